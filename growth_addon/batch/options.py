@@ -1,0 +1,116 @@
+"""The command line, and the files that it asks for."""
+
+from __future__ import annotations
+
+import argparse
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from ..errors import GrowthError
+from ..export.engines import ENGINES
+from ..settings import SETTINGS, Values, checked
+from .loading import READERS
+
+FORMATS = ("blend", "glb", "fbx")
+PREVIEWS = ("png", "mp4")
+
+
+@dataclass(frozen=True)
+class Task:
+    source: Path
+    output: Path
+    preview: Path | None
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise GrowthError(f"{message}. See --help.")
+
+
+def parser() -> argparse.ArgumentParser:
+    made = _Parser(prog="growth", description="Make meshes grow from root to tips.")
+    add = made.add_argument
+    add("inputs", nargs="+", type=Path, metavar="INPUT", help=f"{', '.join(READERS)} files, or folders of them")
+    add("-o", "--output", required=True, help="a .blend, .glb or .fbx file; a folder for several inputs")
+    add("--format", choices=FORMATS, help="what to write into a folder (default: blend; glb for an engine)")
+    add("--engine", choices=ENGINES, help="write a static .glb and a shader for this engine")
+    add("--bake", action="store_true", help="bake shape keys into the .blend")
+    add("--frames", nargs=2, type=int, metavar=("START", "END"), help="the frame range of the scene and the growth")
+    add("--objects", nargs="+", metavar="NAME", help="the objects to grow (default: all that show)")
+    add("--preview", nargs="?", const="png", metavar="FILE", help="a .png strip or .mp4 video; png or mp4 alone puts it beside the output")
+    add("--report", type=Path, metavar="FILE", help="write counts, timings, warnings and outcomes as JSON")
+    existing = made.add_mutually_exclusive_group().add_argument
+    existing("--overwrite", action="store_true", help="replace existing outputs")
+    existing("--skip-existing", action="store_true", help="pass over inputs whose output exists")
+    add = made.add_argument_group("settings").add_argument
+    for setting in SETTINGS.values():
+        flag, kind = f"--{setting.name.replace('_', '-')}", type(setting.default)
+        if kind is bool:
+            add(flag, action=argparse.BooleanOptionalAction, help=setting.tooltip)
+        elif kind is tuple:
+            add(flag, nargs="+", metavar="NAME", help=setting.tooltip)
+        elif setting.choices:
+            add(flag, type=str.upper, choices=setting.choices, help=setting.tooltip)
+        else:
+            add(flag, type=kind, help=setting.tooltip)
+    return made
+
+
+def settings_from(options: argparse.Namespace) -> Values:
+    given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
+    return checked(dict(zip(("frame_start", "frame_end"), options.frames or (), strict=False)) | given)
+
+
+def tasks_from(options: argparse.Namespace) -> list[Task]:
+    sources = _sources(options.inputs)
+    output = Path(options.output).absolute()
+    if output.suffix.lower()[1:] in FORMATS and not output.is_dir():
+        if len(sources) > 1:
+            raise GrowthError(f'{len(sources)} inputs cannot all be written to "{output}". Give a folder.')
+        outputs = [output]
+    elif output.suffix and len(options.inputs) == 1 and options.inputs[0].is_file() and not output.is_dir():
+        raise GrowthError(f'"{output.name}" is not a kind of file that Growth writes. End it in .blend, .glb or .fbx.')
+    else:
+        suffix = options.format or ("glb" if options.engine else "blend")
+        outputs = [output / f"{name}.{suffix}" for name in _distinct_names(sources)]
+    if options.engine and outputs[0].suffix.lower() != ".glb":
+        raise GrowthError(f'--engine writes .glb files, not "{outputs[0].name}". Change the output.')
+    tasks = [Task(s, o, _preview(options.preview, o, len(sources))) for s, o in zip(sources, outputs, strict=True)]
+    inputs = {source.resolve() for source in sources}
+    for path in filter(None, [options.report, *outputs, *(task.preview for task in tasks)]):
+        if path.resolve() in inputs:
+            raise GrowthError(f'"{path}" is an input, and inputs are never replaced. Write somewhere else.')
+    return tasks
+
+
+def _sources(inputs: list[Path]) -> list[Path]:
+    found: dict[Path, Path] = {}
+    for given in inputs:
+        inside = (path for path in sorted(given.glob("[!.]*")) if path.suffix.lower() in READERS)
+        for path in inside if given.is_dir() else [given]:
+            found.setdefault(path.resolve(), path.absolute())
+    if not found:
+        raise GrowthError(f'"{inputs[0]}" holds no {", ".join(READERS)} file. Give another folder.')
+    return list(found.values())
+
+
+def _distinct_names(sources: list[Path]) -> list[str]:
+    """Shared names get a tag from the input's path, so a resumed run gives the same ones."""
+    uses = Counter(source.stem.casefold() for source in sources)
+    return [
+        source.stem + (f"-{zlib.crc32(bytes(source.resolve())):08x}" * (uses[source.stem.casefold()] > 1))
+        for source in sources
+    ]
+
+
+def _preview(wanted: str | None, output: Path, inputs: int) -> Path | None:
+    if not wanted:
+        return None
+    if wanted.lower() in PREVIEWS:
+        return output.with_suffix(f".{wanted.lower()}")
+    if inputs > 1 or Path(wanted).suffix.lower()[1:] not in PREVIEWS:
+        raise GrowthError(f'--preview cannot write "{wanted}". Give png or mp4, or for one input a file of that kind.')
+    return Path(wanted).absolute()

@@ -1,0 +1,107 @@
+"""Grow each input in turn, and say how it went."""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..errors import GrowthError
+from ..export import staging
+from ..export.sampling import finish
+from ..export.writing import write_export
+from ..settings import Values
+from .loading import load
+from .options import Task, parser, settings_from, tasks_from
+from .preview import render_preview
+
+SOME_FAILED, BAD_USAGE = 1, 2
+
+Entry = dict[str, Any]
+
+
+def main(arguments: list[str]) -> int:
+    """The exit code: 0 if every input grew or was skipped."""
+    try:
+        options = parser().parse_args(arguments)
+        settings, tasks = settings_from(options), tasks_from(options)
+        if options.report:
+            # A resumed run writes its report again.
+            staging.check_writable(options.report, options.overwrite or options.skip_existing)
+    except GrowthError as error:
+        _complain(str(error))
+        return BAD_USAGE
+    entries = [_attempt(task, options, settings) for task in tasks]
+    if options.report:
+        try:
+            with staging.staged(options.report, overwrite=True) as stage:
+                stage(options.report).write_text(json.dumps({"inputs": entries}, indent=2), "utf-8")
+        except GrowthError as error:
+            _complain(str(error))
+            return SOME_FAILED
+    return SOME_FAILED * any(entry["outcome"] == "failed" for entry in entries)
+
+
+def _complain(message: str) -> None:
+    print("growth: error:", " ".join(message.splitlines()), file=sys.stderr, flush=True)
+
+
+def _attempt(task: Task, options: Namespace, settings: Values) -> Entry:
+    entry: Entry = {"input": str(task.source), "output": str(task.output), "outcome": "grown"}
+    entry |= {"error": None, "counts": {}, "seconds": {}, "warnings": []}
+    try:
+        if options.skip_existing and task.output.exists():
+            entry["outcome"] = "skipped"
+        else:
+            _run(task, options, settings, entry)
+        print(f'growth: {entry["outcome"]} "{task.source}" -> "{task.output}"', flush=True)
+    except Exception as error:  # whatever goes wrong with one file, the rest still get their turn
+        entry["outcome"] = "failed"
+        entry["error"] = str(error) if isinstance(error, GrowthError) else f"Unexpected {error!r}"
+        _complain(f'"{task.source}": {entry["error"]}')
+    for warning in entry["warnings"]:
+        print(f"growth: warning: {warning}", flush=True)
+    return entry
+
+
+def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None:
+    @contextmanager
+    def timed(step: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        entry["seconds"][step] = round(time.perf_counter() - started, 3)
+
+    with timed("load"):
+        objects = load(task.source, options.objects)
+    with staging.staged(task.output, options.overwrite, make_folder=True) as stage:
+        if options.frames:
+            bpy.context.scene.frame_start, bpy.context.scene.frame_end = options.frames
+        with timed("grow"):
+            plant = api.grow(objects, **settings)
+        values, skeleton = api.get_settings(plant.lead), plant.skeleton
+        entry["counts"] = {
+            "objects": len(objects),
+            "vertices": sum(len(obj.data.vertices) for obj in plant.players),
+            "splines": len(skeleton.data.splines),
+        }
+        baked = None
+        with timed("write"):
+            if task.output.suffix.lower() == ".blend":
+                baked = api.bake_shape_keys(plant.lead) if options.bake else None
+                bpy.ops.wm.save_as_mainfile(filepath=str(stage(task.output)), copy=True)
+            else:
+                exported = finish(write_export(plant.players, task.output, options.engine, values, stage))
+                baked, entry["warnings"] = exported.baked, exported.warnings
+        if baked:
+            entry["shape_keys"] = {"keys": baked.keys, "error": baked.error, "bytes": baked.size}
+            entry["warnings"] = baked.warnings
+        if task.preview:
+            with timed("preview"):
+                render_preview(plant.players, values["frame_start"], values["frame_end"], stage(task.preview))

@@ -1,0 +1,1 @@
+"""The method itself, on numpy alone: arrays in, arrays out."""

@@ -1,0 +1,206 @@
+"""Move a rough skeleton onto the true axes by fitting tubes to points of the surface.
+
+Nothing here uses normals, so flipped, mixed or custom ones cannot move the skeleton.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from .arrays import (
+    TINY,
+    Floats,
+    Ints,
+    Mask,
+    dot,
+    group_max,
+    group_sum,
+    length,
+    mix,
+    rows,
+    thinned,
+    unit,
+    vectors,
+)
+from .proxy import Proxy
+from .rings import BAND, Rings
+from .skeleton import Skeleton
+
+_ROUNDS = 3
+_SAMPLES_PER_NODE = 32
+_SMOOTHING = 0.45  # radii
+_END = 1.5  # radii: rings this near an end are partial or lie on its cap
+_MOST_HANDOVERS = 24
+
+
+def fitted(proxy: Proxy, rings: Rings) -> tuple[Skeleton, Ints]:
+    """The skeleton on the axes, and the segment that each cell belongs to."""
+    width = BAND * proxy.spacing
+    skeleton = _straight_ends(_smoothed(rings.skeleton, width), width)
+    skeleton = _forks_set_back(skeleton, width)
+    # Thin twigs bend within a ring's width, and the gaps at forks need nodes too.
+    skeleton, index = skeleton.subdivided((1.5 * skeleton.radii).clip(0.4 * width, 1.6 * width))
+    homes = index[rings.homes]
+    some = thinned(homes[proxy.cell_of_sample], _SAMPLES_PER_NODE)
+    samples, cells = rows(proxy.samples, some), proxy.cell_of_sample[some]
+    for _ in range(_ROUNDS):
+        homes = _handed_over(skeleton, proxy, skeleton.slide(homes, proxy.points))
+        skeleton = _smoothed(_centred(skeleton, samples, homes[cells]), width)
+    return _full_length(skeleton, proxy.samples, homes[proxy.cell_of_sample], width), homes
+
+
+def _smoothed(skeleton: Skeleton, width: float) -> Skeleton:
+    """Average along each branch, over a stretch in proportion to its thickness."""
+    nodes = np.arange(len(skeleton.points))
+    room = np.minimum(
+        nodes - skeleton.firsts[skeleton.branches], skeleton.lasts[skeleton.branches] - nodes
+    )
+
+    def blurred(values: Floats, reach: Floats) -> Floats:
+        whole = np.minimum(reach.astype(int), room)
+        part = np.where(whole < room, reach % 1, 0)[:, None]
+        sums = np.cumsum(np.pad(values, ((2, 1), (0, 0))), axis=0, dtype=np.float64)
+        inner = sums[nodes + whole + 2] - sums[nodes - whole + 1]
+        outer = sums[nodes + whole + 3] - sums[nodes - whole]
+        return vectors((inner + part * (outer - inner)) / (2 * (whole[:, None] + part) + 1))
+
+    radii = blurred(skeleton.radii[:, None], 1 + _SMOOTHING * skeleton.radii / width)[:, 0]
+    reach = 0.1 + _SMOOTHING * radii / width
+    return replace(skeleton, points=blurred(blurred(skeleton.points, reach), reach), radii=radii)
+
+
+def _ends(skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
+    """Every root and tip: its node, the index step inward, and the steps that its branch has."""
+    rooted = skeleton.firsts[skeleton.parents[skeleton.firsts] < 0]
+    nodes = np.append(rooted, skeleton.lasts)
+    inward = np.where(np.arange(len(nodes)) < len(rooted), 1, -1)
+    return nodes, inward, (skeleton.lasts - skeleton.firsts)[skeleton.branches[nodes]]
+
+
+def _straight_ends(skeleton: Skeleton, width: float) -> Skeleton:
+    """Put the nodes near each end on the line along which the branch arrives there."""
+    ends, inward, room = _ends(skeleton)
+    steps = np.ones(len(ends), int)
+    for _ in range(3):
+        radii = skeleton.radii[ends + inward * np.minimum(steps, room // 3)]
+        steps = np.maximum(steps, np.ceil(_END * 1.5 * radii / width).astype(int))
+    steps = np.minimum(steps, room // 3)
+    anchors = ends + inward * steps
+    outward = unit(rows(skeleton.points, anchors) - rows(skeleton.points, anchors + inward * steps))
+    points, radii = skeleton.points.copy(order="F"), skeleton.radii.copy()
+    heights = dot(rows(points, ends) - rows(points, anchors), outward).clip(min=0)
+    for step in range(int(steps.max())):
+        live = np.flatnonzero((steps > step) & (room * width > 6 * radii[anchors]))
+        height = heights[live] * (1 - step / steps[live])
+        nodes = ends[live] + inward[live] * step
+        points[nodes] = points[anchors[live]] + outward[live] * height[:, None]
+        radii[nodes] = radii[anchors[live]]
+    return replace(skeleton, points=points, radii=radii)
+
+
+def _forks_set_back(skeleton: Skeleton, width: float) -> Skeleton:
+    """Rings part only where the surfaces do; a branch really leaves where its line, drawn
+    backward, meets its parent."""
+    firsts = skeleton.firsts[skeleton.parents[skeleton.firsts] >= 0]
+    ahead = skeleton.within_branch(firsts, firsts + 3 + (2 * skeleton.radii[firsts] / width).astype(int))
+    starts = rows(skeleton.points, firsts)
+    headings = unit(rows(skeleton.points, ahead) - starts)
+    candidates = skeleton.parents[firsts]
+    parents, best = skeleton.parents.copy(), np.full(len(firsts), -np.inf)
+    ranges = 2 * length(starts - rows(skeleton.points, candidates)) + 2 * skeleton.radii[candidates]
+    live = np.arange(len(firsts))
+    while len(live):
+        offsets = starts[live] - skeleton.points[candidates[live]]
+        spent = length(offsets) / (ranges[live] + TINY)
+        scores = dot(unit(offsets), headings[live]) - 0.1 * spent
+        better = live[scores > best[live]]
+        parents[firsts[better]] = candidates[better]
+        best[live] = np.maximum(best[live], scores)
+        candidates[live] = skeleton.parents[candidates[live]]
+        live = live[(candidates[live] >= 0) & (spent < 1)]
+    return replace(skeleton, parents=parents)
+
+
+def _handed_over(skeleton: Skeleton, proxy: Proxy, homes: Ints) -> Ints:
+    """Where two branches meet, give each cell to the one whose tube it lies on."""
+
+    def misfit(segments: Ints, points: Floats) -> Floats:
+        return np.abs(length(skeleton.project(segments, points)[1]) - skeleton.radii[segments])
+
+    homes, (givers, takers) = homes.copy(), proxy.arrows
+    branches = skeleton.branches[homes]
+    border = np.flatnonzero(branches[givers] != branches[takers])
+    for _ in range(_MOST_HANDOVERS):
+        cells = takers[border]
+        points = rows(proxy.points, cells)
+        offers = skeleton.slide(homes[givers[border]], points)
+        gains = misfit(homes[cells], points) - misfit(offers, points)
+        wins = np.flatnonzero(gains > 0.1 * skeleton.radii[offers])
+        if not len(wins):
+            break
+        wins = wins[np.argsort(gains[wins])]
+        homes[cells[wins]], branches[cells[wins]] = offers[wins], skeleton.branches[offers[wins]]
+        changed = np.zeros(len(homes), bool)
+        changed[cells[wins]] = True
+        border = np.flatnonzero(changed.take(givers))
+        border = border[branches[givers[border]] != branches[takers[border]]]
+    return homes
+
+
+def _centred(skeleton: Skeleton, samples: Floats, homes: Ints) -> Skeleton:
+    """One robust Gauss-Newton step of a circle fit at every node."""
+    homes = skeleton.slide(homes, samples)
+    along, offsets = skeleton.project(homes, samples)
+    tangents = rows(unit(skeleton.spans), homes)
+    offsets -= tangents * dot(offsets, tangents)[:, None]
+    distances, count = length(offsets), len(skeleton.points)
+    # A branch's first segment begins on its parent, which its samples must not move.
+    tails = skeleton.within_branch(homes, homes - 1)
+
+    def at_nodes(values: Floats) -> Floats:
+        ahead = (values.T * along).T
+        return group_sum(homes, ahead, count) + group_sum(tails, values - ahead, count)
+
+    def misfits(radii: Floats) -> Floats:
+        return distances - radii[homes] * along - radii[tails] * (1 - along)
+
+    trust = 1 / (1 + (misfits(skeleton.radii) / (0.5 * skeleton.radii[homes] + TINY)) ** 2)
+    support = at_nodes(trust)
+    radii = (at_nodes(trust * distances) + 0.1 * skeleton.radii) / (support + 0.1)
+    pulls = at_nodes(unit(offsets) * (trust * misfits(radii))[:, None])
+    points = skeleton.points + 2 * pulls / (support + 1)[:, None]
+    return _bridged(replace(skeleton, points=points, radii=radii), support > 1)
+
+
+def _bridged(skeleton: Skeleton, known: Mask) -> Skeleton:
+    """Lay the nodes that no sample holds, as inside a parent, on a line between known ones."""
+    nodes, known = np.arange(len(known)), known | (skeleton.parents < 0)
+    known[skeleton.lasts] = True
+    firsts = skeleton.firsts[skeleton.branches]
+    after = np.minimum.accumulate(np.where(known, nodes, len(nodes))[::-1])[::-1]
+    before = np.maximum(np.maximum.accumulate(np.where(known, nodes, -1)), firsts - 1)
+    share = (nodes - before) / np.maximum(after - before, 1)
+    before = np.where(before < firsts, skeleton.parents[firsts], before)
+    points = mix(rows(skeleton.points, before), rows(skeleton.points, after), share)
+    return replace(skeleton, points=vectors(points), radii=skeleton.radii[after])
+
+
+def _full_length(skeleton: Skeleton, samples: Floats, homes: Ints, width: float) -> Skeleton:
+    """Carry each end on to just inside the surface, which ring centres stop short of."""
+    ends, inward, room = _ends(skeleton)
+    points, count = skeleton.points.copy(order="F"), len(skeleton.points)
+    for side in (1, -1):
+        nodes, steps = ends[inward == side], np.minimum(room[inward == side], 3)
+        outward = np.zeros_like(points)
+        outward[nodes] = unit(rows(points, nodes) - rows(points, nodes + side * steps))
+        last = np.full(len(skeleton.firsts), -count)
+        last[skeleton.branches[nodes]] = nodes
+        end_of_sample = last[skeleton.branches[homes]]
+        near = np.flatnonzero(np.abs(end_of_sample - homes) <= 2)
+        owners = end_of_sample[near]
+        heights = dot(rows(samples, near) - rows(points, owners), rows(outward, owners))
+        gains = group_max(owners, heights, count)[nodes] - 0.05 * skeleton.radii[nodes]
+        points[nodes] += outward[nodes] * gains.clip(0, 1.5 * width)[:, None]
+    return replace(skeleton, points=points)

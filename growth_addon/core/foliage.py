@@ -1,0 +1,80 @@
+"""Find what each leaf hangs on, and the point from which it unfolds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import (
+    Floats,
+    Ints,
+    group_best,
+    group_mean,
+    group_size,
+    length,
+    rows,
+    stacked,
+    thinned,
+    unit,
+)
+from .contacts import contacts
+from .graph import Network, components, marked_ancestors
+from .nearest import nearest
+from .proxy import Proxy
+from .skeleton import Skeleton
+from .surface import Surface
+
+_TOUCHING = 0.008  # of the plant's size
+_PROBES = 40_000  # points that look for wood, over all leaves
+
+
+@dataclass(frozen=True)
+class Foliage:
+    leaf_of_vertex: Ints
+    pivots: Floats
+    sizes: Floats
+    carriers: Ints  # the leaf that a leaf hangs on, or -1 for wood
+    segments: Ints  # where on the skeleton the leaf, or its chain of carriers, hangs
+    along: Floats
+
+
+def attach_leaves(surface: Surface, wood: Proxy, skeleton: Skeleton, homes: Ints) -> Foliage:
+    """`homes` is the segment of each of the wood's cells."""
+    first, second = surface.edges
+    leaf_of_vertex, count = components(len(surface.points), first, second)
+    sizes = group_size(leaf_of_vertex, surface.points, count)
+    # A card's stalk is usually drawn at the middle of an edge.
+    points = stacked(surface.points, (rows(surface.points, first) + rows(surface.points, second)) / 2)
+    owners = np.append(leaf_of_vertex, leaf_of_vertex[first])
+
+    def closest_to(targets: Floats) -> Floats:
+        return rows(points, group_best(owners, -length(points - rows(targets, owners)), count))
+
+    some = thinned(owners, min(_PROBES / count, 16))
+    probes = stacked(group_mean(owners, points, count), rows(points, some))
+    probing = np.append(np.arange(count), owners[some])
+    cells, gaps = nearest(wood.points, probes)
+    cells = cells[group_best(probing, -gaps, count)]
+    stalks = closest_to(rows(wood.points, cells))
+    gaps = length(stalks - rows(wood.points, cells))
+    segments = skeleton.slide(homes[cells], stalks)
+    along = skeleton.project(segments, stalks)[0]
+    holds = skeleton.point_at(segments, along)
+
+    carriers = np.full(count, -1)
+    if count > 1 and gaps.max() > 2 * _TOUCHING:
+        ranks = np.argsort(np.argsort(gaps))
+        (hosts, guests), spans = contacts(probes, ranks[probing], _TOUCHING, 4 * _TOUCHING)
+        costs = 2 + (spans / _TOUCHING) ** 2
+        network = Network(count, probing[hosts], probing[guests], costs)
+        arrivals = network.spread((gaps / _TOUCHING) ** 2)[1]
+        carried = arrivals >= 0
+        carriers = np.where(carried, probing[hosts[arrivals]], -1)
+        holds = np.where(carried[:, None], rows(probes, hosts[arrivals]), holds)
+        stalks = np.where(carried[:, None], closest_to(holds), stalks)
+    # Sunk toward what holds it, a leaf stays in touch while that is still thin.
+    depths = np.minimum(length(holds - stalks), 0.3 * sizes)
+    pivots = stalks + unit(holds - stalks) * depths[:, None]
+    on_wood = marked_ancestors(carriers, carriers < 0)
+    return Foliage(leaf_of_vertex, pivots, sizes, carriers, segments[on_wood], along[on_wood])

@@ -1,0 +1,118 @@
+"""Graphs and forests as index arrays. A forest is each node's parent, with -1 for a root."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask
+
+
+def components(count: int, first: Ints, second: Ints) -> tuple[Ints, int]:
+    """A label 0..n-1 for each node, shared by the nodes that links connect, and n."""
+    labels: Ints | None = None
+    while labels is None or len(first):
+        lower = np.arange(count)
+        lower[np.maximum(first, second)] = np.minimum(first, second)
+        heads = lower == np.arange(count)
+        merged = (np.cumsum(heads) - 1).take(settled(lower))
+        first, second = merged.take(first), merged.take(second)
+        apart = np.flatnonzero(first != second)
+        first, second = first.take(apart), second.take(apart)
+        labels, count = merged if labels is None else merged.take(labels), int(heads.sum())
+    return labels, count
+
+
+def settled(pointers: Ints) -> Ints:
+    """Where following the pointers ends: at a node that points to itself."""
+    while not np.array_equal(further := pointers.take(pointers), pointers):
+        pointers = further
+    return pointers
+
+
+def marked_ancestors(parents: Ints, marked: Mask) -> Ints:
+    """The first marked node from each node to its root, or else the root."""
+    return settled(np.where(marked | (parents < 0), np.arange(len(parents)), parents))
+
+
+def _doublings(parents: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Nodes with their ancestors 1, 2, 4... steps up, for as long as there are any."""
+    ancestors = parents.copy()
+    while len(nodes := np.flatnonzero(ancestors >= 0)):
+        above = ancestors[nodes]
+        yield nodes, above
+        ancestors[nodes] = ancestors[above]
+
+
+def path_sums(parents: Ints, values: Floats) -> Floats:
+    """The sum over each node and its ancestors."""
+    sums = values.astype(np.float64)
+    for nodes, above in _doublings(parents):
+        sums[nodes] += sums[above]
+    return sums
+
+
+def path_maxima(parents: Ints, values: Floats) -> Floats:
+    """The largest value over each node and its ancestors."""
+    largest = values.copy()
+    for nodes, above in _doublings(parents):
+        largest[nodes] = np.maximum(largest[nodes], largest[above])
+    return largest
+
+
+def subtree_maxima(parents: Ints, values: Floats) -> Floats:
+    """The largest value over each node and its descendants."""
+    largest = values.copy()
+    for nodes, above in _doublings(parents):
+        np.maximum.at(largest, above, largest[nodes])
+    return largest
+
+
+def skip_pointers(parents: Ints) -> Ints:
+    """For each node the ancestor as many steps up as the lowest set bit of its depth.
+
+    Following these, or else the parent, finds any ancestor in few steps.
+    """
+    depths = path_sums(parents, parents >= 0).astype(int)
+    skips = np.arange(len(parents))
+    for power, (nodes, above) in enumerate(_doublings(parents)):
+        chosen = (depths & -depths)[nodes] == 1 << power
+        skips[nodes[chosen]] = above[chosen]
+    return skips
+
+
+class Network:
+    """One-way links with positive costs, laid out for shortest paths."""
+
+    def __init__(self, count: int, origins: Ints, targets: Ints, costs: Floats) -> None:
+        self._links = np.argsort(origins)
+        self._origins, self._targets = origins[self._links], targets[self._links]
+        self._costs = costs[self._links].astype(np.float64)
+        self._degrees = np.bincount(origins, minlength=count)
+        self._ends = np.cumsum(self._degrees)
+
+    def spread(self, starts: Floats) -> tuple[Floats, Ints]:
+        """Each node's least cost, given a starting cost or infinity for each.
+
+        Also gives the link by which each node is reached, or -1 where it starts by itself.
+        """
+        reached = starts.astype(np.float64)
+        front = np.flatnonzero(reached < np.inf)
+        slot = np.empty(len(reached), np.int64)
+        while len(front):
+            degrees = self._degrees.take(front)
+            ends = degrees.cumsum()
+            links = (self._ends.take(front) - ends).repeat(degrees) + np.arange(ends[-1])
+            targets = self._targets.take(links)
+            offers = reached.take(front).repeat(degrees) + self._costs.take(links)
+            better = offers < reached.take(targets)
+            targets = targets[better]
+            np.minimum.at(reached, targets, offers[better])
+            slot[targets] = order = np.arange(len(targets))
+            front = targets[slot.take(targets) == order]
+        before, after = reached[self._origins], reached[self._targets]
+        used = np.flatnonzero((before + self._costs == after) & (before < after))
+        arrivals = np.full(len(reached), -1)
+        arrivals[self._targets[used]] = self._links[used]
+        return reached, arrivals

@@ -1,0 +1,80 @@
+"""Give each cell of the surface its own stretch of a skeleton, whoever drew that skeleton.
+
+A cell belongs with the part of the skeleton nearest to the centre of its own cross-section. That
+is what keeps bark off the axis of a vine that lies against it.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Floats, Ints, length, rows
+from .cone import Stretches
+from .graph import marked_ancestors, subtree_maxima
+from .nearest import nearest
+from .plant import Plant
+from .skeleton import Skeleton
+
+_REACH = 0.6  # of the distance to the skeleton: how far a stretch runs to each side
+_LONGEST_STRETCH = 24  # segments to each side
+
+
+class Finder:
+    """Finds the segment nearest to any point, to within a step."""
+
+    def __init__(self, skeleton: Skeleton, step: float) -> None:
+        self.skeleton = skeleton
+        fine, index = skeleton.subdivided(max(step, float(skeleton.lengths.sum()) / 500_000))
+        self.points = fine.origins + fine.spans / 2
+        self.segments = np.searchsorted(index, np.arange(len(self.points)))
+
+    def __call__(self, queries: Floats) -> Ints:
+        return self.skeleton.slide(self.segments[nearest(self.points, queries)[0]], queries)
+
+
+def find_homes(plant: Plant, finder: Finder) -> tuple[Ints, Ints]:
+    """For each cell its own segment, and one on a rival branch or -1."""
+    skeleton, axes, proxy = finder.skeleton, plant.axes, plant.proxy
+    middles = axes.origins + axes.spans / 2
+    matches = finder(middles)
+    gaps = length(skeleton.project(matches, middles)[1])
+
+    # A limb that has no spline grows out of the place where it leaves one that has.
+    spans = axes.arcs[axes.lasts] - axes.arcs[axes.tails[axes.firsts]]
+    covered = axes.branch_means(gaps) < np.maximum(0.2 * spans, axes.branch_means(axes.radii))
+    covered = subtree_maxima(axes.parents, covered[axes.branches])
+    covered |= (axes.parents[axes.firsts] < 0)[axes.branches]
+    anchors = marked_ancestors(axes.parents, covered)[plant.homes]
+    targets = np.where(covered[plant.homes, None], proxy.points, rows(middles, anchors))
+    homes = skeleton.slide(matches[anchors], targets)
+
+    rivals = np.full(len(homes), -1)
+    givers, takers = proxy.arrows
+    branches = skeleton.branches[homes]
+    border = branches[givers] != branches[takers]
+    rivals[takers[border]] = homes[givers[border]]
+
+    # Splines that follow no axis of the mesh were drawn on purpose, and compete wherever they are nearer.
+    if gaps.max() > proxy.spacing or skeleton.lengths.sum() > 1.001 * axes.lengths.sum():
+        fine = Finder(axes, proxy.spacing)
+        own = fine(finder.points)
+        extra = length(axes.project(own, finder.points)[1]) > 0.5 * axes.radii[own] + proxy.spacing
+        if extra.any():
+            found, distances = nearest(finder.points[extra], proxy.points)
+            found = finder.segments[extra][found]
+            nearer = distances < length(skeleton.project(homes, proxy.points)[1])
+            rivals = np.where(nearer & (skeleton.branches[found] != branches), found, rivals)
+    contested = np.flatnonzero(rivals >= 0)
+    rivals[contested] = skeleton.slide(rivals[contested], rows(proxy.points, contested))
+    return homes, rivals
+
+
+def stretches_around(skeleton: Skeleton, segments: Ints, points: Floats, margin: float) -> Stretches:
+    """The part of each segment's branch that lies abreast of its point; none for segment -1."""
+    along, offsets = skeleton.project(segments, points)
+    arcs, reach = skeleton.arc_at(segments, along), _REACH * length(offsets) + margin
+    branches = skeleton.branches[segments]
+    firsts = np.maximum(skeleton.locate(branches, arcs - reach)[0], segments - _LONGEST_STRETCH)
+    lasts = np.minimum(skeleton.locate(branches, arcs + reach)[0], segments + _LONGEST_STRETCH)
+    firsts, lasts = np.minimum(firsts, segments), np.maximum(lasts, segments)
+    return Stretches(firsts, np.where(segments < 0, 0, lasts - firsts + 1))

@@ -1,0 +1,102 @@
+"""A rough skeleton from rings: connected bands of equal surface distance from the roots."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .arrays import Floats, Ints, group_best, group_mean, group_sum, length, renumbered, rows, unit
+from .graph import components, marked_ancestors, path_maxima, path_sums, subtree_maxima
+from .proxy import Proxy
+from .skeleton import Skeleton, arranged
+
+BAND = 1.5  # spacings: the width of a ring
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """Where the surface distance starts. Cells that share a label make one root."""
+
+    cells: Ints
+    labels: Ints
+    offsets: Floats  # the distance that each cell starts with
+
+
+@dataclass(frozen=True)
+class Rings:
+    skeleton: Skeleton
+    homes: Ints  # the segment that each cell belongs to
+    distances: Floats  # of each cell, along the surface
+
+
+def trace_rings(proxy: Proxy, seeds: Seeds, shortest_twig: float) -> Rings:
+    count, width = len(proxy.points), BAND * proxy.spacing
+    starts, labels = np.full(count, np.inf), np.zeros(count, int)
+    starts[seeds.cells], labels[seeds.cells] = seeds.offsets, seeds.labels
+    distances, arrivals = proxy.network.spread(starts)
+    before = np.append(proxy.arrows[0], -1)[arrivals]
+    sources = renumbered(labels[marked_ancestors(before, before < 0)])[0]
+    homes = _ring_of_cell(proxy, (distances / width).astype(int), sources)
+
+    rings = int(homes.max()) + 1
+    earliest = group_best(homes, -distances, rings)
+    parents = np.append(homes, -1)[before[earliest]]
+    # A wide base can start in several places; all of them hang on its first ring.
+    roots = group_best(sources[earliest], -distances[earliest], rings)[sources[earliest]]
+    parents = np.where((parents < 0) & (roots != np.arange(rings)), roots, parents)
+    weights = proxy.weights.astype(np.float32)
+    points = group_sum(homes, proxy.points * weights[:, None], rings)
+    points /= group_sum(homes, weights, rings)[:, None]
+
+    depths = subtree_maxima(parents, path_sums(parents, np.ones(rings)))
+    skeleton, index = arranged(points, parents, np.zeros(rings, np.float32), depths)
+    homes = index[homes]
+    skeleton = replace(skeleton, radii=_radii(skeleton, proxy.samples, homes[proxy.cell_of_sample]))
+    skeleton, index = _pruned(skeleton, width, shortest_twig)
+    homes = index[homes]
+    skeleton, index = _by_thickness(skeleton)
+    return Rings(skeleton, index[homes], distances)
+
+
+def _ring_of_cell(proxy: Proxy, bands: Ints, sources: Ints) -> Ints:
+    """Cells of a band are one ring if they connect within it and the next, which closes gaps."""
+    first, second = proxy.links[:, sources[proxy.links[0]] == sources[proxy.links[1]]]
+    count, rings = len(bands), np.empty(len(bands), int)
+    for parity in (0, 1):
+        windows, mine = (bands + parity) // 2, bands % 2 == parity
+        same = windows[first] == windows[second]
+        rings[mine] = components(count, first[same], second[same])[0][mine] + parity * count
+    return renumbered(rings)[0]
+
+
+def _radii(skeleton: Skeleton, samples: Floats, homes: Ints) -> Floats:
+    nodes, points = np.arange(len(skeleton.points)), skeleton.points
+    ahead, behind = (skeleton.within_branch(nodes, nodes + step) for step in (2, -2))
+    tangents = rows(unit(rows(points, ahead) - rows(points, behind)), homes)
+    offsets = samples - rows(points, homes)
+    offsets -= tangents * (offsets * tangents).sum(axis=1, keepdims=True)
+    return group_mean(homes, length(offsets), len(nodes)) + np.float32(1e-7)
+
+
+def _pruned(skeleton: Skeleton, width: float, shortest_twig: float) -> tuple[Skeleton, Ints]:
+    """Drop side branches that are too short, or mere bumps that never leave their parent."""
+    firsts, tips = skeleton.firsts, rows(skeleton.points, skeleton.lasts)
+    own, radii = skeleton.reaches[firsts] - skeleton.arcs[firsts], skeleton.branch_means(skeleton.radii)
+    beside = skeleton.slide(skeleton.tails[firsts], tips)
+    clearance = length(skeleton.project(beside, tips)[1]) - skeleton.radii[beside]
+    dropped = own < np.maximum(radii, max(width, shortest_twig))
+    dropped |= (clearance < np.maximum(radii, 0.5 * skeleton.radii[beside])) & (
+        own < np.maximum(4 * radii, 2 * skeleton.radii[beside])
+    )
+    dropped &= skeleton.parents[firsts] >= 0
+    return skeleton.only(~path_maxima(skeleton.parents, dropped[skeleton.branches]))
+
+
+def _by_thickness(skeleton: Skeleton) -> tuple[Skeleton, Ints]:
+    """Let each branch go on through its thickest child; length only settles near ties."""
+    nodes = np.arange(len(skeleton.points))
+    ahead = [skeleton.radii[skeleton.within_branch(nodes, nodes + step)] for step in (1, 2, 4, 6)]
+    remaining = skeleton.reaches - skeleton.arcs + 1e-6
+    priorities = np.mean(ahead, axis=0) * remaining**0.1
+    return arranged(skeleton.points, skeleton.parents, skeleton.radii, priorities)

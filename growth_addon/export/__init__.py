@@ -1,0 +1,1 @@
+"""The growth outside its nodes: shape keys, morph files and engine shaders."""

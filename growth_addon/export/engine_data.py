@@ -1,0 +1,95 @@
+"""The numbers that a shader needs: four for each vertex, and the table as a picture.
+
+docs/engines.md describes both; shaders/growth.glsl reads them.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats, Ints, vectors
+from ..core.graph import skip_pointers
+from ..core.nearest import nearest
+from ..core.skeleton import Skeleton
+from ..scene import attributes, evaluation, playback, records, versions
+from ..scene.changes import temporarily
+from ..scene.growth_nodes import TIMING, build_timing
+from ..scene.node_builder import ensure_group
+from ..settings import Values
+
+WIDTH = 2048  # texels
+_FULL = (1 << 24) - 1  # a texel's three bytes
+_ROW_BASE = 1024  # a row's number is split, so that even half floats hold it exactly
+
+Columns = dict[str, Floats]
+
+
+def timed_table(players: list[Any], values: Values, into: Floats) -> Columns:
+    """The table as the nodes time it, so that the timing exists only there."""
+    with temporarily() as changes:
+        mesh = changes.created(bpy.data.meshes.new("timing"))
+        probe = changes.new_object("timing", mesh, bpy.context.scene.collection)
+        modifier: Any = probe.modifiers.new("timing", "NODES")
+        modifier.node_group = ensure_group(changes, TIMING, build_timing)
+        versions.set_input(modifier, "Table", records.get(players[0], "table"))
+        playback.set_inputs(changes, modifier, values)
+        table: Any = probe.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        names = ("position", "begin", "end", "duration", "tail", "leaf", "parent", "branch")
+        columns = {name: attributes.read(table, name) for name in names}
+    matrix = into @ np.array(players[0].matrix_world)
+    return columns | {"position": attributes.transformed(columns["position"], matrix)}
+
+
+def vertex_data(
+    players: list[Any], table: Columns, values: Values, into: Floats, axes: Floats
+) -> Floats:
+    """(n, 4) for the merged copy's vertices; `axes` takes a vector to the engine's space."""
+    parts: list[Floats] = []
+    with temporarily() as looking:
+        graph = evaluation.without_growth(looking, players, finishing=True)
+        for obj in players:
+            shown, matrix = obj.evaluated_get(graph).data, into @ np.array(obj.matrix_world)
+            if values["style"] == "INFLATE":
+                displacements = attributes.read(shown, attributes.DISPLACEMENT) @ (axes @ matrix[:3, :3]).T
+                parts.append(np.column_stack([displacements, attributes.read(shown, attributes.GRADIENT)]))
+            else:
+                rows, along = _stations(obj.data, shown, table, matrix)
+                parts.append(np.column_stack([*np.divmod(rows + 1, _ROW_BASE), along, 0 * along]))
+    return np.concatenate(parts)
+
+
+def _stations(cage: Any, shown: Any, table: Columns, matrix: Floats) -> tuple[Ints, Floats]:
+    rows, along = attributes.read(cage, attributes.ROW), attributes.read(cage, attributes.ALONG)
+    if len(shown.vertices) == len(rows):
+        return rows, along
+    # Row numbers cannot be blended, so a subdivided vertex finds its own on its neighbour's branch.
+    points, corners = (attributes.transformed(attributes.positions(m), matrix) for m in (shown, cage))
+    rows = rows[nearest(corners, points)[0]].astype(int)
+    count = int((~table["leaf"]).sum())
+    skeleton = Skeleton(vectors(table["position"][:count]), table["parent"][:count], np.zeros(count), table["branch"][:count])
+    wood, along = np.flatnonzero((rows >= 0) & (rows < count)), np.ones(len(rows))
+    rows[wood] = skeleton.slide(rows[wood], vectors(points[wood]))
+    along[wood] = skeleton.project(rows[wood], vectors(points[wood]))[0]
+    return rows, along
+
+
+def table_texels(table: Columns, values: Values, axes: Floats) -> Ints:
+    """(height, WIDTH, 3) bytes, top line first."""
+    points, leaf = table["position"].astype(np.float64) @ axes.T, table["leaf"]
+    durations = table["duration"] * leaf
+    ends = table["end"] + durations
+    reach, span = float(np.abs(points).max()) or 1.0, float(ends.max()) or 1.0
+    header = [reach, span, ends[~leaf].max(), ends[leaf].max(initial=0), values["ease_in"],
+              values["ease_out"], values["style"] == "INFLATE", 0]  # fmt: skip
+    mantissas, exponents = np.frexp(np.array(header, float))
+    parents = np.where(table["tail"] == np.arange(len(leaf)), -1, table["tail"])
+    shares = np.column_stack([points / reach / 2 + 0.5, np.array([table["begin"], table["end"], durations]).T / span])
+    cells = np.append(
+        np.column_stack([mantissas * _FULL, exponents + 128]),
+        np.column_stack([shares * _FULL, table["tail"], skip_pointers(parents)]),
+    )
+    cells = np.pad(np.rint(cells).astype(np.int64), (0, -len(cells) % WIDTH))
+    return np.stack([cells >> 16, cells >> 8 & 255, cells & 255], axis=1).reshape(-1, WIDTH, 3)

@@ -1,0 +1,76 @@
+"""One merged, fully grown copy of a plant, and Blender's exporters to write it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats
+from ..scene import evaluation
+from ..scene.changes import Changes, temporarily
+from ..scene.joining import Piece, join, materials_of
+
+
+def merged_copy(changes: Changes, players: list[Any]) -> tuple[Any, Floats]:
+    """The copy, with the players' vertices in order, and the matrix from world space to its own."""
+    mesh = changes.created(bpy.data.meshes.new(players[0].name))
+    origin, into = players[0].matrix_world.translation.copy(), np.eye(4)
+    into[:3, 3] = -np.array(origin)
+    with temporarily() as looking:
+        graph = evaluation.without_growth(looking, players, finishing=True)
+        shown = [obj.evaluated_get(graph) for obj in players]
+        join([Piece(obj.data, materials_of(obj), [obj.matrix_world]) for obj in shown], mesh, into)
+    copy = changes.new_object("Growth", mesh, bpy.context.scene.collection)
+    copy.location = origin
+    return copy, into
+
+
+def write_model(obj: Any, path: Path, frames: tuple[int, int] | None) -> None:
+    """Write one object as .glb or .fbx, with its shape keys' animation over `frames` if given."""
+    scene = bpy.context.scene
+    with temporarily() as changes:
+        changes.select_only([obj])
+        # Setting either end of the range can push the other along.
+        before = scene.frame_start, scene.frame_end
+        changes.on_failure(lambda: _set_range(scene, *before))
+        _set_range(scene, *(frames or before))
+        if path.suffix == ".glb":
+            bpy.ops.export_scene.gltf(
+                filepath=str(path),
+                export_format="GLB",
+                use_selection=True,
+                use_active_scene=True,
+                export_animations=bool(frames),
+                export_animation_mode="ACTIVE_ACTIONS",
+                export_force_sampling=False,
+                # A collapsed face has no normal to blend toward.
+                export_morph_normal=False,
+            )
+        else:
+            bpy.ops.export_scene.fbx(
+                filepath=str(path),
+                use_selection=True,
+                use_mesh_modifiers=False,
+                bake_anim_use_all_actions=False,
+                bake_anim_use_nla_strips=False,
+                bake_anim_simplify_factor=0,
+                path_mode="COPY",
+                embed_textures=True,
+            )
+
+
+def write_picture(pixels: Floats, path: Path) -> None:
+    """Write (height, width, 3) values as a PNG exactly as they are, bottom line first."""
+    height, width, _ = pixels.shape
+    with temporarily() as changes:
+        image: Any = changes.created(bpy.data.images.new("picture", width, height))
+        image.pixels.foreach_set(np.dstack([pixels, np.ones((height, width))]).astype(np.float32).ravel())
+        image.file_format = "PNG"
+        image.save(filepath=str(path))
+
+
+def _set_range(scene: Any, first: int, last: int) -> None:
+    scene.frame_start, scene.frame_end = first, last

@@ -1,0 +1,221 @@
+"""The three steps of growing, applied to a scene."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..core import binding, splines
+from ..core import plant as analysis
+from ..core.arrays import Floats
+from ..errors import GrowthError
+from ..settings import LIVE, Stage, Values
+from . import attributes, curves, fingerprints, playback, records, removal, stand_ins, state, storing
+from .changes import Changes, temporarily
+from .reading import GROUP_SETTINGS, Reading, read_plant
+from .records import Plant
+
+OnProgress = Callable[[float], object]
+_LEAD_FIELDS = ("settings", "curve", "skeleton", "picked_roots", "built_with", "bound_with",
+                "bound_mesh", "bound_skeleton", "default_frames")  # fmt: skip
+_MOST_STORED_ROOTS = 3000
+
+
+@dataclass(frozen=True)
+class _Study:
+    cast: stand_ins.Cast
+    reading: Reading
+    plant: analysis.Plant
+
+
+class Job:
+    """One press of a button: some sources, the plants that they were part of, and new settings."""
+
+    def __init__(self, changes: Changes, sources: list[Object], given: Values, on_progress: OnProgress) -> None:
+        self.changes, self.given, self.on_progress = changes, given, on_progress
+        self.former = records.plants_of(sources)
+        self.former_members = [obj for plant in self.former for obj in plant.members]
+        self.before = self.former[0] if self.former else None
+        self.values = state.settings_of(self.before) | given
+        self.sources = [obj for obj in sources if obj.name != self.values["curve"]] or sources
+        lead = self.before and self.before.lead
+        self.fields: Values = {name: _plain(records.get(lead, name)) for name in _LEAD_FIELDS}
+        self.skeleton: Any = records.in_scene(self.fields["skeleton"])
+        self.was_animated = bool(lead and playback.modifier_of(lead))
+        if not self.was_animated and not given.keys() & {"frame_start", "frame_end"} or self._has_default_frames():
+            self._use_scene_frames()
+
+    def _has_default_frames(self) -> bool:
+        frames = [self.values["frame_start"], self.values["frame_end"]]
+        return frames == self.fields["default_frames"] and not self.given.keys() & {"frame_start", "frame_end"}
+
+    def _use_scene_frames(self) -> None:
+        scene = bpy.context.scene
+        self.fields["default_frames"] = [scene.frame_start, scene.frame_end]
+        self.values["frame_start"], self.values["frame_end"] = self.fields["default_frames"]
+
+    def keeps_skeleton(self) -> bool:
+        return bool(self.values["curve"] or self.skeleton and curves.is_edited(self.skeleton))
+
+    def build_skeleton(self) -> Plant:
+        """The skeleton alone. Stand-ins are needed only to read the plant, and go again."""
+        with temporarily() as looking:
+            study = self._study(looking, pick_roots=True)
+            shown = {records.get(obj, "stand_in") or obj: None for obj in self.sources}
+            members = [obj for obj in shown if records.in_scene(obj)] or self.sources
+            lead = self._choose_lead(members)
+            found = self._splines(study, lead)
+            self._remember_roots(study, lead)
+        self.skeleton = curves.write_skeleton(self.changes, found, lead)
+        self.values["curve"] = ""
+        if {*members, *self.sources} != set(self.former_members):
+            self.fields["bound_with"] = self.fields["bound_mesh"] = None
+        return self._enrol(lead, list(dict.fromkeys([*members, *self.sources])))
+
+    def bind(self, rebuild: bool, animate: bool) -> Plant:
+        """The skeleton is built first if asked, missing or out of date, but never over edits."""
+        changed = self.fields["built_with"] != state.stage_digest(self.values, Stage.SKELETON)
+        study = self._study(self.changes, pick_roots=rebuild or changed)
+        changed |= self.fields["bound_mesh"] not in (None, fingerprints.of_objects(study.cast))
+        rebuild = (rebuild or changed or not self.skeleton) and not self.keeps_skeleton()
+        lead = self._choose_lead(list(study.cast))
+        players = [lead, *(obj for obj in study.cast if obj != lead)]
+        self._remember_roots(study, lead)
+        if rebuild:
+            self.skeleton = curves.write_skeleton(self.changes, self._splines(study, lead), lead)
+        kept = {obj for obj in players if records.lead_of(obj) == lead}
+        state.store_settings(self.changes, lead, self.values)
+        curve = records.get(lead, "curve") or self.skeleton
+        skeleton = self._read_skeleton(study, curve, lead)
+        bound = binding.bind(study.plant, skeleton, np.radians(self.values["cone_angle"]))
+        self.on_progress(0.85)
+
+        storing.store_binding(self.changes, study.reading.bodies, bound, study.plant.frame)
+        storing.store_delays(self.changes, players, self.values["delay_group"])
+        self.fields["bound_with"] = state.stage_digest(self.values, Stage.SKELETON, Stage.BIND)
+        self.fields["bound_mesh"] = fingerprints.of_objects(players)
+        self.fields["bound_skeleton"] = state.skeleton_digest(curve)
+        if animate or self.was_animated:
+            self._animate(players, kept)
+        originals = [obj for team in study.cast.values() for obj in team]
+        plant = self._enrol(lead, players + originals)
+        if originals:
+            self.changes.select_only(players)
+        stand_ins.hide_originals(self.changes, study.cast)
+        self.changes.on_success(lambda: _settle(players, originals))
+        return plant
+
+    def animate(self) -> Plant:
+        if not self.before or not state.is_bound(self.before):
+            raise GrowthError(f'"{self.sources[0].name}" is not bound to a skeleton. Press Bind first, or Grow.')
+        players = self.before.players
+        self._animate(players, set(players))
+        storing.store_delays(self.changes, players, self.values["delay_group"])
+        return self._enrol(players[0], self.former_members)
+
+    def _animate(self, players: list[Object], kept: set[Object]) -> None:
+        values = self.values
+        if players[0] in kept and self.was_animated:
+            # Controls that were not asked for stay as they are, and so do Progress keys taken away.
+            names = {*self.given, "frame_start", "frame_end"}
+            if "frame_start" not in playback.controls(playback.modifier_of(players[0])):
+                names = set(self.given) & {setting.name for setting in LIVE}
+            values = {name: values[name] for name in names}
+        playback.animate(self.changes, players, values, kept)
+
+    def _study(self, changes: Changes, pick_roots: bool) -> _Study:
+        groups = [self.values[name] for name in GROUP_SETTINGS if self.values[name]]
+        if not (cast := stand_ins.cast(changes, self.sources, groups)):
+            raise GrowthError(f'"{self.sources[0].name}" has no faces. Give it a surface, or select another object.')
+        self.on_progress(0.15)
+        roots = None
+        if self.before and not pick_roots:
+            picked = np.array(self.fields["picked_roots"] or []).reshape(-1, 3)
+            roots = attributes.transformed(picked, np.array(self.before.lead.matrix_world))
+        reading = read_plant(cast, self.values, roots)
+        try:
+            plant = analysis.analyse(reading.surface, reading.hints)
+        except analysis.NothingToGrow:
+            raise GrowthError(
+                f'"{self.sources[0].name}" has nothing to grow: its faces have no size, or all stay '
+                "put. Give it a surface, or mark less of it as static."
+            ) from None
+        self.fields["built_with"] = state.stage_digest(self.values, Stage.SKELETON)
+        self.on_progress(0.5)
+        return _Study(cast, reading, plant)
+
+    def _choose_lead(self, candidates: list[Any]) -> Object:
+        """The lead so far if it can stay; else one with no action, where keys show in the timeline."""
+        if self.before and self.before.lead in candidates:
+            return self.before.lead
+        active = bpy.context.view_layer.objects.active
+        return min(candidates, key=lambda obj: (bool(obj.animation_data), obj != active))
+
+    def _splines(self, study: _Study, parent: Object) -> splines.Splines:
+        found = splines.to_splines(study.plant.skeleton())
+        local = np.linalg.inv(study.reading.into @ np.array(parent.matrix_world))
+        return _mapped(found, lambda points: attributes.transformed(study.plant.frame.outward(points), local))
+
+    def _remember_roots(self, study: _Study, lead: Object) -> None:
+        """A later Bind must not depend on where the cursor or the selection is by then."""
+        roots = study.reading.hints.roots
+        local = np.linalg.inv(study.reading.into @ np.array(lead.matrix_world))
+        roots = attributes.transformed(roots[:: len(roots) // _MOST_STORED_ROOTS + 1], local)
+        self.fields["picked_roots"] = roots.ravel().tolist() or None
+
+    def _read_skeleton(self, study: _Study, curve: Any, lead: Any) -> Any:
+        matrix = curve.matrix_world
+        if records.role(curve) and curve.parent:
+            # A copy of a plant shares its skeleton, which then counts as standing in the copy.
+            owner = curve.parent
+            if self.before and curve == self.skeleton and owner not in (lead, *self.former_members):
+                owner = self.before.lead
+            matrix = owner.matrix_world @ curve.matrix_parent_inverse @ curve.matrix_basis
+        found = curves.read_splines(curve, study.reading.into @ np.array(matrix))
+        return splines.from_splines(_mapped(found, study.plant.frame.inward))
+
+    def _enrol(self, lead: Object, members: list[Object]) -> Plant:
+        """Make the members one plant, and let go of whatever else their former plants held."""
+        changes, staying = self.changes, set(members)
+        skeletons = [records.get(plant.lead, "skeleton") for plant in self.former]
+        # Another plant's edited skeleton is the user's work, and stays as an ordinary curve.
+        for other in filter(records.in_scene, skeletons[1:]):
+            if other != skeletons[0] and curves.is_edited(other):
+                changes.on_success(lambda other=other: other.pop(records.KEY, None))
+                skeletons.remove(other)
+        if self.skeleton and (not self.skeleton.parent or self.skeleton.parent in [*members, *self.former_members]):
+            curves.hand_over(changes, self.skeleton, lead)
+        records.update(changes, lead, **self.fields | {"skeleton": self.skeleton})
+        state.store_settings(changes, lead, self.values)
+        for obj in members:
+            if obj != lead:
+                records.update(changes, obj, lead=lead, **dict.fromkeys(_LEAD_FIELDS))
+        leaving = [obj for obj in self.former_members if obj not in staying]
+        doomed = removal.with_originals(leaving)
+        changes.on_success(lambda: removal.release(leaving, doomed))
+        changes.on_success(lambda: removal.sweep(skeletons))
+        return Plant(lead)
+
+
+def _plain(value: Any) -> Any:
+    """A record's arrays point into it, and would dangle once it is rewritten."""
+    return value.to_list() if hasattr(value, "to_list") else value
+
+
+def _mapped(found: splines.Splines, move: Callable[[Floats], Floats]) -> splines.Splines:
+    return replace(found, points=move(found.points), roots=move(found.roots))
+
+
+def _settle(players: list[Object], originals: list[Object]) -> None:
+    """Clear what objects had from another part that they played before."""
+    for obj in players:
+        removal.remove_baked(obj)
+        removal.show_again(obj)
+    for obj in originals:
+        removal.stop_playing(obj)
+    removal.sweep([])

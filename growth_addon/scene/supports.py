@@ -1,0 +1,55 @@
+"""What a plant may stand on or hang from: its parts that stay put, and unselected meshes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils.bvhtree import BVHTree
+
+from ..core.arrays import Floats, Mask, rows
+from ..core.surface import Surface
+from . import attributes, records
+
+_SMALLEST = 0.1  # of the plant's size: anything smaller hangs on the plant, not the plant on it
+_MOST_TRIANGLES = 200_000
+_MOST_NEIGHBOURS = 16
+
+
+def support_distance(
+    plant: Surface, static: Mask | None, own: set[Object], into: Floats
+) -> Callable[[Floats], Floats] | None:
+    """Measures from points to the nearest support; `into` takes world space to the plant's."""
+    low, high = plant.points.min(axis=0), plant.points.max(axis=0)
+    size = float(np.linalg.norm(high - low))
+    low, high = low - 0.02 * size, high + 0.02 * size
+
+    def overlaps(corners: Floats) -> Mask:
+        return ((corners.max(axis=0) >= low) & (corners.min(axis=0) <= high)).all(axis=-1)
+
+    parts: list[Floats] = []
+    if static is not None:
+        held = plant.triangles[:, static[plant.triangles].any(axis=0)]
+        parts.append(np.array([rows(plant.points, corner) for corner in held]))
+    neighbours: list[tuple[float, Any]] = []
+    for obj in bpy.context.view_layer.objects:
+        if obj.type == "MESH" and obj not in own and not records.lead_of(obj) and obj.visible_get():
+            box = attributes.transformed(np.array(obj.bound_box), into @ np.array(obj.matrix_world))
+            if (span := float(np.linalg.norm(np.ptp(box, axis=0)))) > _SMALLEST * size and overlaps(box):
+                neighbours.append((span, obj))
+    for _, obj in sorted(neighbours, key=lambda pair: -pair[0])[:_MOST_NEIGHBOURS]:
+        mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        if len(mesh.polygons):
+            surface = attributes.read_surface(mesh)
+            points = attributes.transformed(surface.points, into @ np.array(obj.matrix_world))
+            corners = np.array([rows(points, corner) for corner in surface.triangles])
+            parts.append(corners[:, overlaps(corners)])
+    if not sum(part.shape[1] for part in parts):
+        return None
+    corners = np.concatenate(parts, axis=1)
+    corners = corners[:, :: corners.shape[1] // _MOST_TRIANGLES + 1].transpose(1, 0, 2).reshape(-1, 3)
+    tree = BVHTree.FromPolygons(corners.tolist(), np.arange(len(corners)).reshape(-1, 3).tolist())
+    return lambda points: np.array([tree.find_nearest(at)[3] for at in points.tolist()], float)

@@ -1,0 +1,64 @@
+"""What differs between Blender 4.2 and 5.x."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+_SLOTTED_ACTIONS = bpy.app.version >= (4, 4)
+
+
+def input_property(modifier: Any, name: str) -> tuple[Any, str]:
+    """The owner and the property of a node modifier's input, as `UILayout.prop` takes them."""
+    identifier = modifier.node_group.interface.items_tree[name].identifier
+    if hasattr(modifier, "properties"):
+        return getattr(modifier.properties.inputs, identifier), "value"
+    return modifier, f'["{identifier}"]'
+
+
+def input_path(modifier: Any, name: str) -> str:
+    """The input's data path from its object."""
+    owner, path = input_property(modifier, name)
+    return modifier.path_from_id() + path if owner == modifier else owner.path_from_id(path)
+
+
+def get_input(modifier: Any, name: str) -> Any:
+    owner, path = input_property(modifier, name)
+    return owner.path_resolve(path)
+
+
+def set_input(modifier: Any, name: str, value: Any) -> None:
+    owner, path = input_property(modifier, name)
+    if owner == modifier:
+        modifier[path[2:-2]] = value
+    else:
+        owner.value = value
+    modifier.id_data.update_tag()
+
+
+def curves_of(player: Any) -> Any:
+    """The F-curves that an `AnimData` or an NLA strip plays, or an empty list."""
+    if not player or not player.action:
+        return []
+    if not _SLOTTED_ACTIONS:
+        return player.action.fcurves
+    strips = [strip for layer in player.action.layers for strip in layer.strips]
+    bags = [bag for strip in strips for bag in strip.channelbags if bag.slot == player.action_slot]
+    return bags[0].fcurves if bags else []
+
+
+def prepare_action(action: Any, owner: Any) -> Any:
+    """Make a new action ready to animate `owner`, and give its F-curves."""
+    if not _SLOTTED_ACTIONS:
+        return action.fcurves
+    slot = action.slots.new(owner.id_type, owner.name)
+    strip = action.layers.new("Growth").strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True).fcurves
+
+
+def assign_action(player: Any, action: Any) -> None:
+    """Have an `AnimData` or an NLA strip play an action that has one slot."""
+    player.action = action
+    if _SLOTTED_ACTIONS:
+        player.action_slot = action.slots[0]

@@ -1,0 +1,123 @@
+"""Every setting, once. The panel, the operators, the API, batch and the nodes are built from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from numbers import Integral, Real
+from typing import Any
+
+from .errors import GrowthError
+
+Values = dict[str, Any]
+
+
+class Stage(Enum):
+    """What has to run before a change shows."""
+
+    SKELETON = "skeleton"
+    BIND = "bind"
+    LIVE = "live"  # an input of the modifier
+    DIRECT = "direct"  # acts at once, but is no input of the modifier
+    BAKE = "bake"
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    stage: Stage
+    default: Any  # its type is the setting's; a tuple holds names
+    tooltip: str
+    low: float = 0
+    high: float = 1
+    choices: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").title()
+
+    def checked(self, value: Any) -> Any:
+        kind = type(self.default)
+        if self.choices:
+            fits, wanted = str(value).upper() in self.choices, f"one of {', '.join(self.choices)}"
+            value = str(value).upper() if fits else value
+        elif kind is tuple:
+            value = [value] if isinstance(value, str) else value
+            fits = isinstance(value, list | tuple) and all(isinstance(v, str) for v in value)
+            wanted = "a list of names"
+        elif kind in (int, float):
+            number = isinstance(value, Integral if kind is int else Real)
+            # Blender hands back 32-bit floats, which can fall just outside the range.
+            fits = number and self.low - 1e-6 <= float(value) <= self.high + 1e-6
+            wanted = f"a {'whole ' * (kind is int)}number from {self.low:,} to {self.high:,}"
+        else:
+            fits, wanted = isinstance(value, kind), "a name" if kind is str else "True or False"
+        if not fits:
+            raise GrowthError(f"{self.name} is {value!r}. Give {wanted}.")
+        return kind(value)
+
+
+_FRAMES = 1_048_574  # Blender's own limit
+_SKELETON, _BIND, _LIVE, _DIRECT, _BAKE = Stage
+# fmt: off
+SETTINGS = {setting.name: setting for setting in (
+    Setting("progress", _LIVE, 1.0,
+            "How far the plant has grown. Key it downward to make it wither"),
+    Setting("frame_start", _DIRECT, 1, "The frame of the first Progress key", -_FRAMES, _FRAMES),
+    Setting("frame_end", _DIRECT, 250, "The frame of the last Progress key", -_FRAMES, _FRAMES),
+    Setting("style", _LIVE, "EXTEND",
+            "Extend pushes tips out from the root; Inflate fills the whole plant out from its "
+            "skeleton", choices=("EXTEND", "INFLATE")),
+    Setting("tip_length", _LIVE, 0.2,
+            "How far behind the front a branch reaches full thickness, as a share of the longest "
+            "path from root to tip", 0.01, 1),
+    Setting("tip_shape", _LIVE, 0.5, "From a needle (0) through a point (0.5) to a dome (1)"),
+    Setting("girth", _LIVE, 0.0,
+            "How slender the young plant is. It keeps thickening until the end", 0, 0.95),
+    Setting("ease_in", _LIVE, 0.0, "Start slowly"),
+    Setting("ease_out", _LIVE, 0.0, "Finish slowly"),
+    Setting("finish_together", _LIVE, False,
+            "All tips finish at the same moment, instead of moving at the same speed"),
+    Setting("delay_variation", _LIVE, 0.0, "Each branch and leaf waits a random time to start"),
+    Setting("speed_variation", _LIVE, 0.0, "Each branch grows at a random speed"),
+    Setting("seed", _LIVE, 0, "Picks another set of random delays and speeds", 0, 1_000_000),
+    Setting("delay_group", _DIRECT, "",
+            "A vertex group whose weights hold back a region and all that grows from it"),
+    Setting("painted_delay", _LIVE, 0.5,
+            "How long a weight of 1 in the delay group waits, as a share of the growing time", 0, 4),
+    Setting("leaf_delay", _LIVE, 0.05,
+            "How long a leaf waits after its twig has passed, as a share of the growing time"),
+    Setting("leaf_duration", _LIVE, 0.25,
+            "How long a leaf takes to unfold, as a share of the growing time", 0.01, 1),
+    Setting("find_leaves", _SKELETON, True,
+            "Unfold small flat or round pieces as leaves, unless a leaf group or material is given"),
+    Setting("leaf_group", _SKELETON, "", "A vertex group that marks the leaves"),
+    Setting("leaf_materials", _SKELETON, (), "Materials whose faces are leaves"),
+    Setting("roots", _SKELETON, "AUTO",
+            "Where growth starts: found by itself, at the 3D cursor, at the selected vertices, or "
+            "at a vertex group", choices=("AUTO", "CURSOR", "SELECTED", "GROUP")),
+    Setting("root_group", _SKELETON, "", "The vertex group at which growth starts"),
+    Setting("static_group", _SKELETON, "", "A vertex group that stays put, such as a pot"),
+    Setting("static_materials", _SKELETON, (), "Materials whose faces stay put"),
+    Setting("detail", _SKELETON, 1.0,
+            "How finely the surface is traced. Higher finds smaller twigs and takes longer", 0.25, 4),
+    Setting("prune", _SKELETON, 0.0,
+            "Leave twigs shorter than this share of the plant's size out of the skeleton", 0, 0.5),
+    Setting("curve", _BIND, "", "A curve object of your own to grow along"),
+    Setting("cone_angle", _BIND, 45.0,
+            "Degrees from a vertex's reversed normal within which it looks for the skeleton", 1, 90),
+    Setting("show_gradient", _DIRECT, False,
+            "In the viewport, colour the plant from root to tips and draw its skeleton and roots"),
+    Setting("tolerance", _BAKE, 0.005,
+            "The largest error of baked shape keys, as a share of the plant's diagonal", 0.0001, 0.2),
+    Setting("max_keys", _BAKE, 64, "The most shape keys that a bake may use", 2, 256),
+)}
+# fmt: on
+DEFAULTS: Values = {name: setting.default for name, setting in SETTINGS.items()}
+LIVE = [setting for setting in SETTINGS.values() if setting.stage is Stage.LIVE]
+
+
+def checked(values: Values) -> Values:
+    for name in values.keys() - SETTINGS.keys():
+        raise GrowthError(f"There is no setting {name!r}. Use one of: {', '.join(SETTINGS)}.")
+    return {name: SETTINGS[name].checked(value) for name, value in values.items()}

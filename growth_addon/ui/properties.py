@@ -1,0 +1,103 @@
+"""Settings as Blender properties. The panel's hold nothing: they read and write the plant."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import bpy
+
+from .. import api
+from ..scene import records, state
+from ..scene.records import Plant
+from ..settings import SETTINGS, Setting, Values
+
+_PENDING = "growth_pending"  # on the scene: settings chosen before there is a plant
+# A setter cannot report, so the panel shows its last complaint.
+complaint: list[str] = []
+
+
+def active_plant() -> Plant | None:
+    lead = records.lead_of(bpy.context.view_layer.objects.active)
+    return Plant(lead) if lead else None
+
+
+def pending() -> Values:
+    return json.loads(bpy.context.scene.get(_PENDING, "{}"))
+
+
+def clear_pending() -> None:
+    bpy.context.scene.pop(_PENDING, None)
+
+
+def current() -> Values:
+    plant = active_plant()
+    return state.settings_of(plant) | ({} if plant else pending())
+
+
+def change(name: str, value: Any) -> None:
+    complaint.clear()
+    if not (plant := active_plant()):
+        bpy.context.scene[_PENDING] = json.dumps(pending() | {name: value})
+        return
+    try:
+        api.configure(plant.lead, **{name: value})
+    except api.GrowthError as error:
+        complaint.append(str(error))
+
+
+def objects_at_hand() -> list[Any]:
+    plant = active_plant()
+    return plant.members if plant else list(bpy.context.view_layer.objects.selected)
+
+
+def _suggestions(setting: Setting) -> Callable[..., list[str]]:
+    def search(_self: Any, context: Any, _text: str) -> list[str]:
+        if setting.name == "curve":
+            return [o.name for o in context.scene.objects if o.type == "CURVE" and not records.role(o)]
+        return sorted({group.name for obj in objects_at_hand() for group in obj.vertex_groups})
+
+    return search
+
+
+def blender_property(setting: Setting, **extra: Any) -> Any:
+    common = {"name": setting.label, "description": setting.tooltip, "default": setting.default} | extra
+    kind = type(setting.default)
+    if setting.choices:
+        items = [(choice, choice.title(), setting.tooltip) for choice in setting.choices]
+        return bpy.props.EnumProperty(items=items, **common)
+    if kind is str:
+        return bpy.props.StringProperty(search=_suggestions(setting), **common)
+    if kind is bool:
+        return bpy.props.BoolProperty(**common)
+    if kind is int:
+        return bpy.props.IntProperty(min=int(setting.low), max=int(setting.high), **common)
+    return bpy.props.FloatProperty(min=setting.low, max=setting.high, precision=3, **common)
+
+
+def with_settings(make: Callable[[Setting], Any], names: Iterable[str] = SETTINGS) -> Callable[[Any], Any]:
+    """A class decorator that adds a property for each setting, lists of materials aside."""
+
+    def add(cls: Any) -> Any:
+        made = {name: make(SETTINGS[name]) for name in names if not isinstance(SETTINGS[name].default, tuple)}
+        cls.__annotations__ = made | cls.__annotations__
+        return cls
+
+    return add
+
+
+def _live_property(setting: Setting) -> Any:
+    def read(_self: Any) -> Any:
+        value = current()[setting.name]
+        return setting.choices.index(value) if setting.choices else value
+
+    def write(_self: Any, value: Any) -> None:
+        change(setting.name, setting.choices[value] if setting.choices else value)
+
+    return blender_property(setting, get=read, set=write, options=set())
+
+
+@with_settings(_live_property)
+class GrowthSettings(bpy.types.PropertyGroup):
+    """`scene.growth`: the active plant's settings, or those for the next one."""
