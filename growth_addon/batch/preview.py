@@ -64,11 +64,16 @@ def render_frame(scene: Any, frame: int) -> Any:
     """(height, width, 3) pixels, bottom line first."""
     with tempfile.TemporaryDirectory() as folder, temporarily() as changes:
         scene.frame_current, scene.render.filepath = frame, str(Path(folder) / "frame.png")
-        bpy.ops.render.render(write_still=True, scene=scene.name)
+        _render(scene, write_still=True)
         image: Any = changes.created(bpy.data.images.load(scene.render.filepath))
         pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
         image.pixels.foreach_get(pixels.ravel())
     return pixels[:, :, :3]
+
+
+def _render(scene: Any, **options: Any) -> None:
+    with bpy.context.temp_override(scene=scene):
+        bpy.ops.render.render(**options)
 
 
 def _render_video(scene: Any, first: int, last: int, path: Path) -> None:
@@ -81,5 +86,5 @@ def _render_video(scene: Any, first: int, last: int, path: Path) -> None:
     # Blender would read a # or braces in the user's path as a pattern.
     with tempfile.TemporaryDirectory() as folder:
         render.filepath = str(Path(folder) / "video.mp4")
-        bpy.ops.render.render(animation=True, scene=scene.name)
+        _render(scene, animation=True)
         path.write_bytes(Path(render.filepath).read_bytes())

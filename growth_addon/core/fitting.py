@@ -31,14 +31,15 @@ from .skeleton import Skeleton
 _ROUNDS = 3
 _SAMPLES_PER_NODE = 32
 _SMOOTHING = 0.45  # radii
-_END = 1.5  # radii: rings this near an end are partial or lie on its cap
+_SLANTED_END = 2.25  # radii: rings this near an end may be partial
+_CAPPED_END = 0.8  # radii: samples this near an end may lie on its cap
 _MOST_HANDOVERS = 24
 
 
 def fitted(proxy: Proxy, rings: Rings) -> tuple[Skeleton, Ints]:
     """The skeleton on the axes, and the segment that each cell belongs to."""
     width = BAND * proxy.spacing
-    skeleton = _straight_ends(_smoothed(rings.skeleton, width), width)
+    skeleton = _straight_ends(_smoothed(rings.skeleton, width), width, _SLANTED_END)
     skeleton = _forks_set_back(skeleton, width)
     # Thin twigs bend within a ring's width, and the gaps at forks need nodes too.
     skeleton, index = skeleton.subdivided((1.5 * skeleton.radii).clip(0.4 * width, 1.6 * width))
@@ -48,6 +49,7 @@ def fitted(proxy: Proxy, rings: Rings) -> tuple[Skeleton, Ints]:
     for _ in range(_ROUNDS):
         homes = _handed_over(skeleton, proxy, skeleton.slide(homes, proxy.points))
         skeleton = _smoothed(_centred(skeleton, samples, homes[cells]), width)
+    skeleton = _straight_ends(skeleton, width, _CAPPED_END)
     return _full_length(skeleton, proxy.samples, homes[proxy.cell_of_sample], width), homes
 
 
@@ -79,20 +81,22 @@ def _ends(skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
     return nodes, inward, (skeleton.lasts - skeleton.firsts)[skeleton.branches[nodes]]
 
 
-def _straight_ends(skeleton: Skeleton, width: float) -> Skeleton:
+def _straight_ends(skeleton: Skeleton, width: float, zone: float) -> Skeleton:
     """Put the nodes near each end on the line along which the branch arrives there."""
     ends, inward, room = _ends(skeleton)
-    steps = np.ones(len(ends), int)
+    steps = np.zeros(len(ends), int)
     for _ in range(3):
-        radii = skeleton.radii[ends + inward * np.minimum(steps, room // 3)]
-        steps = np.maximum(steps, np.ceil(_END * 1.5 * radii / width).astype(int))
+        radii = skeleton.radii[ends + inward * np.minimum(steps + 1, room // 3)]
+        steps = np.maximum(steps, np.ceil(zone * radii / width).astype(int))
     steps = np.minimum(steps, room // 3)
     anchors = ends + inward * steps
     outward = unit(rows(skeleton.points, anchors) - rows(skeleton.points, anchors + inward * steps))
     points, radii = skeleton.points.copy(order="F"), skeleton.radii.copy()
     heights = dot(rows(points, ends) - rows(points, anchors), outward).clip(min=0)
+    forks = np.cumsum(skeleton.forks)
+    forked = (inward > 0) & (forks[anchors] > forks[ends] - skeleton.forks[ends])
     for step in range(int(steps.max())):
-        live = np.flatnonzero((steps > step) & (room * width > 6 * radii[anchors]))
+        live = np.flatnonzero((steps > step) & (room * width > 6 * radii[anchors]) & ~forked)
         height = heights[live] * (1 - step / steps[live])
         nodes = ends[live] + inward[live] * step
         points[nodes] = points[anchors[live]] + outward[live] * height[:, None]
@@ -200,7 +204,12 @@ def _full_length(skeleton: Skeleton, samples: Floats, homes: Ints, width: float)
         end_of_sample = last[skeleton.branches[homes]]
         near = np.flatnonzero(np.abs(end_of_sample - homes) <= 2)
         owners = end_of_sample[near]
-        heights = dot(rows(samples, near) - rows(points, owners), rows(outward, owners))
-        gains = group_max(owners, heights, count)[nodes] - 0.05 * skeleton.radii[nodes]
-        points[nodes] += outward[nodes] * gains.clip(0, 1.5 * width)[:, None]
+        offsets = rows(samples, near) - rows(points, owners)
+        heights, radii = dot(offsets, rows(outward, owners)), skeleton.radii[nodes]
+        # A cap is met along the axis. An open end has only its rim, which may be slanted or torn.
+        central = dot(offsets, offsets) - heights**2 < (0.4 * skeleton.radii[owners]).clip(min=1.5 * width) ** 2
+        caps = group_max(owners[central], heights[central], count)[nodes]
+        rims = group_max(owners, heights, count)[nodes].clip(max=1.5 * width)
+        gains = np.where(caps > -np.inf, caps - 0.05 * radii, rims)
+        points[nodes] += outward[nodes] * gains.clip(min=0)[:, None]
     return replace(skeleton, points=points)

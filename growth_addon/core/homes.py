@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Floats, Ints, length, rows
+from .arrays import Floats, Ints, group_best, length, rows
 from .cone import Stretches
 from .graph import marked_ancestors, subtree_maxima
 from .nearest import nearest
@@ -36,7 +36,7 @@ def find_homes(plant: Plant, finder: Finder) -> tuple[Ints, Ints]:
     """For each cell its own segment, and one on a rival branch or -1."""
     skeleton, axes, proxy = finder.skeleton, plant.axes, plant.proxy
     middles = axes.origins + axes.spans / 2
-    matches = finder(middles)
+    matches = _consistent(skeleton, axes, middles, finder(middles))
     gaps = length(skeleton.project(matches, middles)[1])
 
     # A limb that has no spline grows out of the place where it leaves one that has.
@@ -67,6 +67,19 @@ def find_homes(plant: Plant, finder: Finder) -> tuple[Ints, Ints]:
     contested = np.flatnonzero(rivals >= 0)
     rivals[contested] = skeleton.slide(rivals[contested], rows(proxy.points, contested))
     return homes, rivals
+
+
+def _consistent(skeleton: Skeleton, axes: Skeleton, middles: Floats, matches: Ints) -> Ints:
+    """Where splines cross, keep a limb on the one that most of it follows."""
+    count = len(skeleton.firsts)
+    pairs, votes = np.unique(axes.branches * count + skeleton.branches[matches], return_counts=True)
+    favourites = pairs[group_best(pairs // count, votes.astype(float), len(axes.firsts))] % count
+    loyal = np.flatnonzero(skeleton.branches[matches] == favourites[axes.branches])
+    after = np.searchsorted(loyal, np.arange(len(matches))).clip(max=len(loyal) - 1)
+    after -= axes.branches[loyal[after]] != axes.branches
+    offers = skeleton.slide(matches[loyal[after]], middles)
+    offered, nearest_gaps = (length(skeleton.project(s, middles)[1]) for s in (offers, matches))
+    return np.where(offered < nearest_gaps + 0.25 * axes.radii, offers, matches)
 
 
 def stretches_around(skeleton: Skeleton, segments: Ints, points: Floats, margin: float) -> Stretches:

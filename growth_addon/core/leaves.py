@@ -9,7 +9,9 @@ from .surface import Surface
 
 _LARGEST = 0.3  # of the plant's size
 _FLAT = 0.75  # share of the area that faces along one line: 1 for a card, 0.5 for a tube
-_MOST_BEND = 0.035  # of the plant's size
+_BLADE = 1.5
+_CRUMB = 0.01  # of the plant's size: a smaller solid is a broken-off bit of twig
+_MOST_BEND = 0.1  # of the plant's size
 
 
 def find_leaves(surface: Surface, pieces: Ints) -> Mask:
@@ -26,7 +28,9 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
     facing = np.stack([group_sum(owners, unit(normals) * n[:, None], count) for n in normals.T], 1)
     shares, axes = np.linalg.eigh(facing / areas[:, None, None])
     sheets = _rim_lengths(surface, triangles, pieces, count) ** 2 > 14 * areas
-    leaves = small & ((shares[:, 2] > _FLAT) | sheets & (shares[:, 2] - shares[:, 1] > 0.25))
+    crumbs = sizes < _CRUMB
+    # A tube faces two ways equally; a blade, even a curved or solid one, favours one.
+    leaves = small & ((shares[:, 2] > _FLAT) | (shares[:, 2] > _BLADE * shares[:, 1]) & (sheets | ~crumbs))
     leaves |= small & sheets & (np.bincount(owners, minlength=count) <= 4)
 
     # Scaling a long curved blade would sweep it through the air; it grows along itself instead.
@@ -34,7 +38,7 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
     leaves &= group_max(pieces, heights, count) + group_max(pieces, -heights, count) < _MOST_BEND
     # Fruit, buds and balls of foliage swell as a whole too; a lump on the ground is a pot or a rock.
     floors = -group_max(pieces, -surface.points[:, 2], count)
-    leaves |= small & ~sheets & (areas > 0.6 * sizes**2) & (floors > 0.15 * surface.points[:, 2].max())
+    leaves |= small & ~sheets & ~crumbs & (areas > 0.6 * sizes**2) & (floors > 0.15 * surface.points[:, 2].max())
     # With nothing larger to grow on, flat pieces are the plant itself: letters, blades of grass.
     if sizes[~leaves].max(initial=0) < sizes[leaves].max(initial=0):
         leaves[:] = False

@@ -10,12 +10,14 @@ import numpy as np
 from .arrays import Floats, Ints, Mask, group_best, length, rows, stacked
 from .fitting import fitted
 from .leaves import find_leaves
+from .outline import Outline
 from .proxy import Proxy, build_proxy
 from .rings import trace_rings
 from .roots import Clues, find_starts, lowest_seeds
 from .skeleton import Skeleton
 from .surface import Frame, Surface, welded
 
+_UNNOTICED = 0.012  # share of the surface that may show outside the outline
 _CURVE_TOLERANCE = 0.04  # radii: how far the editable curve may stray from the traced axis
 
 
@@ -110,13 +112,18 @@ def _clues(hints: Hints, frame: Frame) -> Clues:
 
 
 def _trace(proxy: Proxy, clues: Clues, shortest_twig: float) -> tuple[Skeleton, Ints]:
-    first_seeds = lowest_seeds(proxy)
-    rings = trace_rings(proxy, first_seeds, shortest_twig)
+    rings = trace_rings(proxy, lowest_seeds(proxy), shortest_twig)
     starts = find_starts(proxy, rings, clues)
-    started = rings.skeleton.parents[rings.homes[starts.seeds.cells]] < 0
-    if not started.all():
-        rings = trace_rings(proxy, starts.seeds, shortest_twig)
-    skeleton, homes = fitted(proxy, rings)
+    outline = Outline(proxy) if len(starts.choices) > 1 else None
+    tried: list[tuple[float, Skeleton, Ints]] = []
+    # A hollow lump has no inside to keep to, so its start is chosen by how the growth would look.
+    for seeds in starts.choices:
+        same = (rings.skeleton.parents[rings.homes[seeds.cells]] < 0).all()
+        skeleton, homes = fitted(proxy, rings if same else trace_rings(proxy, seeds, shortest_twig))
+        tried.append((outline.exposure(skeleton, homes) if outline else 0.0, skeleton, homes))
+        if tried[-1][0] < _UNNOTICED:
+            break
+    _, skeleton, homes = min(tried, key=lambda attempt: attempt[0])
     return _with_length(_grafted(skeleton, proxy, homes, starts.hosts), proxy, homes)
 
 

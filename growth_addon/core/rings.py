@@ -83,6 +83,9 @@ def _pruned(skeleton: Skeleton, width: float, shortest_twig: float) -> tuple[Ske
     """Drop side branches that are too short, or mere bumps that never leave their parent."""
     firsts, tips = skeleton.firsts, rows(skeleton.points, skeleton.lasts)
     own, radii = skeleton.reaches[firsts] - skeleton.arcs[firsts], skeleton.branch_means(skeleton.radii)
+    # Ring centres jump where fronts meet or part, so length is also counted in rings.
+    depths = path_sums(skeleton.parents, np.ones(len(skeleton.parents)))
+    own = np.minimum(own, width * (subtree_maxima(skeleton.parents, depths) - depths)[firsts])
     beside = skeleton.slide(skeleton.tails[firsts], tips)
     clearance = length(skeleton.project(beside, tips)[1]) - skeleton.radii[beside]
     dropped = own < np.maximum(radii, max(width, shortest_twig))

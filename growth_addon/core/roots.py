@@ -17,6 +17,7 @@ from .rings import BAND, Rings, Seeds
 _LEVEL = 0.03  # of the plant's height: ends this close to the main root's level are on the ground
 _GAP = 0.02  # of the plant's size: a gap that costs as much as a clearly wrong end
 _STOUT = 0.85  # an end thinner than this share of its branch's other end is a tip
+_UNDERSIDES = (0.6, 1.2, 1.8, 0.2, 3.0)  # radii: how far up an underside may reach
 _STUBBY = 7  # radii: a smaller piece is a lump, with no axis to speak of
 
 
@@ -32,7 +33,7 @@ class Clues:
 
 @dataclass(frozen=True)
 class Starts:
-    seeds: Seeds
+    choices: list[Seeds]  # the first is the likeliest; a lump has others to fall back on
     hosts: Ints  # for each piece, the cell of another that it grows out of, or -1
 
 
@@ -59,11 +60,12 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
         root_costs = np.where(np.isin(survey.each_piece, proxy.pieces[chosen]), 0, np.inf)
         entries, hosts = survey.link_pieces(root_costs)
         picked = _patch_seeds(proxy, survey, chosen)
-        return Starts(_joined(picked, survey.seeds_at(entries[hosts >= 0])), hosts)
+        return Starts([_joined(picked, survey.seeds_at(entries[hosts >= 0]))], hosts)
 
     supported = survey.supported(clues)
     scores = survey.root_scores(clues.origins) + 6.5 * supported
-    bases = survey.ends_near(group_best(survey.piece_of_node, scores, proxy.piece_count), True)
+    bases = group_best(survey.piece_of_node, scores, proxy.piece_count)
+    bases = np.where(supported[bases], bases, survey.ends_near(bases))
     main = bases[survey.piece_of_node[scores.argmax()]]
     level = np.abs(survey.floors - survey.floors[main]) < _LEVEL * survey.height + proxy.spacing
     feet = survey.ends[level[survey.ends]]
@@ -85,7 +87,8 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
     apart = length(rows(survey.points, stems) - rows(survey.points, own_bases))
     stems = stems[apart > 2 * (survey.girths[stems] + survey.girths[own_bases])]
     standing = survey.standing_seeds(np.append(bases[hosts < 0], stems))
-    return Starts(_joined(standing, survey.seeds_at(entries[hosts >= 0])), hosts)
+    hanging = survey.seeds_at(entries[hosts >= 0])
+    return Starts([_joined(seeds, hanging) for seeds in standing], hosts)
 
 
 def _joined(first: Seeds, second: Seeds) -> Seeds:
@@ -140,11 +143,13 @@ class _Survey:
         self.quarters = bounds[:, self.ends] + [[0], [1]]  # the nodes next to each end, as slices
         self.flares = self.girths.copy()  # the widest that each end gets
         self.flares[self.ends] = np.maximum.reduceat(np.append(self.girths, 0), self.quarters.T.ravel())[::2]
+        self.heft = self.girths.copy()  # how much a node looks like the place to start
         self.girths[self.ends] = np.where(is_early, early, late)[self.ends]
         self.blunt = self.girths > 0.8 * skeleton.branch_means(self.girths)[branches]
         hubs = self._hubs()
         self.stout[np.isin(self.piece_of_node, self.piece_of_node[hubs])] = False
         self.stout[hubs], self.girths[hubs] = True, self.thickest[self.piece_of_node[hubs]]
+        self.heft[hubs] = self.girths[hubs]
         spans = skeleton.arcs[self.lasts] - skeleton.arcs[self.firsts]
         inner = np.where(is_early, self.firsts + 2 * quarter, self.lasts - 2 * quarter)
         climbs = self.points[skeleton.within_branch(nodes, inner), 2] - self.points[:, 2]
@@ -178,22 +183,26 @@ class _Survey:
 
     def root_scores(self, origins: Floats) -> Floats:
         """Thick beats thin, low beats high, and an object's origin tips the balance."""
-        scores = np.log(self.girths) - 6 * self.floors / self.height
+        scores = np.log(self.heft) - 6 * (self.floors - 0.5 * self.heft) / self.height
         return scores + (nearest(origins, self.points)[1] < 1.5 * self.girths + 0.01)
 
-    def ends_near(self, nodes: Ints, downhill: bool) -> Ints:
-        """Each node's branch end if that is close, or lies below with no fork between."""
+    def ends_near(self, nodes: Ints) -> Ints:
+        """The lower end of each node's branch, if that is a foot; else the node itself."""
         skeleton, forks = self.skeleton, np.cumsum(self.skeleton.forks)
-        firsts, lasts = self.firsts[nodes], self.lasts[nodes]
+        firsts, lasts, spacing = self.firsts[nodes], self.lasts[nodes], self.proxy.spacing
         best, least = nodes, np.full(len(nodes), np.inf)
-        for ends, free in ((firsts, skeleton.parents[firsts] < 0), (lasts, True)):
+        steps = np.ceil(self.heft[nodes] / (BAND * spacing)).astype(int)
+        for ends, inward, free in ((firsts, 1, skeleton.parents[firsts] < 0), (lasts, -1, True)):
             spans = np.abs(skeleton.arcs[ends] - skeleton.arcs[nodes])
-            close = spans < 4 * self.girths[nodes] + 4 * self.proxy.spacing
-            lower = self.floors[ends] < self.floors[nodes] + self.proxy.spacing
-            costs = spans + (self.floors[ends] - self.floors[nodes]) * 4 * downhill
-            takes = free & (close | downhill & lower & (forks[ends] == forks[nodes]))
-            takes &= costs < least
-            best, least = np.where(takes, ends, best), np.where(takes, costs, least)
+            rises = self.floors[ends] - self.floors[nodes]
+            direct = (spans < 4 * self.heft[nodes] + 4 * spacing) | (forks[ends] == forks[nodes])
+            # A pointed end that lies level with the node is a buttress or a sheet's corner.
+            steep = self.points[nodes, 2] - self.points[ends, 2] > 0.5 * spans
+            blunt = self.heft[skeleton.within_branch(ends, ends + inward * steps)] > 0.5 * self.heft[nodes]
+            slender = spans > 2 * _STUBBY * self.heft[nodes]
+            takes = free & direct & (rises < spacing) & (steep | blunt | slender)
+            takes &= spans + 4 * rises < least
+            best, least = np.where(takes, ends, best), np.where(takes, spans + 4 * rises, least)
         return best
 
     def link_pieces(self, root_costs: Floats) -> tuple[Ints, Ints]:
@@ -237,21 +246,26 @@ class _Survey:
         offsets = np.where(self.skeleton.parents[owners] < 0, distances[cells], offsets)
         return Seeds(cells, owners, offsets)
 
-    def standing_seeds(self, nodes: Ints) -> Seeds:
+    def standing_seeds(self, nodes: Ints) -> list[Seeds]:
         """Like `seeds_at`, but a lump or a wide foot starts from its whole underside at once."""
         proxy, skeleton, pieces = self.proxy, self.skeleton, self.piece_of_node[nodes]
         alone = np.bincount(pieces)[pieces] == 1
         lumps = alone & (self.sizes < _STUBBY * self.thickest)[pieces]
         # The first skeleton may have begun at one point of the rim, with rings too small.
-        askew = alone & self.rising[nodes] & np.isin(nodes, self.ends)
+        at_end = np.isin(nodes, self.ends)
+        askew = at_end & self.rising[nodes]
         askew &= skeleton.radii[nodes] + 2 * proxy.spacing < 0.5 * self.flares[nodes]
+        floors = -group_max(self.piece_of_node, -self.floors, proxy.piece_count)[pieces]
+        askew = alone & (askew | ~at_end & (self.floors[nodes] - floors < 0.6 * self.girths[nodes]))
         foot = np.full(proxy.piece_count, -1)
         foot[pieces[lumps | askew]] = np.flatnonzero(lumps | askew)
         cells = np.flatnonzero(foot[proxy.pieces] >= 0)
         foot, points = foot[proxy.pieces[cells]], rows(proxy.points, cells)
         radii = np.where(lumps, self.thickest[pieces], self.flares[nodes])[foot]
-        near = lumps[foot] | (length(points - rows(self.points, nodes[foot])) < 5 * radii)
+        near = lumps[foot] | (length(points - rows(self.points, nodes[foot])) < np.where(at_end, 5, 2.5)[foot] * radii)
         rises = points[:, 2] + group_max(foot[near], -points[near, 2], len(nodes))[foot]
-        low = near & (rises <= 0.6 * radii)
-        undersides = Seeds(cells[low], foot[low], np.zeros(int(low.sum())))
-        return _joined(undersides, self.seeds_at(nodes[~(lumps | askew)]))
+        others, choices = self.seeds_at(nodes[~(lumps | askew)]), list[Seeds]()
+        for depth in _UNDERSIDES if lumps.any() else _UNDERSIDES[:1]:
+            low = near & (rises <= np.where(lumps[foot], depth, _UNDERSIDES[0]) * radii)
+            choices.append(_joined(Seeds(cells[low], foot[low], np.zeros(int(low.sum()))), others))
+        return choices
