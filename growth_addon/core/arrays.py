@@ -33,6 +33,15 @@ def rows(values: Floats, index: Ints) -> Floats:
     return values.T.take(index, axis=1).T
 
 
+def lookup(table: Ints, index: Ints) -> Ints:
+    """`table[index]` for a long 32-bit index, which numpy would first copy whole to 64 bits."""
+    flat, found = index.ravel(order="K"), np.empty_like(index, dtype=np.int32)
+    small, out = table.astype(np.int32), found.ravel(order="K")
+    for part in chunks(len(flat)):
+        out[part] = small.take(flat[part].astype(np.int64))
+    return found
+
+
 def stacked(*parts: Floats) -> Floats:
     return vectors(np.concatenate([part.T for part in parts], axis=1).T)
 
@@ -63,6 +72,12 @@ def ragged(counts: Ints) -> tuple[Ints, Ints]:
     """For counts [2, 1]: the owners [0, 0, 1] and the steps [0, 1, 0]."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+
+
+def distinct(keys: Ints) -> Ints:
+    """The sorted values of non-negative keys, once each; quicker than `np.unique`."""
+    keys = np.sort(keys.astype(np.uint32) if keys.max(initial=0) < 1 << 32 else keys).astype(np.int64)
+    return keys[np.diff(keys, prepend=-1) > 0]
 
 
 def renumbered(labels: Ints) -> tuple[Ints, int]:
@@ -105,11 +120,15 @@ def group_size(groups: Ints, points: Floats, count: int) -> Floats:
     return length(group_max(groups, points, count) + group_max(groups, -points, count))
 
 
-def thinned(groups: Ints, most: float) -> Ints:
-    """Indices that keep about `most` members of each group, the same on every run."""
-    chance = (most / np.bincount(groups).clip(min=1)).astype(np.float32)
-    draws = np.random.default_rng(0).random(len(groups), np.float32)
-    return np.flatnonzero(draws < chance[groups])
+def thinned(groups: Ints, chances: Floats) -> Ints:
+    """Indices that keep each member with its group's chance, the same on every run."""
+    chance = chances.astype(np.float32)
+    draws = np.random.default_rng(0)
+    kept = [
+        part.start + np.flatnonzero(draws.random(part.stop - part.start, np.float32) < chance.take(groups[part]))
+        for part in chunks(len(groups))
+    ]
+    return np.concatenate(kept)
 
 
 def grid_keys(cells: Ints) -> Ints:

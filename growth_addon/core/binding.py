@@ -9,7 +9,7 @@ import numpy as np
 from .arrays import TINY, Floats, Ints, chunks, dot, length, rows, unit, vectors
 from .cone import search
 from .foliage import attach_leaves
-from .front import evened_arcs
+from .front import find_stations
 from .homes import Finder, find_homes, stretches_around
 from .plant import Plant
 from .skeleton import Skeleton
@@ -25,6 +25,8 @@ class Binding:
     gradients: Floats
     rows: Ints  # the table row that a vertex grows from; -1 if it stays put
     along: Floats  # and its share of that row's segment
+    partners: Floats  # near a seam: a row and share on the other branch, packed
+    leans: Floats  # and how far the vertex starts toward that
     table: Table
 
 
@@ -34,13 +36,10 @@ def bind(plant: Plant, skeleton: Skeleton, cone_angle: float) -> Binding:
     segments, along = _bind_wood(plant, skeleton, homes, rivals, cone_angle)
     homes[proxy.cell_of_vertex] = segments
     homes = skeleton.slide(homes, proxy.points)
-    arcs = skeleton.arc_at(segments, along)
-    arcs = evened_arcs(skeleton, proxy, homes, plant.wood.points, arcs)
-
     longest = float(skeleton.arcs.max())
     fine = skeleton.subdivided(max(longest / ROWS_ALONG, 1e-4))[0]
-    table_rows, table_along = _stations(fine, skeleton.branches.take(segments), arcs)
-    columns = [segments, along, table_rows, table_along]
+    stations = find_stations(skeleton, fine, proxy, homes, plant.wood.points, (segments, along))
+    columns = [segments, along, stations.segments, stations.along]
     index = plant.wood_of_vertex.copy()
 
     def add(vertices: Ints, entries: Ints, *values: Floats) -> None:
@@ -67,7 +66,8 @@ def bind(plant: Plant, skeleton: Skeleton, cone_angle: float) -> Binding:
     displacements[plant.static], gradients[plant.static], table_rows[plant.static] = 0, 0, -1
     bulk = float(length(skeleton.project(homes, proxy.points)[1]).mean())
     table = build_table(fine, foliage, hung_on, bulk)
-    return Binding(displacements, gradients, table_rows, table_along, table)
+    partners, leans = (np.append(c, np.float32(0)).take(plant.wood_of_vertex) for c in (stations.partners, stations.leans))
+    return Binding(displacements, gradients, table_rows, table_along, partners, leans, table)
 
 
 def _bind_wood(
@@ -99,17 +99,6 @@ def outward_normals(surface: Surface, outward: Floats) -> Floats:
             for total, values in zip(sums.T, normals.T, strict=True):
                 np.add.at(total, corner, values * signs)
     return unit(sums)
-
-
-def _stations(skeleton: Skeleton, branches: Ints, arcs: Floats) -> tuple[Ints, Floats]:
-    """The place at each arc length on a branch, or on the way to it if the branch starts later."""
-    forks = skeleton.tails[skeleton.firsts]
-    starts = np.where(skeleton.parents[skeleton.firsts] < 0, -np.inf, skeleton.arcs[forks])
-    early = np.flatnonzero(arcs < starts.take(branches))
-    while len(early):
-        branches[early] = skeleton.branches[forks[branches[early]]]
-        early = early[arcs[early] < starts[branches[early]]]
-    return skeleton.locate(branches, arcs)
 
 
 def _same_places(

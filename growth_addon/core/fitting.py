@@ -44,7 +44,8 @@ def fitted(proxy: Proxy, rings: Rings) -> tuple[Skeleton, Ints]:
     # Thin twigs bend within a ring's width, and the gaps at forks need nodes too.
     skeleton, index = skeleton.subdivided((1.5 * skeleton.radii).clip(0.4 * width, 1.6 * width))
     homes = index[rings.homes]
-    some = thinned(homes[proxy.cell_of_sample], _SAMPLES_PER_NODE)
+    nodes = homes[proxy.cell_of_sample]
+    some = thinned(nodes, _SAMPLES_PER_NODE / np.bincount(nodes).clip(min=1))
     samples, cells = rows(proxy.samples, some), proxy.cell_of_sample[some]
     for _ in range(_ROUNDS):
         homes = _handed_over(skeleton, proxy, skeleton.slide(homes, proxy.points))

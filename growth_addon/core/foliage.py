@@ -51,7 +51,7 @@ def attach_leaves(surface: Surface, wood: Proxy, skeleton: Skeleton, homes: Ints
     def closest_to(targets: Floats) -> Floats:
         return rows(points, group_best(owners, -length(points - rows(targets, owners)), count))
 
-    some = thinned(owners, min(_PROBES / count, 16))
+    some = thinned(owners, min(_PROBES / count, 16) / np.bincount(owners))
     probes = stacked(group_mean(owners, points, count), rows(points, some))
     probing = np.append(np.arange(count), owners[some])
     cells, gaps = nearest(wood.points, probes)

@@ -1,57 +1,121 @@
-"""Even out arc lengths across the surface, so that the growth front is smooth on thick shapes.
+"""Make the growth front smooth on thick shapes.
 
 References jump where two branches compete, and scatter where normals are noisy. On a thin twig
-that is invisible; on a palm it would tear the front.
+that is invisible; on a palm it would tear the front. So playback starts each vertex from a
+station: its reference, slid along the skeleton until arc length is smooth over the surface, and
+near a seam between two branches blended toward the other.
 """
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .arrays import TINY, Floats, Ints, chunks, dot, group_sum, length, rows, unit, vectors
+from .graph import marked_ancestors
 from .proxy import Proxy
 from .skeleton import Skeleton
 
-_SPREAD = 0.7  # radii over which a jump is spread
-_STEEPEST = 1.3  # arc length per surface length; anything steeper is a jump
+_SPREAD = 0.7  # radii over which a jump in arc length is spread
+_JUMP = 0.3  # arc length per surface length, beyond what the skeleton's direction explains
 _SOLVER_STEPS = 24
+_SEAM_WIDTH = 1.5  # of the gap between the two branches
 
 
-def evened_arcs(
-    skeleton: Skeleton, proxy: Proxy, homes: Ints, points: Floats, arcs: Floats
-) -> Floats:
-    """New arc lengths for the vertices at `points`, given each cell's segment."""
+@dataclass(frozen=True)
+class Stations:
+    """For each vertex, a segment and share of `fine`, and how far it leans toward a second."""
+
+    segments: Ints
+    along: Floats
+    partners: Floats  # the second segment and its share, packed
+    leans: Floats
+
+
+def packed(segments: Ints, along: Floats) -> Floats:
+    """A segment and a share of it as one number, which never rounds up to the next segment."""
+    return np.minimum(segments + along, np.nextafter((segments + 1).astype(np.float32), 0)).astype(np.float32)
+
+
+def find_stations(
+    skeleton: Skeleton,
+    fine: Skeleton,
+    proxy: Proxy,
+    homes: Ints,
+    points: Floats,
+    references: tuple[Ints, Floats],
+) -> Stations:
+    """`homes` (per cell) and `references` (per vertex) are on `skeleton`; `fine` subdivides it."""
     along, offsets = skeleton.project(homes, proxy.points)
-    thickness = length(offsets) / proxy.spacing
-    first, second = proxy.links
-    steps = rows(proxy.points, second) - rows(proxy.points, first)
-    levels = skeleton.arc_at(homes, along)
-    rises, tangents = levels[second] - levels[first], rows(unit(skeleton.spans), homes)
-    expected = dot(rows(tangents, first) + rows(tangents, second), steps) / 2
-    jumps = np.where(np.abs(rises - expected) > (_STEEPEST - 1) * length(steps), rises - expected, 0)
-    stiffness = (_SPREAD * np.maximum(thickness[first], thickness[second])) ** 2
-    levels += _spread_out(proxy.links, stiffness, jumps, len(homes))
+    thickness, tangents = length(offsets), rows(unit(skeleton.spans), homes)
+    field = _Field(proxy)
+    levels = _evened(field, skeleton.arc_at(homes, along), thickness, tangents)
+    arcs, smooth = skeleton.arc_at(*references), field.at(points, levels, tangents)
+    # Cells are too coarse to speak for a twig thinner than themselves.
+    arcs += (thickness / proxy.spacing - 1).clip(0, 1).take(proxy.cell_of_vertex) * (smooth - arcs)
 
-    slopes = _slopes(proxy, steps, levels[second] - levels[first], tangents)
-    bases = (levels - dot(slopes, proxy.points)).astype(np.float32)
-    shares = (thickness - 1).clip(0, 1)
-    evened = np.empty(len(arcs), np.float32)
-    for part in chunks(len(arcs)):
-        cells = proxy.cell_of_vertex[part]
-        smooth = bases.take(cells) + dot(rows(slopes, cells), points[part])
-        evened[part] = arcs[part] + shares.take(cells) * (smooth - arcs[part])
-    return evened
+    own = skeleton.branches[homes]
+    rivals, nearness = _seams(proxy, own, proxy.points - offsets, thickness, tangents)
+    near = np.flatnonzero((rivals >= 0).take(proxy.cell_of_vertex))
+    cells, branches = proxy.cell_of_vertex[near], skeleton.branches.take(references[0])
+    branches[near] = own[cells]
+    segments, along = _place_at(fine, branches, arcs)
+    others, shares = _place_at(fine, rivals[cells], arcs[near])
+    here = fine.point_at(segments[near], along[near])
+    across = fine.point_at(others, shares) - here
+    partners, leans = np.zeros((2, len(points)), np.float32)
+    partners[near] = packed(others, shares)
+    leans[near] = (dot(rows(points, near) - here, across) / (dot(across, across) + TINY)).clip(0, 1)
+    leans[near] *= field.at(rows(points, near), nearness, 0 * tangents, cells).clip(0, 1)
+    return Stations(segments, along, partners, leans)
 
 
-def _spread_out(links: Ints, stiffness: Floats, jumps: Floats, count: int) -> Floats:
-    """The least change that takes the jumps out of the links: a screened Poisson problem,
-    solved by preconditioned conjugate gradients."""
-    first, second = links
+def _place_at(skeleton: Skeleton, branches: Ints, arcs: Floats) -> tuple[Ints, Floats]:
+    """The place at each arc length on a branch, or on the way to it if the branch starts later."""
+    forks = skeleton.tails[skeleton.firsts]
+    starts = np.where(skeleton.parents[skeleton.firsts] < 0, -np.inf, skeleton.arcs[forks])
+    early = np.flatnonzero(arcs < starts.take(branches))
+    while len(early):
+        branches[early] = skeleton.branches[forks[branches[early]]]
+        early = early[arcs[early] < starts[branches[early]]]
+    return skeleton.locate(branches, arcs)
+
+
+def _seams(
+    proxy: Proxy, branches: Ints, feet: Floats, thickness: Floats, tangents: Floats
+) -> tuple[Ints, Floats]:
+    """For each cell the branch across the nearest seam or -1, and 1 there fading to 0 far off."""
+    cells, others = proxy.arrows[:, branches[proxy.arrows[0]] != branches[proxy.arrows[1]]]
+    gaps, thicker = length(feet[cells] - feet[others]), np.maximum(thickness[cells], thickness[others])
+    # Where a loop closes, two fronts meet head on and have nothing between them to lean into.
+    abreast = (dot(tangents[cells], tangents[others]) > -0.5) & (gaps < 4 * thicker)
+    seam = abreast & (thicker > 2 * proxy.spacing)
+    count, cells = len(branches), cells[seam]
+    starts, widths, across = np.full(count, np.inf), np.zeros(count), np.full(count, -1)
+    widths[cells], across[cells] = _SEAM_WIDTH * np.maximum(gaps, 0.7 * thicker)[seam], branches[others[seam]]
+    starts[cells] = 0
+    distances, arrivals = proxy.network.spread(starts, widths.max())
+    sources = marked_ancestors(np.append(proxy.arrows[0], -1)[arrivals], starts == 0)
+    nearness = (1 - distances / (widths[sources] + TINY)).clip(0, 1) * (branches[sources] == branches)
+    return np.where(nearness > 0, across[sources], -1), nearness**2 * (3 - 2 * nearness)
+
+
+def _evened(field: _Field, levels: Floats, thickness: Floats, tangents: Floats) -> Floats:
+    """The least change to arc lengths that takes the jumps out of the links.
+
+    It is a screened Poisson problem, solved by preconditioned conjugate gradients.
+    """
+    (first, second), count = field.proxy.links, len(levels)
+    expected = dot(rows(tangents, first) + rows(tangents, second), field.steps) / 2
+    jumps = levels[second] - levels[first] - expected
+    jumps *= np.abs(jumps) > _JUMP * length(field.steps)
+    stiffness = (_SPREAD * np.maximum(thickness[first], thickness[second]) / field.proxy.spacing) ** 2
 
     def divergence(flows: Floats) -> Floats:
         return np.bincount(second, flows, count) - np.bincount(first, flows, count)
 
-    diagonal = 1 + np.bincount(links.ravel(), np.tile(stiffness, 2), count)
+    diagonal = 1 + field.at_cells(stiffness)
     change, residual = np.zeros(count), -divergence(stiffness * jumps)
     direction = residual / diagonal
     size = (residual * direction).sum()
@@ -62,16 +126,31 @@ def _spread_out(links: Ints, stiffness: Floats, jumps: Floats, count: int) -> Fl
         scaled = residual / diagonal
         size, before = (residual * scaled).sum(), size
         direction = scaled + size / (before + TINY) * direction
-    return change
+    return levels + change
 
 
-def _slopes(proxy: Proxy, steps: Floats, rises: Floats, tangents: Floats) -> Floats:
-    """Each cell's least-squares gradient; its tangent in directions that no link explores."""
-    count, steps = len(proxy.points), steps / proxy.spacing
+class _Field:
+    """Carries a value from cells to vertices along each cell's least-squares gradient."""
 
-    def at_cells(values: Floats) -> Floats:
-        return group_sum(proxy.links[0], values, count) + group_sum(proxy.links[1], values, count)
+    def __init__(self, proxy: Proxy) -> None:
+        self.proxy = proxy
+        self.steps = rows(proxy.points, proxy.links[1]) - rows(proxy.points, proxy.links[0])
+        moments = np.stack([self.at_cells(self.steps * step[:, None]) for step in self.steps.T], axis=1)
+        self._damping = 0.05 * proxy.spacing**2
+        self._inverses = np.linalg.inv(moments + self._damping * np.eye(3))
 
-    moments = np.stack([at_cells(steps * step[:, None]) for step in steps.T], axis=1)
-    wanted = at_cells(steps * (rises / proxy.spacing)[:, None]) + 0.05 * tangents
-    return vectors(np.linalg.solve(moments + 0.05 * np.eye(3), wanted[:, :, None])[:, :, 0])
+    def at_cells(self, of_links: Floats) -> Floats:
+        first, second = (group_sum(ends, of_links, len(self.proxy.points)) for ends in self.proxy.links)
+        return first + second
+
+    def at(self, points: Floats, values: Floats, guesses: Floats, cells: Ints | None = None) -> Floats:
+        """`guesses` are the gradients in directions that no link explores."""
+        first, second = self.proxy.links
+        wanted = self.at_cells(self.steps * (values[second] - values[first])[:, None]) + self._damping * guesses
+        slopes = vectors(np.einsum("nij,nj->ni", self._inverses, wanted))
+        bases = (values - dot(slopes, self.proxy.points)).astype(np.float32)
+        cells = self.proxy.cell_of_vertex if cells is None else cells
+        found = np.empty(len(points), np.float32)
+        for part in chunks(len(points)):
+            found[part] = bases.take(cells[part]) + dot(rows(slopes, cells[part]), points[part])
+        return found

@@ -92,13 +92,14 @@ class Network:
         self._degrees = np.bincount(origins, minlength=count)
         self._ends = np.cumsum(self._degrees)
 
-    def spread(self, starts: Floats) -> tuple[Floats, Ints]:
+    def spread(self, starts: Floats, limit: float = np.inf) -> tuple[Floats, Ints]:
         """Each node's least cost, given a starting cost or infinity for each.
 
         Also gives the link by which each node is reached, or -1 where it starts by itself.
+        Nodes that would cost `limit` or more are not reached.
         """
-        reached = starts.astype(np.float64)
-        front = np.flatnonzero(reached < np.inf)
+        reached = np.minimum(starts, limit, dtype=np.float64)
+        front = np.flatnonzero(reached < limit)
         slot = np.empty(len(reached), np.int64)
         while len(front):
             degrees = self._degrees.take(front)

@@ -16,14 +16,15 @@ from .arrays import (
     Floats,
     Ints,
     chunks,
+    distinct,
     grid_keys,
-    group_mean,
+    group_sum,
     length,
     rows,
     stacked,
     thinned,
 )
-from .graph import Network, components
+from .graph import Network, components, settled
 from .resample import resample, side_lengths
 from .surface import Surface
 
@@ -71,7 +72,7 @@ def build_proxy(surface: Surface, detail: float) -> Proxy:
     wanted = max(_FEWEST_CELLS, len(surface.points) / _VERTICES_PER_CELL) * detail**2
     spacing = max((surface.estimate_area() / wanted) ** 0.5, 1e-5)
     points = surface.points
-    inside, across = _split_by_voxel(points, surface.edges, spacing)
+    cells, count, across = _cluster(points, surface.edges, spacing)
     spans = length(rows(points, across[0]) - rows(points, across[1]))
     if spans.max(initial=0) > _LONG * spacing:
         longest = side_lengths(points, surface.triangles).max(axis=0)
@@ -83,16 +84,15 @@ def build_proxy(surface: Surface, detail: float) -> Proxy:
         short = length(rows(points, surface.edges[0]) - rows(points, surface.edges[1]))
         edges = np.concatenate([surface.edges[:, short <= _LONG * spacing], links], axis=1)
         points = stacked(points, added)
-        inside, across = _split_by_voxel(points, edges, spacing)
-    cells, count = components(len(points), inside[0], inside[1])
+        cells, count, across = _cluster(points, edges, spacing)
     first, second = cells.take(across)
-    pairs = np.sort(np.minimum(first, second) * count + np.maximum(first, second))
-    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    sampled = thinned(cells, _SAMPLES_PER_CELL)
+    pairs = distinct(np.minimum(first, second) * count + np.maximum(first, second))
+    weights = np.bincount(cells)
+    sampled = thinned(cells, _SAMPLES_PER_CELL / weights)
     return Proxy(
         spacing,
-        group_mean(cells, points, count),
-        np.bincount(cells),
+        group_sum(cells, points, count) / weights[:, None].astype(np.float32),
+        weights,
         np.array(np.divmod(pairs, count)),
         cells[: len(surface.points)],
         rows(points, sampled),
@@ -100,16 +100,26 @@ def build_proxy(surface: Surface, detail: float) -> Proxy:
     )
 
 
-def _split_by_voxel(points: Floats, edges: Ints, spacing: float) -> tuple[Ints, Ints]:
-    """The edges within a voxel, and those from one voxel to another."""
+def _cluster(points: Floats, edges: Ints, spacing: float) -> tuple[Ints, int, Ints]:
+    """Each point's cell, how many cells there are, and the edges from one voxel to another."""
     scale = np.float32(1 / spacing)
     voxels = np.empty(len(points), np.int64)
     for part in chunks(len(points)):
         voxels[part] = grid_keys((points[part] * scale + _GRID_SHIFT).astype(np.int32))
-    inside, across = [np.empty((2, 0), np.int64)], [np.empty((2, 0), np.int64)]
+    # One round of merging, a chunk at a time, leaves the general method few edges to look at.
+    lower = np.arange(len(points))
+    for part in chunks(edges.shape[1]):
+        first, second = edges[:, part].astype(np.int64, order="C")
+        inside = np.flatnonzero(voxels.take(first) == voxels.take(second))
+        lower[np.maximum(first, second).take(inside)] = np.minimum(first, second).take(inside)
+    heads = np.flatnonzero(lower == np.arange(len(points)))
+    clumps = np.empty(len(points), np.int64)
+    clumps[heads] = np.arange(len(heads))
+    clumps, left = clumps.take(settled(lower)), [np.empty((2, 0), np.int64)]
     for part in chunks(edges.shape[1]):
         ends = edges[:, part].astype(np.int64, order="C")
-        same = voxels.take(ends[0]) == voxels.take(ends[1])
-        inside.append(ends.compress(same, axis=1))
-        across.append(ends.compress(~same, axis=1))
-    return np.concatenate(inside, axis=1), np.concatenate(across, axis=1)
+        left.append(ends.take(np.flatnonzero(clumps.take(ends[0]) != clumps.take(ends[1])), axis=1))
+    ends = np.concatenate(left, axis=1)
+    inside = voxels.take(ends[0]) == voxels.take(ends[1])
+    cells, count = components(len(heads), *clumps.take(ends.compress(inside, axis=1)))
+    return cells.take(clumps), count, ends.compress(~inside, axis=1)

@@ -7,12 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, chunks, cross, grid_keys, length, ragged, rows, vectors
+from .arrays import Floats, Ints, Mask, chunks, cross, grid_keys, length, lookup, ragged, rows, vectors
 from .graph import components
 
 _WELD_CELLS = 1 << 16  # across the diagonal
 _WELD_OVERLAP = 1 / 16  # of a cell: vertices this close always weld, about 1e-6 of the diagonal
-_AREA_SAMPLE = 20_000
+_SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+_AREA_SAMPLE = 8000
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Surface:
 
     def estimate_area(self) -> float:
         count = len(self.starts) - 1
-        faces = np.arange(count)
+        faces = np.arange(min(count, _AREA_SAMPLE))
         if count > _AREA_SAMPLE:
             faces = np.sort(np.random.default_rng(0).integers(count, size=_AREA_SAMPLE))
         sampled = length(self.area_normals(self.fans(self.starts[faces], faces))).sum()
@@ -90,19 +91,34 @@ class Frame:
 def welded(surface: Surface) -> tuple[Surface, Ints]:
     """Merge the coincident vertices of a surface of unit size; also each vertex's new index."""
     count = len(surface.points)
-    keys, owners = zip(*(_weld_keys(surface.points, part) for part in chunks(count)), strict=True)
-    keys, owners = np.concatenate(keys), np.concatenate(owners)
-    # Sorting values is far quicker than sorting indices, and shows if there is work at all.
-    in_order = np.sort(keys)
-    same = np.flatnonzero(in_order[1:] == in_order[:-1])
-    if not len(same):
+    first, second = _coincident_pairs(surface.points)
+    if not len(first):
         return surface, np.arange(count)
-    owners = owners[np.argsort(keys)]
-    index, merged = components(count, owners[same], owners[same + 1])
-    kept = np.empty(merged, np.int64)
-    kept[index] = np.arange(count)
-    points = rows(surface.points, kept)
-    return Surface(points, index[surface.edges], index[surface.corners], surface.starts), index
+    involved, pairs = np.unique(np.append(first, second), return_inverse=True)
+    groups, merged = components(len(involved), *pairs.reshape(2, -1))
+    leaders = np.empty(merged, np.int64)
+    leaders[groups] = involved
+    kept = np.ones(count, bool)
+    kept[involved], kept[leaders] = False, True
+    index = np.cumsum(kept) - 1
+    index[involved] = index[leaders][groups]
+    points = surface.points.T.compress(kept, axis=1).T
+    return Surface(points, lookup(index, surface.edges), lookup(index, surface.corners), surface.starts), index
+
+
+def _coincident_pairs(points: Floats) -> tuple[Ints, Ints]:
+    keyed = [_weld_keys(points, part) for part in chunks(len(points))]
+    # Sorting short hashes is far quicker than sorting indices, and clears most vertices.
+    hashes = [(keys.view(np.uint64) * _SCRAMBLE >> np.uint64(32)).astype(np.uint32) for keys, _ in keyed]
+    in_order = np.concatenate(hashes)
+    in_order.sort()
+    repeated = np.zeros(1 << 20, bool)
+    repeated[in_order[1:][in_order[1:] == in_order[:-1]] >> 12] = True
+    suspects = [repeated.take((some >> 12).astype(np.int64)) for some in hashes]
+    keys, owners = (np.concatenate([pair[side][mask] for pair, mask in zip(keyed, suspects, strict=True)]) for side in (0, 1))
+    order = np.argsort(keys)
+    same = np.flatnonzero(np.diff(keys[order]) == 0)
+    return owners[order[same]], owners[order[same + 1]]
 
 
 def _weld_keys(points: Floats, part: slice) -> tuple[Ints, Ints]:
@@ -110,7 +126,7 @@ def _weld_keys(points: Floats, part: slice) -> tuple[Ints, Ints]:
     scaled = points[part] * _WELD_CELLS
     cells = scaled.astype(np.int32)
     at_wall = (scaled + _WELD_OVERLAP).astype(np.int32) != cells
-    keys, owners = grid_keys(cells), np.arange(len(cells))
+    keys, owners = grid_keys(cells), np.arange(len(cells), dtype=np.int32)
     for axis, step in enumerate((1 << 42, 1 << 21, 1)):
         again = np.flatnonzero(at_wall[:, axis].take(owners))
         keys, owners = np.append(keys, keys[again] + step), np.append(owners, owners[again])

@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats, Ints, vectors
+from ..core.front import packed
 from ..core.graph import skip_pointers
 from ..core.nearest import nearest
 from ..core.skeleton import Skeleton
@@ -22,7 +23,6 @@ from ..settings import Values
 
 WIDTH = 2048  # texels
 _FULL = (1 << 24) - 1  # a texel's three bytes
-_ROW_BASE = 1024  # a row's number is split, so that even half floats hold it exactly
 
 Columns = dict[str, Floats]
 
@@ -56,24 +56,28 @@ def vertex_data(
                 displacements = attributes.read(shown, attributes.DISPLACEMENT) @ (axes @ matrix[:3, :3]).T
                 parts.append(np.column_stack([displacements, attributes.read(shown, attributes.GRADIENT)]))
             else:
-                rows, along = _stations(obj.data, shown, table, matrix)
-                parts.append(np.column_stack([*np.divmod(rows + 1, _ROW_BASE), along, 0 * along]))
+                rows, along, partners, leans = _stations(obj.data, shown, table, matrix)
+                parts.append(np.column_stack([packed(rows + 1, along), leans, partners, 0 * leans]))
     return np.concatenate(parts)
 
 
-def _stations(cage: Any, shown: Any, table: Columns, matrix: Floats) -> tuple[Ints, Floats]:
-    rows, along = attributes.read(cage, attributes.ROW), attributes.read(cage, attributes.ALONG)
-    if len(shown.vertices) == len(rows):
-        return rows, along
+def _stations(cage: Any, shown: Any, table: Columns, matrix: Floats) -> list[Floats]:
+    names = (attributes.ROW, attributes.ALONG, attributes.PARTNER, attributes.LEAN)
+    columns = [attributes.read(cage, name) for name in names]
+    if len(shown.vertices) == len(cage.vertices):
+        return columns
     # Row numbers cannot be blended, so a subdivided vertex finds its own on its neighbour's branch.
     points, corners = (attributes.transformed(attributes.positions(m), matrix) for m in (shown, cage))
-    rows = rows[nearest(corners, points)[0]].astype(int)
+    neighbours = nearest(corners, points)[0]
+    rows, along, partners, leans = (column[neighbours] for column in columns)
     count = int((~table["leaf"]).sum())
     skeleton = Skeleton(vectors(table["position"][:count]), table["parent"][:count], np.zeros(count), table["branch"][:count])
-    wood, along = np.flatnonzero((rows >= 0) & (rows < count)), np.ones(len(rows))
-    rows[wood] = skeleton.slide(rows[wood], vectors(points[wood]))
-    along[wood] = skeleton.project(rows[wood], vectors(points[wood]))[0]
-    return rows, along
+    wood = np.flatnonzero((rows >= 0) & (rows < count))
+    # Its station lies as far along from its neighbour's as the vertex itself does.
+    places = vectors(skeleton.point_at(rows[wood], along[wood]) + (points - corners[neighbours])[wood])
+    rows[wood] = skeleton.slide(rows[wood], places)
+    along[wood] = skeleton.project(rows[wood], places)[0]
+    return [rows, along, partners, leans]
 
 
 def table_texels(table: Columns, values: Values, axes: Floats) -> Ints:

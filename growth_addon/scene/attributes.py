@@ -15,7 +15,9 @@ DISPLACEMENT = "growth_displacement"
 GRADIENT = "growth_gradient"
 ROW = "growth_row"
 ALONG = "growth_along"
-BOUND = (DISPLACEMENT, GRADIENT, ROW, ALONG)
+PARTNER = "growth_partner"
+LEAN = "growth_lean"
+BOUND = (DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN)
 
 # Data type: the property that holds a value, its width and its numpy type.
 LAYOUTS: dict[str, tuple[str, int, Any]] = {

@@ -148,9 +148,15 @@ def _extended(tree: Tree, mesh: Value, table: Value, clock: Value, controls: Con
     slender = controls["girth"] * (1 - clock) * (1 - tree.attribute("leaf", "BOOLEAN"))
     filled = tree.choose(controls["girth"], filled * (1 - tree.sample(table, slender, row)), filled)
 
-    origin, span = (tree.sample(table, tree.attribute(name, "FLOAT_VECTOR"), row) for name in ("origin", "span"))
-    anchor = tree.vector_math("MULTIPLY_ADD", span, along, origin)
-    return tree.moved(mesh, tree.mix(anchor, tree.position(), filled), filled < 1)
+    def station(row: Value, along: Value) -> Value:
+        origin, span = (tree.sample(table, tree.attribute(name, "FLOAT_VECTOR"), row) for name in ("origin", "span"))
+        return tree.vector_math("MULTIPLY_ADD", span, along, origin)
+
+    mesh = tree.moved(mesh, tree.mix(station(row, along), tree.position(), filled), filled < 1)
+    # Few vertices lie near a seam, so their extra work is a step of its own.
+    partner, lean = tree.attribute(attributes.PARTNER), tree.attribute(attributes.LEAN)
+    across = station(tree.math("FLOOR", partner), tree.math("FRACT", partner)) - station(row, along)
+    return tree.moved(mesh, tree.position() + across * (lean * (1 - filled)), lean)
 
 
 def _inflated(tree: Tree, mesh: Value, clock: Value) -> Value:

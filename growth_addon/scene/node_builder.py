@@ -65,6 +65,7 @@ Operand = Value | float
 class Tree:
     def __init__(self, group: Any) -> None:
         self.group = group
+        self._made: dict[Any, list[Value]] = {}
         self._inputs = group.nodes.new("NodeGroupInput")
         self._output = group.nodes.new("NodeGroupOutput")
 
@@ -81,11 +82,16 @@ class Tree:
 
     def node(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> list[Value]:
         """Add a node and give its outputs. Inputs are keyed by name, or by place among those in use."""
-        node = self.group.nodes.new(kind)
-        for name, value in properties.items():
-            setattr(node, name, value)
-        self._connect(node, inputs or {})
-        return [Value(self, socket) for socket in node.outputs if socket.enabled]
+        # Blender checks the whole group after every edit, so a repeated node is worth sparing.
+        key = (kind, *(inputs or {}).items(), *properties.items())
+        if key not in self._made:
+            node = self.group.nodes.new(kind)
+            for name, value in properties.items():
+                if getattr(node, name) != value:
+                    setattr(node, name, value)
+            self._connect(node, inputs or {})
+            self._made[key] = [Value(self, socket) for socket in node.outputs if socket.enabled]
+        return self._made[key]
 
     def _connect(self, node: Any, inputs: dict[Any, Any]) -> None:
         sockets = [socket for socket in node.inputs if socket.enabled]
@@ -157,9 +163,11 @@ class Tree:
             for source, target in late:
                 depths[source] = max(depths[source], depths[target] + 1)
         filled: dict[int, int] = {}
-        for node, depth in depths.items():
+        places: list[int] = []
+        for depth in depths.values():
             filled[depth] = filled.get(depth, -1) + 1
-            node.location = (-220 * depth, -220 * filled[depth])
+            places += [-220 * depth, -220 * filled[depth]]
+        self.group.nodes.foreach_set("location", places)
 
 
 def ensure_group(changes: Changes, name: str, build: Callable[[Tree], None]) -> Any:

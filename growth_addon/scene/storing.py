@@ -23,9 +23,14 @@ def store_binding(changes: Changes, bodies: list[Body], binding: Binding, frame:
         local = np.linalg.inv(body.matrix)
         displacements = attributes.transformed(binding.displacements[body.vertices], local[:3, :3])
         attributes.replace(changes, mesh, attributes.DISPLACEMENT, displacements, "FLOAT_VECTOR")
-        attributes.replace(changes, mesh, attributes.GRADIENT, binding.gradients[body.vertices], "FLOAT")
         attributes.replace(changes, mesh, attributes.ROW, binding.rows[body.vertices], "INT")
-        attributes.replace(changes, mesh, attributes.ALONG, binding.along[body.vertices], "FLOAT")
+        for name, values in (
+            (attributes.GRADIENT, binding.gradients),
+            (attributes.ALONG, binding.along),
+            (attributes.PARTNER, binding.partners),
+            (attributes.LEAN, binding.leans),
+        ):
+            attributes.replace(changes, mesh, name, values[body.vertices], "FLOAT")
         records.update(changes, body.obj, table=_table_object(changes, body, binding, frame))
 
 

@@ -24,27 +24,9 @@ vec3 growth_point(sampler2D table, int row) {
     return vec3(growth_share(table, row, 0), growth_share(table, row, 1), growth_share(table, row, 2)) * 2.0 - 1.0;
 }
 
-// Where a vertex is, in object space. `data` is its two growth UV sets.
-vec3 growth_position(sampler2D table, vec3 rest, vec4 data, float done, float tip, float shape, float slender) {
-    float ahead = clamp(done, 0.0, 1.0);
-    float clock = ahead + ahead * (1.0 - ahead) * (growth_header(table, 5) * ahead - growth_header(table, 4) * (1.0 - ahead));
-    if (growth_header(table, 6) > 0.5) {
-        return rest + data.xyz * (1.0 - clamp(clock * (3.0 - 2.0 * data.w), 0.0, 1.0));
-    }
-    int row = int(round(data.x)) * 1024 + int(round(data.y)) - 1;
-    if (row < 0) {
-        return rest;
-    }
-    float span = growth_header(table, 1);
-    float now = clock * max(growth_header(table, 2) + tip, growth_header(table, 3)) * 1.00001 / span;
-    float leaf = growth_share(table, row, 5);
-    float age = now - mix(growth_share(table, row, 3), growth_share(table, row, 4), data.z);
-    float filled = clamp(age / (leaf > 0.0 ? leaf : tip / span), 0.0, 1.0);
-    filled *= 2.0 - filled;
-    filled /= mix(pow(16.0, 0.5 - shape), 1.0, filled);
-    filled *= leaf > 0.0 ? 1.0 : 1.0 - slender * (1.0 - clock);
-
-    // A vertex that the front has not reached rides it, on the path from the root.
+// A place on a row's segment; or, if the front has not reached it, the front on the way there.
+vec3 growth_station(sampler2D table, float station, float now) {
+    int row = int(station);
     int front = row;
     for (int hop = 0; hop < 256; hop++) {
         int tail = growth_link(table, front, 6);
@@ -57,6 +39,32 @@ vec3 growth_position(sampler2D table, vec3 rest, vec4 data, float done, float ti
     float begin = growth_share(table, front, 3);
     float reached = clamp((now - begin) / max(growth_share(table, front, 4) - begin, 0.0000001), 0.0, 1.0);
     vec3 origin = growth_point(table, growth_link(table, front, 6));
-    vec3 anchor = mix(origin, growth_point(table, front), front == row ? reached * data.z : reached);
+    return mix(origin, growth_point(table, front), front == row ? reached * fract(station) : reached);
+}
+
+// Where a vertex is, in object space. `data` is its two growth UV sets.
+vec3 growth_position(sampler2D table, vec3 rest, vec4 data, float done, float tip, float shape, float slender) {
+    float ahead = clamp(done, 0.0, 1.0);
+    float clock = ahead + ahead * (1.0 - ahead) * (growth_header(table, 5) * ahead - growth_header(table, 4) * (1.0 - ahead));
+    if (growth_header(table, 6) > 0.5) {
+        return rest + data.xyz * (1.0 - clamp(clock * (3.0 - 2.0 * data.w), 0.0, 1.0));
+    }
+    int row = int(data.x) - 1;
+    if (row < 0) {
+        return rest;
+    }
+    float span = growth_header(table, 1);
+    float now = clock * max(growth_header(table, 2) + tip, growth_header(table, 3)) * 1.00001 / span;
+    float leaf = growth_share(table, row, 5);
+    float age = now - mix(growth_share(table, row, 3), growth_share(table, row, 4), fract(data.x));
+    float filled = clamp(age / (leaf > 0.0 ? leaf : tip / span), 0.0, 1.0);
+    filled *= 2.0 - filled;
+    filled /= mix(pow(16.0, 0.5 - shape), 1.0, filled);
+    filled *= leaf > 0.0 ? 1.0 : 1.0 - slender * (1.0 - clock);
+
+    vec3 anchor = growth_station(table, data.x - 1.0, now);
+    if (data.y > 0.0) {
+        anchor = mix(anchor, growth_station(table, data.z, now), data.y);
+    }
     return mix(anchor * growth_header(table, 0), rest, filled);
 }

@@ -34,27 +34,9 @@ struct Growth {
         return float3(Share(table, row, 0), Share(table, row, 1), Share(table, row, 2)) * 2.0 - 1.0;
     }
 
-    // Where a vertex is, in object space. `data` is its two growth UV sets.
-    float3 Position(Texture2D table, float3 rest, float4 data, float progress, float tip, float shape, float girth) {
-        float ahead = saturate(progress);
-        float clock = ahead + ahead * (1.0 - ahead) * (Header(table, 5) * ahead - Header(table, 4) * (1.0 - ahead));
-        if (Header(table, 6) > 0.5) {
-            return rest + data.xyz * (1.0 - saturate(clock * (3.0 - 2.0 * data.w)));
-        }
-        int row = (int)round(data.x) * 1024 + (int)round(data.y) - 1;
-        if (row < 0) {
-            return rest;
-        }
-        float span = Header(table, 1);
-        float now = clock * max(Header(table, 2) + tip, Header(table, 3)) * 1.00001 / span;
-        float leaf = Share(table, row, 5);
-        float age = now - lerp(Share(table, row, 3), Share(table, row, 4), data.z);
-        float filled = saturate(age / (leaf > 0.0 ? leaf : tip / span));
-        filled *= 2.0 - filled;
-        filled /= lerp(pow(16.0, 0.5 - shape), 1.0, filled);
-        filled *= leaf > 0.0 ? 1.0 : 1.0 - girth * (1.0 - clock);
-
-        // A vertex that the front has not reached rides it, on the path from the root.
+    // A place on a row's segment; or, if the front has not reached it, the front on the way there.
+    float3 Station(Texture2D table, float station, float now) {
+        int row = (int)station;
         int front = row;
         [loop] for (int hop = 0; hop < 256; hop++) {
             int tail = Link(table, front, 6);
@@ -67,7 +49,33 @@ struct Growth {
         float begin = Share(table, front, 3);
         float reached = saturate((now - begin) / max(Share(table, front, 4) - begin, 0.0000001));
         float3 origin = Place(table, Link(table, front, 6));
-        float3 anchor = lerp(origin, Place(table, front), front == row ? reached * data.z : reached);
+        return lerp(origin, Place(table, front), front == row ? reached * frac(station) : reached);
+    }
+
+    // Where a vertex is, in object space. `data` is its two growth UV sets.
+    float3 Position(Texture2D table, float3 rest, float4 data, float progress, float tip, float shape, float girth) {
+        float ahead = saturate(progress);
+        float clock = ahead + ahead * (1.0 - ahead) * (Header(table, 5) * ahead - Header(table, 4) * (1.0 - ahead));
+        if (Header(table, 6) > 0.5) {
+            return rest + data.xyz * (1.0 - saturate(clock * (3.0 - 2.0 * data.w)));
+        }
+        int row = (int)data.x - 1;
+        if (row < 0) {
+            return rest;
+        }
+        float span = Header(table, 1);
+        float now = clock * max(Header(table, 2) + tip, Header(table, 3)) * 1.00001 / span;
+        float leaf = Share(table, row, 5);
+        float age = now - lerp(Share(table, row, 3), Share(table, row, 4), frac(data.x));
+        float filled = saturate(age / (leaf > 0.0 ? leaf : tip / span));
+        filled *= 2.0 - filled;
+        filled /= lerp(pow(16.0, 0.5 - shape), 1.0, filled);
+        filled *= leaf > 0.0 ? 1.0 : 1.0 - girth * (1.0 - clock);
+
+        float3 anchor = Station(table, data.x - 1.0, now);
+        if (data.y > 0.0) {
+            anchor = lerp(anchor, Station(table, data.z, now), data.y);
+        }
         return lerp(anchor * Header(table, 0), rest, filled);
     }
 };
