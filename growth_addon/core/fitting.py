@@ -19,6 +19,7 @@ from .arrays import (
     group_sum,
     length,
     mix,
+    ragged,
     rows,
     thinned,
     unit,
@@ -31,7 +32,7 @@ from .skeleton import Skeleton
 _ROUNDS = 3
 _SAMPLES_PER_NODE = 32
 _SMOOTHING = 0.45  # radii
-_SLANTED_END = 2.25  # radii: rings this near an end may be partial
+_SLANTED_END = 2.0  # radii: rings this near an end may be partial
 _CAPPED_END = 0.8  # radii: samples this near an end may lie on its cap
 _MOST_HANDOVERS = 24
 
@@ -39,19 +40,31 @@ _MOST_HANDOVERS = 24
 def fitted(proxy: Proxy, rings: Rings) -> tuple[Skeleton, Ints]:
     """The skeleton on the axes, and the segment that each cell belongs to."""
     width = BAND * proxy.spacing
-    skeleton = _straight_ends(_smoothed(rings.skeleton, width), width, _SLANTED_END)
+    skeleton, index = _unstacked(rings.skeleton, width)
+    homes = index[rings.homes]
+    weights = np.bincount(homes, proxy.weights, len(skeleton.points))
+    skeleton = _smoothed(_straight_ends(skeleton, weights, width, _SLANTED_END), width)
     skeleton = _forks_set_back(skeleton, width)
     # Thin twigs bend within a ring's width, and the gaps at forks need nodes too.
     skeleton, index = skeleton.subdivided((1.5 * skeleton.radii).clip(0.4 * width, 1.6 * width))
-    homes = index[rings.homes]
+    homes = index[homes]
     nodes = homes[proxy.cell_of_sample]
     some = thinned(nodes, _SAMPLES_PER_NODE / np.bincount(nodes).clip(min=1))
     samples, cells = rows(proxy.samples, some), proxy.cell_of_sample[some]
     for _ in range(_ROUNDS):
         homes = _handed_over(skeleton, proxy, skeleton.slide(homes, proxy.points))
-        skeleton = _smoothed(_centred(skeleton, samples, homes[cells]), width)
-    skeleton = _straight_ends(skeleton, width, _CAPPED_END)
+        skeleton = _smoothed(_centred(skeleton, samples, homes[cells], width), width)
+    weights = np.ones(len(skeleton.points))
+    weights[_ends(skeleton)[0]] = 0.01
+    skeleton = _straight_ends(skeleton, weights, width, _CAPPED_END)
     return _full_length(skeleton, proxy.samples, homes[proxy.cell_of_sample], width), homes
+
+
+def _unstacked(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
+    """Rings on a flat cap share one centre; only the first of such a stack is kept."""
+    kept = (skeleton.lengths > 0.3 * width) | skeleton.forks
+    kept[skeleton.firsts] = True
+    return skeleton.only(kept)
 
 
 def _smoothed(skeleton: Skeleton, width: float) -> Skeleton:
@@ -75,33 +88,40 @@ def _smoothed(skeleton: Skeleton, width: float) -> Skeleton:
 
 
 def _ends(skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
-    """Every root and tip: its node, the index step inward, and the steps that its branch has."""
-    rooted = skeleton.firsts[skeleton.parents[skeleton.firsts] < 0]
+    """Every tip, and every root that is no fork: its node, the index step inward, and the steps that its branch has."""
+    rooted = np.flatnonzero((skeleton.parents < 0) & ~skeleton.forks)
     nodes = np.append(rooted, skeleton.lasts)
     inward = np.where(np.arange(len(nodes)) < len(rooted), 1, -1)
     return nodes, inward, (skeleton.lasts - skeleton.firsts)[skeleton.branches[nodes]]
 
 
-def _straight_ends(skeleton: Skeleton, width: float, zone: float) -> Skeleton:
-    """Put the nodes near each end on the line along which the branch arrives there."""
+def _straight_ends(skeleton: Skeleton, weights: Floats, width: float, zone: float) -> Skeleton:
+    """Put the nodes near each end on the line through their centre of mass and the next one's.
+
+    One partial ring is off to a side, but a few together are a whole stub of tube.
+    """
     ends, inward, room = _ends(skeleton)
     steps = np.zeros(len(ends), int)
     for _ in range(3):
         radii = skeleton.radii[ends + inward * np.minimum(steps + 1, room // 3)]
         steps = np.maximum(steps, np.ceil(zone * radii / width).astype(int))
     steps = np.minimum(steps, room // 3)
-    anchors = ends + inward * steps
-    outward = unit(rows(skeleton.points, anchors) - rows(skeleton.points, anchors + inward * steps))
+    inner, forks = ends + inward * steps, np.cumsum(skeleton.forks)
+    forked = (inward > 0) & (forks[inner] > forks[ends])
+    slender = (room * width > 6 * skeleton.radii[inner]) & ~forked & (steps > 0)
+    ends, inward, steps = ends[slender], inward[slender], steps[slender]
+    end, step = ragged(steps + 1)
+    nodes = ends[end] + inward[end] * step
+
+    def centres(some: Ints) -> Floats:
+        sums = group_sum(end, rows(skeleton.points, some) * weights[some, None], len(ends))
+        return rows(sums / group_sum(end, weights[some], len(ends))[:, None], end)
+
+    middles = centres(nodes)
+    outward = unit(middles - centres(nodes + (inward * (steps + 1))[end]))
     points, radii = skeleton.points.copy(order="F"), skeleton.radii.copy()
-    heights = dot(rows(points, ends) - rows(points, anchors), outward).clip(min=0)
-    forks = np.cumsum(skeleton.forks)
-    forked = (inward > 0) & (forks[anchors] > forks[ends] - skeleton.forks[ends])
-    for step in range(int(steps.max())):
-        live = np.flatnonzero((steps > step) & (room * width > 6 * radii[anchors]) & ~forked)
-        height = heights[live] * (1 - step / steps[live])
-        nodes = ends[live] + inward[live] * step
-        points[nodes] = points[anchors[live]] + outward[live] * height[:, None]
-        radii[nodes] = radii[anchors[live]]
+    points[nodes] = middles + outward * dot(rows(points, nodes) - middles, outward)[:, None]
+    radii[nodes] = radii[(ends + inward * steps)[end]]
     return replace(skeleton, points=points, radii=radii)
 
 
@@ -154,7 +174,7 @@ def _handed_over(skeleton: Skeleton, proxy: Proxy, homes: Ints) -> Ints:
     return homes
 
 
-def _centred(skeleton: Skeleton, samples: Floats, homes: Ints) -> Skeleton:
+def _centred(skeleton: Skeleton, samples: Floats, homes: Ints, width: float) -> Skeleton:
     """One robust Gauss-Newton step of a circle fit at every node."""
     homes = skeleton.slide(homes, samples)
     along, offsets = skeleton.project(homes, samples)
@@ -172,10 +192,18 @@ def _centred(skeleton: Skeleton, samples: Floats, homes: Ints) -> Skeleton:
         return distances - radii[homes] * along - radii[tails] * (1 - along)
 
     trust = 1 / (1 + (misfits(skeleton.radii) / (0.5 * skeleton.radii[homes] + TINY)) ** 2)
+    # What lies across the end of a thick tube is its cap, not its wall.
+    ends, inward, _ = _ends(skeleton)
+    capped = np.zeros(count, bool)
+    capped[ends] = capped[ends + (inward > 0) * (ends < count - 1)] = True
+    trust *= ~(capped & (skeleton.radii > 2 * width))[homes]
     support = at_nodes(trust)
     radii = (at_nodes(trust * distances) + 0.1 * skeleton.radii) / (support + 0.1)
     pulls = at_nodes(unit(offsets) * (trust * misfits(radii))[:, None])
     points = skeleton.points + 2 * pulls / (support + 1)[:, None]
+    # A node with all its samples to one side is outside the tube, where the fit has no grip.
+    sides = at_nodes(unit(offsets) * trust[:, None]) / (support + 1)[:, None]
+    points += sides * (radii * (4 * length(sides) - 2.2).clip(0, 1))[:, None]
     return _bridged(replace(skeleton, points=points, radii=radii), support > 1)
 
 

@@ -20,7 +20,7 @@ from .skeleton import Skeleton
 _SPREAD = 0.7  # radii over which a jump in arc length is spread
 _JUMP = 0.3  # arc length per surface length, beyond what the skeleton's direction explains
 _SOLVER_STEPS = 24
-_SEAM_WIDTH = 1.5  # of the gap between the two branches
+_SEAM_WIDTH = 0.8  # of the gap between the two branches
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,15 @@ def _seams(
     distances, arrivals = proxy.network.spread(starts, widths.max())
     sources = marked_ancestors(np.append(proxy.arrows[0], -1)[arrivals], starts == 0)
     nearness = (1 - distances / (widths[sources] + TINY)).clip(0, 1) * (branches[sources] == branches)
-    return np.where(nearness > 0, across[sources], -1), nearness**2 * (3 - 2 * nearness)
+    rivals = np.where(nearness > 0, across[sources], -1)
+    # Between two seams the lean passes through zero where it changes sides.
+    first, second = proxy.arrows
+    turning = (branches[first] == branches[second]) & (rivals[first] != rivals[second]) & (rivals[second] >= 0)
+    starts = np.full(count, np.inf)
+    starts[first[turning & (rivals[first] >= 0)]] = 0
+    clear = proxy.network.spread(starts, widths.max())[0]
+    nearness = np.minimum(nearness, clear / (clear + distances + TINY))
+    return rivals, nearness**2 * (3 - 2 * nearness)
 
 
 def _evened(field: _Field, levels: Floats, thickness: Floats, tangents: Floats) -> Floats:

@@ -9,7 +9,8 @@ from .surface import Surface
 
 _LARGEST = 0.3  # of the plant's size
 _FLAT = 0.75  # share of the area that faces along one line: 1 for a card, 0.5 for a tube
-_BLADE = 1.5
+_BLADE = 0.62  # the same share, within each slice of a curved or folded blade
+_SLICES = 4
 _CRUMB = 0.01  # of the plant's size: a smaller solid is a broken-off bit of twig
 _MOST_BEND = 0.1  # of the plant's size
 
@@ -24,13 +25,15 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
     triangles = surface.triangles[:, small[pieces[surface.triangles[0]]]]
     owners, normals = pieces[triangles[0]], surface.area_normals(triangles)
     areas = group_sum(owners, length(normals), count) + TINY
-    # The outer product is blind to winding, and to faces doubled back to back.
-    facing = np.stack([group_sum(owners, unit(normals) * n[:, None], count) for n in normals.T], 1)
-    shares, axes = np.linalg.eigh(facing / areas[:, None, None])
-    sheets = _rim_lengths(surface, triangles, pieces, count) ** 2 > 14 * areas
-    crumbs = sizes < _CRUMB
-    # A tube faces two ways equally; a blade, even a curved or solid one, favours one.
-    leaves = small & ((shares[:, 2] > _FLAT) | (shares[:, 2] > _BLADE * shares[:, 1]) & (sheets | ~crumbs))
+    sheets, crumbs = _rim_lengths(surface, triangles, pieces, count) ** 2 > 14 * areas, sizes < _CRUMB
+    # Judged in slices, since a bent tube as a whole faces one way more than others too.
+    slices = owners * _SLICES + _slice_of_triangle(surface, triangles, pieces, count)
+    facing = np.linalg.eigvalsh(_facing(slices, normals, count * _SLICES))[:, 2]
+    flatness = facing.reshape(count, -1).sum(axis=1) / areas
+    few_faces = np.bincount(owners, minlength=count) <= 4 * _SLICES
+    shares, axes = np.linalg.eigh(_facing(owners, normals, count) / areas[:, None, None])
+    flatness = np.where(few_faces, shares[:, 2], flatness)
+    leaves = small & ((shares[:, 2] > _FLAT) | (flatness > _BLADE) & (sheets | ~crumbs))
     leaves |= small & sheets & (np.bincount(owners, minlength=count) <= 4)
 
     # Scaling a long curved blade would sweep it through the air; it grows along itself instead.
@@ -43,6 +46,21 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
     if sizes[~leaves].max(initial=0) < sizes[leaves].max(initial=0):
         leaves[:] = False
     return leaves[pieces]
+
+
+def _facing(groups: Ints, normals: Floats, count: int) -> Floats:
+    """(count, 3, 3) outer products of normals: blind to winding, and to faces doubled back to back."""
+    directions = unit(normals)
+    return np.stack([group_sum(groups, directions * axis[:, None], count) for axis in normals.T], 1)
+
+
+def _slice_of_triangle(surface: Surface, triangles: Ints, pieces: Ints, count: int) -> Ints:
+    """Which part of its piece's longest side each triangle is in."""
+    low, high = -group_max(pieces, -surface.points, count), group_max(pieces, surface.points, count)
+    owners = pieces[triangles[0]]
+    axes = (high - low).argmax(axis=1)[owners]
+    shares = (surface.points[triangles, axes].mean(axis=0) - low[owners, axes]) / ((high - low)[owners, axes] + TINY)
+    return (shares * _SLICES).astype(int).clip(0, _SLICES - 1)
 
 
 def _rim_lengths(surface: Surface, triangles: Ints, pieces: Ints, count: int) -> Floats:

@@ -30,7 +30,6 @@ class Hints:
     """What the user and the scene say, in the mesh's own coordinates. Masks are per vertex."""
 
     detail: float = 1.0
-    shortest_twig: float = 0.0  # of the plant's size
     static: Mask | None = None
     leaves: Mask | None = None  # None finds them
     roots: Floats = field(default_factory=lambda: np.empty((0, 3)))
@@ -53,9 +52,12 @@ class Plant:
     axes: Skeleton
     homes: Ints  # the segment of `axes` that each cell belongs to
 
-    def skeleton(self) -> Skeleton:
-        """The axes with no more points than an artist needs to edit them."""
-        return self.axes.simplified(_CURVE_TOLERANCE * self.axes.radii)
+    def skeleton(self, shortest_twig: float) -> Skeleton:
+        """The axes less their short twigs, with no more points than an artist needs to edit them."""
+        firsts = self.axes.firsts
+        spans = self.axes.reaches[firsts] - self.axes.arcs[self.axes.tails[firsts]]
+        pruned = self.axes.without_branches(spans < shortest_twig)[0]
+        return pruned.simplified(_CURVE_TOLERANCE * pruned.radii)
 
 
 def analyse(mesh: Surface, hints: Hints) -> Plant:
@@ -85,7 +87,7 @@ def analyse(mesh: Surface, hints: Hints) -> Plant:
         foliage_index = np.where(wood_index < 0, _through(index, to_foliage), -1)
         proxy = build_proxy(wood, hints.detail)
 
-    axes, homes = _trace(proxy, _clues(hints, frame), hints.shortest_twig)
+    axes, homes = _trace(proxy, _clues(hints, frame))
     return Plant(
         frame, mesh.points, static, wood, wood_index, foliage, foliage_index, proxy, axes, homes
     )
@@ -111,15 +113,15 @@ def _clues(hints: Hints, frame: Frame) -> Clues:
     )
 
 
-def _trace(proxy: Proxy, clues: Clues, shortest_twig: float) -> tuple[Skeleton, Ints]:
-    rings = trace_rings(proxy, lowest_seeds(proxy), shortest_twig)
+def _trace(proxy: Proxy, clues: Clues) -> tuple[Skeleton, Ints]:
+    rings = trace_rings(proxy, lowest_seeds(proxy))
     starts = find_starts(proxy, rings, clues)
     outline = Outline(proxy) if len(starts.choices) > 1 else None
     tried: list[tuple[float, Skeleton, Ints]] = []
     # A hollow lump has no inside to keep to, so its start is chosen by how the growth would look.
     for seeds in starts.choices:
         same = (rings.skeleton.parents[rings.homes[seeds.cells]] < 0).all()
-        skeleton, homes = fitted(proxy, rings if same else trace_rings(proxy, seeds, shortest_twig))
+        skeleton, homes = fitted(proxy, rings if same else trace_rings(proxy, seeds))
         tried.append((outline.exposure(skeleton, homes) if outline else 0.0, skeleton, homes))
         if tried[-1][0] < _UNNOTICED:
             break

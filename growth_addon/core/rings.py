@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Floats, Ints, group_best, group_mean, group_sum, length, renumbered, rows, unit
-from .graph import components, marked_ancestors, path_maxima, path_sums, subtree_maxima
+from .graph import components, marked_ancestors, path_sums, subtree_maxima
 from .proxy import Proxy
 from .skeleton import Skeleton, arranged
 
@@ -30,7 +30,7 @@ class Rings:
     distances: Floats  # of each cell, along the surface
 
 
-def trace_rings(proxy: Proxy, seeds: Seeds, shortest_twig: float) -> Rings:
+def trace_rings(proxy: Proxy, seeds: Seeds) -> Rings:
     count, width = len(proxy.points), BAND * proxy.spacing
     starts, labels = np.full(count, np.inf), np.zeros(count, int)
     starts[seeds.cells], labels[seeds.cells] = seeds.offsets, seeds.labels
@@ -53,7 +53,7 @@ def trace_rings(proxy: Proxy, seeds: Seeds, shortest_twig: float) -> Rings:
     skeleton, index = arranged(points, parents, np.zeros(rings, np.float32), depths)
     homes = index[homes]
     skeleton = replace(skeleton, radii=_radii(skeleton, proxy.samples, homes[proxy.cell_of_sample]))
-    skeleton, index = _pruned(skeleton, width, shortest_twig)
+    skeleton, index = _pruned(skeleton, width)
     homes = index[homes]
     skeleton, index = _by_thickness(skeleton)
     return Rings(skeleton, index[homes], distances)
@@ -67,6 +67,7 @@ def _ring_of_cell(proxy: Proxy, bands: Ints, sources: Ints) -> Ints:
         windows, mine = (bands + parity) // 2, bands % 2 == parity
         same = windows[first] == windows[second]
         rings[mine] = components(count, first[same], second[same])[0][mine] + parity * count
+    rings[bands == 0] = 2 * count + sources[bands == 0]
     return renumbered(rings)[0]
 
 
@@ -79,8 +80,8 @@ def _radii(skeleton: Skeleton, samples: Floats, homes: Ints) -> Floats:
     return group_mean(homes, length(offsets), len(nodes)) + np.float32(1e-7)
 
 
-def _pruned(skeleton: Skeleton, width: float, shortest_twig: float) -> tuple[Skeleton, Ints]:
-    """Drop side branches that are too short, or mere bumps that never leave their parent."""
+def _pruned(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
+    """Drop side branches that are mere bumps, or never leave their parent."""
     firsts, tips = skeleton.firsts, rows(skeleton.points, skeleton.lasts)
     own, radii = skeleton.reaches[firsts] - skeleton.arcs[firsts], skeleton.branch_means(skeleton.radii)
     # Ring centres jump where fronts meet or part, so length is also counted in rings.
@@ -88,12 +89,11 @@ def _pruned(skeleton: Skeleton, width: float, shortest_twig: float) -> tuple[Ske
     own = np.minimum(own, width * (subtree_maxima(skeleton.parents, depths) - depths)[firsts])
     beside = skeleton.slide(skeleton.tails[firsts], tips)
     clearance = length(skeleton.project(beside, tips)[1]) - skeleton.radii[beside]
-    dropped = own < np.maximum(radii, max(width, shortest_twig))
+    dropped = own < np.maximum(radii, width)
     dropped |= (clearance < np.maximum(radii, 0.5 * skeleton.radii[beside])) & (
         own < np.maximum(4 * radii, 2 * skeleton.radii[beside])
     )
-    dropped &= skeleton.parents[firsts] >= 0
-    return skeleton.only(~path_maxima(skeleton.parents, dropped[skeleton.branches]))
+    return skeleton.without_branches(dropped)
 
 
 def _by_thickness(skeleton: Skeleton) -> tuple[Skeleton, Ints]:

@@ -63,9 +63,12 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
         return Starts([_joined(picked, survey.seeds_at(entries[hosts >= 0]))], hosts)
 
     supported = survey.supported(clues)
-    scores = survey.root_scores(clues.origins) + 6.5 * supported
+    scores = survey.root_scores(clues.origins)
+    # Only a main stem can hang the plant from something; a side limb just touches it.
+    hangs = supported & (survey.girths > 0.7 * survey.girths.max())
+    scores += hangs * (6.5 + np.log(survey.girths / survey.heft))
     bases = group_best(survey.piece_of_node, scores, proxy.piece_count)
-    bases = np.where(supported[bases], bases, survey.ends_near(bases))
+    bases = np.where(hangs[bases], bases, survey.ends_near(bases))
     main = bases[survey.piece_of_node[scores.argmax()]]
     level = np.abs(survey.floors - survey.floors[main]) < _LEVEL * survey.height + proxy.spacing
     feet = survey.ends[level[survey.ends]]
@@ -100,16 +103,22 @@ def _joined(first: Seeds, second: Seeds) -> Seeds:
 
 
 def _patch_seeds(proxy: Proxy, survey: _Survey, cells: Ints) -> Seeds:
-    """Picked cells make one root where they touch, or lie around one place on one branch."""
-    nodes, skeleton = survey.rings.homes[cells], survey.skeleton
-    order = np.argsort(nodes)
-    cells, nodes = cells[order], nodes[order]
-    near = (np.diff(skeleton.branches[nodes]) == 0) & (
-        np.diff(skeleton.arcs[nodes]) < 2 * survey.girths[nodes[1:]] + proxy.spacing
-    )
+    """Picked cells make one root where they touch, or lie around one place on one branch.
+
+    A stem starts all round at once; on a lump only the picked cells do.
+    """
+    homes, skeleton = survey.rings.homes, survey.skeleton
+    on_lump = survey.lumps[proxy.pieces[cells]]
+    around = survey.seeds_at(homes[cells[~on_lump]])
+    offsets = np.append(around.offsets, np.zeros(int(on_lump.sum())))
+    cells = np.append(around.cells, cells[on_lump])
+    in_order = cells[np.argsort(homes[cells])]
+    nodes = homes[in_order]
+    near = np.diff(skeleton.arcs[nodes]) < 2 * survey.girths[nodes[1:]] + proxy.spacing
+    near &= (np.diff(skeleton.branches[nodes]) == 0) & ~survey.lumps[proxy.pieces[in_order[1:]]]
     touching = proxy.links[:, np.isin(proxy.links, cells).all(axis=0)]
-    first, second = np.concatenate([touching, (cells[:-1][near], cells[1:][near])], axis=1)
-    return Seeds(cells, components(len(proxy.points), first, second)[0][cells], np.zeros(len(cells)))
+    first, second = np.concatenate([touching, (in_order[:-1][near], in_order[1:][near])], axis=1)
+    return Seeds(cells, components(len(proxy.points), first, second)[0][cells], offsets)
 
 
 class _Survey:
@@ -130,6 +139,7 @@ class _Survey:
         around = [skeleton.within_branch(nodes, nodes + step) for step in range(-2, 3)]
         self.girths = np.median(skeleton.radii[np.array(around)], axis=0)
         self.thickest = group_max(self.piece_of_node, self.girths, proxy.piece_count)  # per piece
+        self.lumps = self.sizes < _STUBBY * self.thickest  # per piece
         self.ends = np.union1d(np.flatnonzero(skeleton.parents < 0), skeleton.lasts)
 
         # An end's own ring lies on its cap, so ends are judged by the quarter next to them.
@@ -250,7 +260,7 @@ class _Survey:
         """Like `seeds_at`, but a lump or a wide foot starts from its whole underside at once."""
         proxy, skeleton, pieces = self.proxy, self.skeleton, self.piece_of_node[nodes]
         alone = np.bincount(pieces)[pieces] == 1
-        lumps = alone & (self.sizes < _STUBBY * self.thickest)[pieces]
+        lumps = alone & self.lumps[pieces]
         # The first skeleton may have begun at one point of the rim, with rings too small.
         at_end = np.isin(nodes, self.ends)
         askew = at_end & self.rising[nodes]

@@ -22,7 +22,7 @@ from .arrays import (
     rows,
     vectors,
 )
-from .graph import marked_ancestors, path_sums, subtree_maxima
+from .graph import marked_ancestors, path_maxima, path_sums, subtree_maxima
 
 
 @dataclass(frozen=True)
@@ -134,6 +134,11 @@ class Skeleton:
         parents = np.append(index, -1)[self.parents[kept]]
         branches = renumbered(self.branches[kept])[0]
         return Skeleton(vectors(self.points[kept]), parents, self.radii[kept], branches), index
+
+    def without_branches(self, dropped: Mask) -> tuple[Skeleton, Ints]:
+        """Like `only`, less the side branches marked and all that grows from them."""
+        dropped = dropped & (self.parents[self.firsts] >= 0)
+        return self.only(~path_maxima(self.parents, dropped[self.branches]))
 
     def simplified(self, tolerances: Floats) -> Skeleton:
         """Without the nodes that lie within their tolerance of a straight line (Douglas-Peucker)."""

@@ -43,7 +43,7 @@ def build_table(skeleton: Skeleton, foliage: Foliage | None, hung_on: Ints, bulk
     # Each segment takes its share of the time that is left for the longest way on from it.
     ahead = skeleton.reaches - skeleton.arcs
     left = np.exp(path_sums(parents, np.log((ahead + 1e-12) / (ahead + steps + 1e-12))))
-    together = longest * (np.append(left, 1)[parents] - left)
+    together = longest * (np.append(left, 1)[parents] - left).clip(min=0)
     if foliage:
         carried = foliage.carriers >= 0
         points = stacked(points, foliage.pivots)

@@ -100,15 +100,19 @@ def key_frames(
 ) -> Work[tuple[list[int], float]]:
     """The frames to keep, and the error that blending between them leaves."""
     frames, tolerance = frames_to_bake(values), values["tolerance"] * diagonal
-    count = len(first := offsets_at(frames[0]))
+    count = len(offsets_at(frames[0]))
     partial = count > _WATCHED
     watched = np.random.default_rng(0).choice(count, _WATCHED, replace=False) if partial else slice(None)
     poses: list[Floats] = []
     for frame in frames:
         poses.append(offsets_at(frame)[watched])
         yield len(poses) / len(frames) * (0.4 if partial else 0.8)
+    # Keys hold their value before the first and after the last, so still frames there need none.
+    moving = [i for i in range(1, len(poses)) if not np.array_equal(poses[i - 1], poses[i])] or [len(poses) - 1]
+    span = slice(min(moving[0] - 1, frames.index(values["frame_start"])), max(moving[-1], frames.index(values["frame_end"])) + 1)
+    frames, poses = frames[span], poses[span]
     # The finished plant is the basis, which costs no key.
-    most = values["max_keys"] + (not poses[-1].any() or not first.any())
+    most = values["max_keys"] + (not poses[-1].any() or not poses[0].any())
     keys, error = choose_keys(poses, frames, tolerance, most)
     if not partial:
         return [frames[key] for key in keys], error / diagonal

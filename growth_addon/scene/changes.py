@@ -65,10 +65,17 @@ class Changes:
 
     def undo(self) -> None:
         self._undo.close()
+        _refresh_layer()
 
     def finish(self) -> None:
         for action in self._finish:
             action()
+        _refresh_layer()
+
+
+def _refresh_layer() -> None:
+    """A view layer lists deleted objects as None until its active object is asked for."""
+    _ = bpy.context.view_layer.objects.active
 
 
 @contextmanager

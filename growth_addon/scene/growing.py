@@ -157,7 +157,7 @@ class Job:
         return min(candidates, key=lambda obj: (bool(obj.animation_data), obj != active))
 
     def _splines(self, study: _Study, parent: Object) -> splines.Splines:
-        found = splines.to_splines(study.plant.skeleton())
+        found = splines.to_splines(study.plant.skeleton(self.values["prune"]))
         local = np.linalg.inv(study.reading.into @ np.array(parent.matrix_world))
         return _mapped(found, lambda points: attributes.transformed(study.plant.frame.outward(points), local))
 

@@ -73,7 +73,7 @@ def read_plant(cast: Cast, values: Values, roots: Floats | None) -> Reading:
     # In a plant of many objects each leaf has an origin, which says nothing about the root.
     origins = np.array([obj.matrix_world.translation for obj in (objects if len(objects) <= 16 else players)])
     support = support_distance(surface, static, {*players, *objects}, into)
-    hints = Hints(values["detail"], values["prune"], static, leaves, roots, origins + into[:3, 3], support)
+    hints = Hints(values["detail"], static, leaves, roots, origins + into[:3, 3], support)
     return Reading(surface, into, bodies, hints)
 
 

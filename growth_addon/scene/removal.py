@@ -10,8 +10,6 @@ from bpy.types import Object
 
 from . import attributes, evaluation, keyframes, playback, records
 
-_HELPERS = ("TABLE", "TWIN")
-
 
 def remove_plants(plants: list[records.Plant]) -> None:
     skeletons = [records.get(plant.lead, "skeleton") for plant in plants]
@@ -99,11 +97,18 @@ def delete(objects: list[Any]) -> None:
 
 
 def sweep(skeletons: Iterable[Object | None]) -> None:
-    """Delete those of `skeletons` that no plant uses, and every helper left without a user."""
-    objects = list(bpy.data.objects)
-    used = {records.get(obj, "skeleton") for obj in objects}
-    delete([obj for obj in set(skeletons) - used if obj])
-    # The first round frees the twins and tables of stand-ins that the user deleted.
-    for roles in (("STAND_IN",), _HELPERS):
-        delete([obj for obj in bpy.data.objects if records.role(obj) in roles and not obj.users])
+    """Delete those of `skeletons` that no plant uses, and every helper that no record names.
+
+    Records decide, since Blender 5 miscounts the users of an object that was a modifier's input.
+    """
+
+    def unused(candidates: Iterable[Object | None], field: str) -> list[Object]:
+        used = {records.get(obj, field) for obj in bpy.data.objects if records.KEY in obj}
+        return [obj for obj in set(candidates) - used if obj and not obj.library]
+
+    def made_as(role: str) -> list[Object]:
+        return [obj for obj in bpy.data.objects if records.role(obj) == role and not records.in_scene(obj)]
+
+    delete(unused(made_as("STAND_IN"), "stand_in"))
+    delete(unused(skeletons, "skeleton") + unused(made_as("TABLE"), "table") + unused(made_as("TWIN"), "twin"))
     bpy.data.batch_remove([group for group in bpy.data.node_groups if records.role(group) and not group.users])

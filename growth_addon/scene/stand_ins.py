@@ -165,6 +165,7 @@ def _follow(changes: Changes, stand_in: Any, source: Any) -> None:
     """Follow a twin of the source that renders as the viewport shows it, vertex for vertex."""
     twin = changes.created(source.copy())
     records.stamp(twin, "TWIN")
+    records.update(changes, stand_in, twin=twin)
     for modifier in twin.modifiers:
         modifier.show_render = modifier.show_viewport = modifier.show_viewport and modifier != playback.modifier_of(twin)
         if modifier.type in ("SUBSURF", "MULTIRES"):

@@ -1,0 +1,136 @@
+"""The command line, run in this Blender. tests/system starts it as a program."""
+
+import json
+import shutil
+
+import bpy
+import pytest
+
+import awkward
+import objects
+from growth_addon import api
+from growth_addon.batch import main
+from looking import FIRST, LAST, assert_grows, grown, triangles
+from truth import area
+
+WRITERS = {
+    "blend": lambda path: bpy.ops.wm.save_as_mainfile(filepath=path, copy=True),
+    "glb": lambda path: bpy.ops.export_scene.gltf(filepath=path),
+    "gltf": lambda path: bpy.ops.export_scene.gltf(filepath=path, export_format="GLTF_SEPARATE"),
+    "fbx": lambda path: bpy.ops.export_scene.fbx(filepath=path),
+    "obj": lambda path: bpy.ops.wm.obj_export(filepath=path),
+    "ply": lambda path: bpy.ops.wm.ply_export(filepath=path),
+    "stl": lambda path: bpy.ops.wm.stl_export(filepath=path),
+}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name):
+        objects.empty_scene()
+        objects.paint(objects.add(awkward.POLE, "pole"), "bark", (1, 0, 0))
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        WRITERS[path.suffix[1:]](str(path))
+        return path
+
+    return write
+
+
+def run(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+def complaints(capsys):
+    return [line for line in capsys.readouterr().err.splitlines() if line.startswith("growth:")]
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_each_kind_of_file_under_an_awkward_name(write, tmp_path, kind):
+    source = write(f"in.{kind}")
+    finished = triangles(LAST)
+    source = source.rename(tmp_path / f"it's a \"树\" [1].{kind.upper()}")
+    assert run(source, "-o", tmp_path / "new/成长 #1.blend", "--frames", FIRST, LAST) == 0
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["成长 #1.blend"]
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "new/成长 #1.blend"))
+    assert_grows(finished)
+
+
+def test_an_obj_with_crlf_and_no_mtl(write, tmp_path):
+    source = write("in.obj")
+    finished = triangles(LAST)
+    source.write_bytes(source.read_bytes().replace(b"\n", b"\r\n"))
+    source.with_suffix(".mtl").unlink()
+    assert run(source, "-o", tmp_path / "out.blend", "--frames", FIRST, LAST) == 0
+    assert_grows(finished)
+
+
+@pytest.mark.parametrize("share", [0, 0.3])
+@pytest.mark.parametrize("kind", WRITERS)
+def test_an_empty_or_cut_off_file_gets_one_line(write, tmp_path, capsys, kind, share):
+    source = write(f"in.{kind}")
+    source.write_bytes(source.read_bytes()[: int(share * source.stat().st_size)])
+    assert run(source, "-o", tmp_path / "new/out.blend") == 1
+    (line,) = complaints(capsys)
+    assert source.name in line
+    assert "Unexpected" not in line
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_folder_goes_on_past_a_bad_file_and_resumes(write, tmp_path):
+    write("in/a.obj"), write("in/a.stl"), write("other/a.obj"), write("in/z.ply")
+    (tmp_path / "in/b.glb").write_text("not a model")
+    arguments = [tmp_path / "in", tmp_path / "other", "-o", tmp_path / "out", "--report", tmp_path / "report.json"]
+
+    def entries():
+        return json.loads((tmp_path / "report.json").read_text())["inputs"]
+
+    assert run(*arguments) == 1
+    assert [entry["outcome"] for entry in entries()] == ["grown", "grown", "failed", "grown", "grown"]
+    assert len(list((tmp_path / "out").iterdir())) == 4
+    assert entries()[0]["counts"] == {"objects": 1, "vertices": len(awkward.POLE.points), "splines": 1}
+    assert set(entries()[0]["seconds"]) == {"load", "grow", "write"}
+    shutil.move(write("b.glb"), tmp_path / "in/b.glb")
+    assert run(*arguments, "--skip-existing") == 0
+    assert [entry["outcome"] for entry in entries()] == ["skipped", "skipped", "grown", "skipped", "skipped"]
+
+
+def test_files_are_replaced_only_when_asked_and_inputs_never(write, tmp_path, capsys):
+    source, target = write("in.blend"), tmp_path / "out.blend"
+    target.write_text("theirs")
+    assert run(source, "-o", target) == 1
+    assert target.read_text() == "theirs"
+    assert run(source, "-o", target, "--overwrite") == 0
+    (link := tmp_path / "link.blend").symlink_to(source)
+    assert run(source, "-o", link, "--overwrite") == 2
+    assert run(tmp_path, "-o", tmp_path, "--overwrite") == 2
+    assert ["exists" in line or "is an input" in line for line in complaints(capsys)] == [True] * 3
+
+
+def test_objects_settings_and_baking(tmp_path, leafy):
+    bpy.ops.wm.save_as_mainfile(filepath=str(source := tmp_path / "in.blend"))
+    options = ["--objects", "Wood", "--style", "inflate", "--no-find-leaves", "--frame-end", 30, "--bake"]
+    assert run(source, "-o", tmp_path / "out.blend", *options) == 0
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
+    wood, leaves = bpy.data.objects["Wood"], bpy.data.objects["Leaves"]
+    assert api.status(wood) is api.Status.BAKED
+    assert api.get_settings(wood).items() >= {"style": "INFLATE", "find_leaves": False}.items()
+    assert grown(leaves, FIRST).all()
+    assert grown(wood, 30).all()
+
+
+def test_an_inputs_scripts_are_not_run(pole, tmp_path):
+    script = bpy.data.texts.new("startup.py")
+    script.write(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    script.use_module = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(source := tmp_path / "in.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(source), use_scripts=True)
+    (tmp_path / "ran").unlink()
+    assert run(source, "-o", tmp_path / "out.blend") == 0
+    assert not (tmp_path / "ran").exists()
+    assert area(triangles(FIRST)) < 1e-6
+
+
+@pytest.mark.parametrize("arguments", [["-o", "out.abc"], ["-o", "out.fbx", "--engine", "godot"], ["-o", "out.blend", "--girth", "7"], []])
+def test_bad_usage_gets_one_line(write, capsys, arguments):
+    assert run(write("in.stl"), *arguments) == 2
+    assert len(complaints(capsys)) == 1

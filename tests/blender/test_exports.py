@@ -1,0 +1,132 @@
+"""Shape keys and files. The engines themselves are run in tests/system."""
+
+import json
+import struct
+
+import bpy
+import numpy as np
+import pytest
+
+import objects
+from growth_addon import api
+from growth_addon.scene import attributes
+from looking import FIRST, LAST, MIDDLE, points_of, same_shape, select, snapshot, triangles
+from truth import area
+
+
+def poses(players):
+    return np.array([np.concatenate([points_of(obj, frame) for obj in players]) for frame in range(FIRST, LAST + 1)])
+
+
+def error_between(first, second):
+    return np.linalg.norm(first - second, axis=2).max() / np.linalg.norm(np.ptp(first[-1], axis=0))
+
+
+def read_glb(path):
+    """The file's JSON, and a reader of its float accessors."""
+    data = path.read_bytes()
+    size = struct.unpack_from("<I", data, 12)[0]
+    model = json.loads(data[20 : 20 + size])
+
+    def accessor(index):
+        entry = model["accessors"][index]
+        start = 28 + size + model["bufferViews"][entry["bufferView"]].get("byteOffset", 0)
+        return np.frombuffer(data, np.float32, entry["count"] * int(entry["type"][-1]), start).reshape(entry["count"], -1)
+
+    return model, accessor
+
+
+@pytest.mark.parametrize("tolerance", [0.005, 0.03])
+def test_baked_keys_play_without_nodes_within_the_tolerance(leafy, tolerance):
+    api.grow(girth=0.4, delay_variation=0.5, ease_in=0.5)
+    live, before = poses(leafy), snapshot()
+    baked = api.bake_shape_keys(tolerance=tolerance)
+    assert not any(modifier.show_viewport or modifier.show_render for obj in leafy for modifier in obj.modifiers)
+    assert error_between(live, poses(leafy)) == pytest.approx(baked.error, abs=1e-5)
+    assert tolerance / 2 < baked.error <= tolerance
+    assert baked.size <= api.bake_size()
+    assert baked.keys < (50 if tolerance < 0.01 else 15)
+    assert api.status() is api.Status.BAKED
+    assert api.bake_shape_keys(tolerance=tolerance) == baked
+    assert len(leafy[0].data.shape_keys.key_blocks) <= baked.keys + 1
+    bpy.ops.growth.remove_shape_keys()
+    assert snapshot() == before
+
+
+def test_the_key_cap_holds_and_the_error_is_reported(tree):
+    api.grow()
+    live = poses([tree])
+    baked = api.bake_shape_keys(max_keys=3)
+    assert baked.keys == len(tree.data.shape_keys.key_blocks) - 1 == 3
+    assert error_between(live, poses([tree])) == pytest.approx(baked.error, abs=1e-5)
+    assert "above the tolerance" in baked.warnings[0]
+
+
+def test_the_error_of_a_large_mesh_covers_every_vertex():
+    select(*(both := objects.leafy_tree(leaves=8000)))
+    api.grow()
+    live = poses(both)
+    baked = api.bake_shape_keys(tolerance=0.01)
+    assert error_between(live, poses(both)) == pytest.approx(baked.error, abs=1e-5)
+    assert baked.error <= 0.01
+
+
+@pytest.mark.parametrize("name", ["a \"b\" [c] 树.glb", "plant.FBX"])
+def test_a_morph_export_grows_again_after_import(leafy, scene, tmp_path, name):
+    api.grow(frame_start=-9, frame_end=51)
+    scene.frame_end = 51
+    wanted = [triangles(frame) for frame in (-9, 21, 51)]
+    before = snapshot()
+    assert bpy.ops.growth.export(filepath=str(path := tmp_path / name)) == {"FINISHED"}
+    assert snapshot() == before
+    assert list(tmp_path.iterdir()) == [path]
+    objects.empty_scene()
+    if path.suffix == ".glb":
+        assert len(read_glb(path)[0]["animations"]) == 1
+        bpy.ops.import_scene.gltf(filepath=str(path))
+    else:
+        bpy.ops.import_scene.fbx(filepath=str(path), anim_offset=0)
+    (mesh,) = bpy.data.meshes
+    assert sorted(material.name for material in mesh.materials) == ["Bark", "Leaf"]
+    assert area(triangles(0)) < 1e-6
+    assert same_shape(triangles(30), wanted[1], 0.01)
+    assert same_shape(triangles(60), wanted[2], 1e-4)
+
+
+def test_an_export_replaces_a_file_only_when_asked(pole, tmp_path):
+    api.grow()
+    (theirs := tmp_path / "out.growth.png").write_text("theirs")
+    with pytest.raises(api.GrowthError, match=r"out\.growth\.png.* exists already"):
+        api.export(tmp_path / "out.glb", engine="unity")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["theirs"]
+    files = api.export(tmp_path / "out.glb", engine="unity", overwrite=True).files
+    assert sorted(files) == sorted(tmp_path.iterdir())
+    assert theirs.read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("used", "first_set"), [(0, 2), (2, 4), (5, 6)])
+def test_only_unused_uv_sets_give_way(pole, tmp_path, used, first_set):
+    for index in range(6):
+        name = pole.data.uv_layers.new(name=f"set {index}").name
+        attributes.write(pole.data, name, np.full((len(pole.data.loops), 2), index / 8), "FLOAT2")
+    objects.paint(pole, "bark", (1, 1, 1)).node_tree.nodes.new("ShaderNodeUVMap").uv_map = f"set {used}"
+    api.grow()
+    before = snapshot()
+    exported = api.export(tmp_path / "out.glb", engine="godot")
+    assert snapshot() == before
+    assert [warning.split('"')[1] for warning in exported.warnings] == [f"set {i}" for i in range(first_set, 6)]
+    model, accessor = read_glb(tmp_path / "out.glb")
+    (primitive,) = model["meshes"][0]["primitives"]
+    assert sum(name.startswith("TEXCOORD") for name in primitive["attributes"]) == first_set + 2
+    assert "targets" not in primitive
+    for index in range(first_set):
+        assert np.allclose(accessor(primitive["attributes"][f"TEXCOORD_{index}"]), (index / 8, 1 - index / 8))
+    assert f"CUSTOM{first_set // 2 - 1}," in (tmp_path / "out.growth.gdshader").read_text()
+
+
+def test_a_baked_plant_exports_its_growth(tree, tmp_path):
+    api.grow()
+    baked = api.bake_shape_keys()
+    middle = triangles(MIDDLE)
+    assert api.export(tmp_path / "out.glb").baked.keys == baked.keys
+    assert same_shape(triangles(MIDDLE), middle)

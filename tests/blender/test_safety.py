@@ -1,0 +1,200 @@
+"""Bad input and failures leave the scene as it was, with a message that helps."""
+
+import inspect
+import os
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+import objects
+import shapes
+from growth_addon import api, errors
+from growth_addon.scene import records
+from looking import LAST, MIDDLE, same_shape, select, snapshot, triangles
+
+SOURCE = str(Path(api.__file__).parent)
+
+
+def no_faces(pole):
+    pole.data.clear_geometry()
+
+
+def nan(pole):
+    pole.data.vertices[3].co.x = float("nan")
+
+
+def zero_scale(pole):
+    pole.scale.y = 0
+
+
+def a_point(pole):
+    pole.data.transform(np.diag((0, 0, 0, 1)))
+
+
+def camera(pole):
+    select(objects.link("lens", bpy.data.cameras.new("lens")))
+
+
+def one_frame(pole):
+    bpy.context.scene.frame_end = 1
+
+
+@pytest.mark.parametrize(
+    ("spoil", "settings", "message"),
+    [
+        (lambda pole: select(), {}, "Nothing is selected. Select"),
+        (no_faces, {}, '"pole" has no faces. Give'),
+        (nan, {}, '"pole" has vertices .* NaN .* Delete'),
+        (zero_scale, {}, '"pole" has zero scale .* Give'),
+        (a_point, {}, '"pole" has nothing to grow'),
+        (camera, {}, '"lens" has no surface'),
+        (one_frame, {}, '"pole" would grow from frame 1 to frame 1. Set'),
+        (id, {"static_group": "pot"}, '"pole" has no vertex group "pot"'),
+        (id, {"delay_group": "slow"}, '"pole" has no vertex group "slow"'),
+        (id, {"roots": "GROUP"}, 'No vertex of "pole" is in the root group'),
+        (id, {"curve": "pole"}, '"pole" is not a curve'),
+    ],
+)
+def test_bad_input_is_named(pole, spoil, settings, message):
+    spoil(pole)
+    before = snapshot()
+    with pytest.raises(RuntimeError, match=message):
+        bpy.ops.growth.grow(**settings)
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("settings", [{"girth": 2}, {"girth": float("nan")}, {"style": "pop"}, {"seed": 0.5}, {"colour": 1}])
+def test_bad_settings_are_named(pole, settings):
+    with pytest.raises(api.GrowthError, match=next(iter(settings))):
+        api.grow(**settings)
+
+
+def test_bad_vertices_in_a_crowd_name_their_object(crowd):
+    nan(crowd[7])
+    before = snapshot()
+    with pytest.raises(api.GrowthError, match='"leaf 6" has vertices'):
+        api.grow()
+    assert snapshot() == before
+
+
+def test_instances_past_the_vertex_limit_are_refused_before_they_are_made():
+    carrier = objects.add(shapes.sheet(150), "carrier")
+    carrier.instance_type = "VERTS"
+    objects.add(shapes.ball(24)).parent = carrier
+    before = snapshot()
+    with pytest.raises(api.GrowthError, match=f'"carrier" .* limit is {errors.MOST_VERTICES:,}'):
+        api.grow(carrier)
+    assert snapshot() == before
+
+
+def test_newer_data_is_left_alone(pole, tmp_path):
+    api.grow()
+    pole[records.KEY]["format"] = records.FORMAT + 1
+    before = snapshot()
+    assert api.status() is api.Status.NEWER
+    for call in (api.grow, api.bind, api.animate, api.remove, api.configure, api.bake_shape_keys):
+        with pytest.raises(api.GrowthError, match=r"newer version.*Update"):
+            call()
+    assert snapshot() == before
+
+
+class Injected(Exception):
+    pass
+
+
+def run_until(call, doomed):
+    """Run, and fail on entering the first function of the add-on that is in `doomed`.
+
+    Gives the functions entered. The last step of each operation only deletes what the new state
+    has replaced; it cannot be undone, so nothing is injected from there on.
+    """
+    entered = {}
+
+    def tracer(frame, event, _):
+        code = frame.f_code
+        if not code.co_filename.startswith(SOURCE) or code.co_name.startswith("<"):
+            return
+        caller = frame
+        while caller:
+            if caller.f_code.co_qualname in ("Changes.undo", "Changes.finish"):
+                return
+            caller = caller.f_back
+        resumed = code.co_flags & inspect.CO_GENERATOR  # it would be entered again while unwinding
+        layer = Path(code.co_filename).parent.name
+        in_step = layer not in ("core", "ui") or code.co_name in ("analyse", "bind")
+        if in_step and not resumed and not code.co_qualname.startswith("Changes."):
+            key = (code.co_filename, code.co_qualname)
+            entered[key] = None
+            if key == doomed:
+                raise Injected
+
+    before = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        call()
+    finally:
+        sys.settrace(before)
+    return list(entered)
+
+
+QUICK = {"detail": 0.25, "frame_end": 5}
+STEPS = {
+    "grow": (None, lambda folder: api.grow(**QUICK)),
+    "build skeleton": (None, lambda folder: api.build_skeleton(**QUICK)),
+    "bind": (api.build_skeleton, lambda folder: api.bind()),
+    "animate": (api.bind, lambda folder: api.animate()),
+    "grow again": (api.grow, lambda folder: api.grow(girth=0.5, frame_end=4)),
+    "configure": (api.grow, lambda folder: api.configure(girth=0.5, frame_end=4, delay_group="")),
+    "remove": (api.grow, lambda folder: api.remove()),
+    "bake": (api.grow, lambda folder: api.bake_shape_keys()),
+    "export": (api.grow, lambda folder: api.export(folder / "out.glb")),
+    "export shader": (api.grow, lambda folder: api.export(folder / "out.glb", engine="godot")),
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_a_failure_anywhere_changes_nothing(step, tmp_path):
+    prepare, act = STEPS[step]
+
+    def fresh():
+        """One object that plays in place, and one that needs a stand-in."""
+        objects.empty_scene(5)
+        both = [objects.add(shapes.tube(shapes.rod((x, 0, 0), (x, 0, 2), 0.1, 3), 4), f"stem {x}") for x in (1, 2)]
+        both[1].modifiers.new("mirror", "MIRROR")
+        select(*both)
+        if prepare:
+            prepare(**QUICK)
+
+    def state():
+        layer = bpy.context.view_layer
+        return snapshot(), set(layer.objects.selected), layer.objects.active, bpy.context.scene.frame_current
+
+    fresh()
+    (rehearsal := tmp_path / "rehearsal").mkdir()
+    functions = run_until(lambda: act(rehearsal), None)
+    fresh()
+    shown, before = triangles(3), state()
+    assert len(functions) > 5
+    for function in functions:
+        with pytest.raises(Injected):
+            run_until(lambda: act(tmp_path), function)
+        assert state() == before, function
+        assert os.listdir(tmp_path) == ["rehearsal"], function
+    assert same_shape(triangles(3), shown)
+
+
+@pytest.mark.parametrize("steps", [1, 40, 63])
+@pytest.mark.parametrize("kind", ["bake", "export"])
+def test_cancelling_changes_nothing(leafy, scene, tmp_path, kind, steps):
+    api.grow()
+    scene.frame_set(7)
+    before = snapshot()
+    work = api.baking() if kind == "bake" else api.exporting(tmp_path / "out.fbx")
+    shares = [next(work) for _ in range(steps)]
+    work.close()
+    assert shares == sorted(shares)
+    assert (snapshot(), scene.frame_current, os.listdir(tmp_path)) == (before, 7, [])
+    assert not same_shape(triangles(MIDDLE), triangles(LAST))

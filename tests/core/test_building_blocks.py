@@ -1,0 +1,104 @@
+"""The fast routines, each against a slow and obvious version."""
+
+import numpy as np
+import pytest
+
+from growth_addon.core import cone, graph, keys, splines
+from growth_addon.core.arrays import unit, vectors
+from growth_addon.core.nearest import nearest
+from growth_addon.core.skeleton import Skeleton
+from growth_addon.core.surface import Surface, welded
+
+seeds = pytest.mark.parametrize("seed", range(5))
+
+
+@seeds
+@pytest.mark.parametrize("degrees", [5, 30, 60, 90])
+def test_cone_search_follows_the_rule(seed, degrees):
+    random = np.random.default_rng(seed)
+    axis = random.normal(size=(13, 3)).cumsum(axis=0)
+    skeleton = Skeleton(vectors(axis), np.arange(13) - 1, np.zeros(13), np.zeros(13, int))
+    points, normals = vectors(random.normal(axis.mean(0), 2, (150, 3))), vectors(unit(random.normal(size=(150, 3))))
+    runs = [cone.Stretches(random.integers(1, 9, 150), random.integers(low, 5, 150)) for low in (1, 0)]
+    found = skeleton.point_at(*cone.search(skeleton, points, normals, runs, np.radians(degrees)))
+
+    fell_back = 0
+    for index, (point, normal) in enumerate(zip(points, normals, strict=True)):
+        own = [run.firsts[index] + step for run in runs for step in range(run.counts[index])]
+        offsets = np.concatenate([np.linspace(axis[end - 1], axis[end], 3000) for end in own]) - point
+        distances = np.linalg.norm(offsets, axis=1)
+        in_cone = offsets @ -normal >= np.cos(np.radians(degrees)) * distances
+        fell_back += not in_cone.any()
+        wanted = distances[in_cone].min() if in_cone.any() else distances.min()
+        assert np.linalg.norm(found[index] - point) == pytest.approx(wanted, abs=5e-3)
+    assert fell_back > 0
+
+
+@seeds
+def test_nearest_is_exact_and_passes_over_its_own_group(seed):
+    random = np.random.default_rng(seed)
+    points, queries = random.random((1 + 200 * seed, 3)), random.normal(0.5, 1, (300, 3))
+    distances = np.linalg.norm(queries[:, None] - points, axis=2)
+    assert np.array_equal(nearest(points, queries)[0], distances.argmin(axis=1))
+    groups, own = random.integers(3, size=len(points)), random.integers(3, size=300)
+    distances[own[:, None] == groups] = np.inf
+    assert np.allclose(nearest(points, queries, groups, own)[1], distances.min(axis=1), atol=1e-5)
+
+
+@seeds
+def test_shortest_paths_and_components_agree_with_floyd_warshall(seed):
+    random = np.random.default_rng(seed)
+    (first, second), costs = random.integers(60, size=(2, 55)), random.uniform(0.1, 1, 55)
+    table = np.where(np.eye(60), 0, np.inf)
+    np.minimum.at(table, (first, second), costs)
+    table = np.minimum(table, table.T)
+    for via in range(60):
+        table = np.minimum(table, table[:, via, None] + table[via])
+    network = graph.Network(60, np.append(first, second), np.append(second, first), np.tile(costs, 2))
+    assert np.allclose(network.spread(np.where(np.arange(60) < 2, 0, np.inf))[0], table[:2].min(axis=0))
+    labels = graph.components(60, first, second)[0]
+    assert np.array_equal(labels[:, None] == labels, np.isfinite(table))
+
+
+@seeds
+def test_forest_sums_and_skips(seed):
+    random = np.random.default_rng(seed)
+    parents, values = (np.arange(200) - random.integers(1, 4, 200)).clip(min=-1), random.random(200)
+    paths = []
+    for node, parent in enumerate(parents):
+        paths.append([node, *(paths[parent] if parent >= 0 else [])])
+    assert np.allclose(graph.path_sums(parents, values), [values[path].sum() for path in paths])
+    below = [max(values[path[0]] for path in paths if node in path) for node in range(200)]
+    assert np.allclose(graph.subtree_maxima(parents, values), below)
+    assert list(graph.skip_pointers(parents)) == [path[(len(path) - 1) & (1 - len(path))] for path in paths]
+
+
+@seeds
+def test_vertices_a_rounding_error_apart_always_weld(seed):
+    random = np.random.default_rng(seed)
+    points = random.uniform(0.01, 0.57, (5000, 3))
+    both = vectors(np.concatenate([points, points + random.uniform(-6e-7, 6e-7, points.shape)]))
+    nothing = np.empty(0, int)
+    surface, index = welded(Surface(both, nothing.reshape(2, 0), nothing, np.zeros(1, int)))
+    assert np.array_equal(index[:5000], index[5000:])
+    assert len(surface.points) == 5000
+
+
+def test_keys_sit_on_the_corners_of_a_motion():
+    times = list(range(41))
+    poses = [np.array([[np.interp(time, (0, 10, 25, 40), (0, 1, 1.5, 0)), 0, 0]]) for time in times]
+    chosen, error = keys.choose_keys(poses, times, 1e-4, 64)
+    assert chosen == [0, 10, 25, 40]
+    assert error < 1e-6
+    chosen, error = keys.choose_keys(poses, times, 1e-4, 3)
+    assert len(chosen) == 3
+    assert 0.1 < error < 0.6
+
+
+def test_splines_that_start_near_each_other_still_find_the_trunk():
+    trunk, left, right = [(0, 0, 0), (0, 0, 0.5)], [(0, 0.01, 0.5), (-0.3, 0, 0.8)], [(0.001, 0.01, 0.5), (0.3, 0, 0.8)]
+    apart = [(0.6, 0, 0), (0.6, 0, 0.3)]
+    lines = splines.Splines(np.array(left + right + trunk + apart), np.full(4, 2), np.empty((0, 3)))
+    skeleton = splines.from_splines(lines)
+    assert np.allclose(skeleton.points[skeleton.parents < 0], [trunk[0], apart[0]])
+    assert skeleton.arcs[skeleton.lasts[:2]] == pytest.approx(0.5 + 0.01 + 0.424, abs=0.005)

@@ -1,0 +1,17 @@
+"""Start pytest in Blender's Python: -- CACHE [pytest arguments]."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+cache, *arguments = sys.argv[sys.argv.index("--") + 1 :]
+os.chdir(Path(__file__).resolve().parent.parent)
+if not importlib.util.find_spec("pytest"):
+    # blender.org's builds have pip but no pytest; it goes to the cache, not into Blender.
+    target = Path(cache) / f"pytest-{sys.implementation.cache_tag}"
+    if not (target / "pytest").exists():
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", target, "pytest"], check=True)
+    sys.path.append(str(target))
+sys.exit(int(importlib.import_module("pytest").main(arguments)))

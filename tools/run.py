@@ -1,0 +1,91 @@
+#!/usr/bin/env python3
+"""The project's commands. Each finds or makes the Blender that it needs."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from find_blender import CACHE, SUITES, blender_command, private_program
+
+PROJECT = Path(__file__).resolve().parent.parent
+HEADLESS = ["--background", "--factory-startup", "--python-exit-code", "1"]
+
+
+def in_blender(script: str, *arguments: str | Path) -> int:
+    command = [*blender_command(), *HEADLESS, "--python", PROJECT / script, "--", *arguments]
+    return subprocess.run(command).returncode
+
+
+def demo(arguments: list[str]) -> int:
+    """Grow a generated tree, or the file named; write growth_demo.blend and growth_demo.png."""
+    with tempfile.TemporaryDirectory() as folder:
+        if not arguments or arguments[0].startswith("-"):
+            arguments = [str(Path(folder) / "tree.blend"), *arguments]
+            if failed := in_blender("tools/demo_tree.py", arguments[0]):
+                return failed
+        defaults = ["-o", "growth_demo.blend", "--preview", "png", "--frames", "1", "120", "--overwrite"]
+        return in_blender("growth_addon/__main__.py", arguments[0], *defaults, *arguments[1:])
+
+
+def test(arguments: list[str]) -> int:
+    """Run pytest inside Blender's Python."""
+    return in_blender("tools/pytest_in_blender.py", CACHE, *arguments)
+
+
+def benchmark(arguments: list[str]) -> int:
+    """Time Growth against its peers, or with `width` on many shapes."""
+    peers = CACHE / "peers"
+    if not (peers / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", peers], check=True)
+        subprocess.run([peers / "bin/pip", "install", "-q", "skeletor[fast]==1.8.*"], check=True)
+        (peers / "ready").touch()
+    return subprocess.run([peers / "bin/python", PROJECT / "tools/benchmark/compare.py", *arguments]).returncode
+
+
+def build_zip(arguments: list[str]) -> int:
+    """Build and validate the extension in dist/, or at the path given."""
+    target = Path(arguments[0] if arguments else PROJECT / "dist" / "growth.zip").absolute()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        # An extension has its __init__.py beside the manifest.
+        shutil.copytree(PROJECT / "growth_addon", folder, dirs_exist_ok=True)
+        for name in ("blender_manifest.toml", "LICENSE"):
+            shutil.copy(PROJECT / name, folder)
+        extension = [*blender_command(), "--factory-startup", "--command", "extension"]
+        built = subprocess.run([*extension, "build", "--source-dir", folder, "--output-filepath", target])
+    return built.returncode or subprocess.run([*extension, "validate", target]).returncode
+
+
+def private(arguments: list[str]) -> int:
+    """Print the path of a private Blender on Debian: `trixie` has 4.3, `sid` the newest."""
+    parser = argparse.ArgumentParser(prog="run.py private")
+    parser.add_argument("suite", choices=SUITES)
+    parser.add_argument("program", nargs="?", default="blender", choices=("blender", "godot"))
+    options = parser.parse_args(arguments)
+    print(private_program(options.suite, options.program))
+    return 0
+
+
+def pictures(arguments: list[str]) -> int:
+    """Make the README's animation again (needs ImageMagick)."""
+    with tempfile.TemporaryDirectory() as folder:
+        if failed := in_blender("tools/readme_frames.py", folder):
+            return failed
+        *frames, last = sorted(Path(folder).glob("*.png"))
+        timing = ["-delay", "7", *frames, "-delay", "150", last]
+        target = PROJECT / "docs/images/growth.gif"
+        return subprocess.run(["convert", *timing, "+dither", "-colors", "64", "-layers", "Optimize", target]).returncode
+
+
+COMMANDS = {"demo": demo, "test": test, "zip": build_zip, "benchmark": benchmark,
+            "private": private, "pictures": pictures}  # fmt: skip
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
+        sys.exit("\n".join(f"run.py {name:10} {command.__doc__}" for name, command in COMMANDS.items()))
+    sys.exit(COMMANDS[sys.argv[1]](sys.argv[2:]))
