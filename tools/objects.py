@@ -67,3 +67,16 @@ def leafy_tree(seed: int = 3, leaves: int = 1500, levels: int = 3) -> list[Any]:
     paint(wood, "Bark", (0.3, 0.17, 0.08))
     paint(foliage, "Leaf", (0.2, 0.55, 0.1))
     return [wood, foliage]
+
+
+def front_camera(pixels: int, height: float = 8) -> None:
+    """Cycles, with one sharp sample a pixel, looking along +Y at a square that stands on z = -0.5."""
+    scene = bpy.context.scene
+    scene.camera = camera = link("camera", bpy.data.cameras.new("camera"))
+    camera.data.type, camera.data.ortho_scale = "ORTHO", height
+    camera.location, camera.rotation_euler = (0, -20, height / 2 - 0.5), (np.pi / 2, 0, 0)
+    scene.render.engine, scene.render.film_transparent = "CYCLES", True
+    scene.render.resolution_x = scene.render.resolution_y = pixels
+    scene.render.dither_intensity, scene.view_settings.view_transform = 0, "Standard"
+    scene.cycles.samples, scene.cycles.filter_width, scene.cycles.use_denoising = 1, 0.01, False
+    scene.cycles.transparent_max_bounces = 64

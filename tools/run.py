@@ -38,13 +38,13 @@ def test(arguments: list[str]) -> int:
 
 
 def benchmark(arguments: list[str]) -> int:
-    """Time Growth against its peers, or with `width` on many shapes."""
+    """Time Growth against its peers, or with `width [SHAPE...]` on many shapes."""
     peers = CACHE / "peers"
     if not (peers / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", peers], check=True)
         subprocess.run([peers / "bin/pip", "install", "-q", "skeletor[fast]==1.8.*"], check=True)
         (peers / "ready").touch()
-    return subprocess.run([peers / "bin/python", PROJECT / "tools/benchmark/compare.py", *arguments]).returncode
+    return subprocess.run([peers / "bin/python", PROJECT / "tools/benchmark.py", *arguments]).returncode
 
 
 def build_zip(arguments: list[str]) -> int:

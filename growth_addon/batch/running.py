@@ -15,6 +15,7 @@ import bpy
 from .. import api
 from ..errors import GrowthError
 from ..export import staging
+from ..export.files import write_blend
 from ..export.sampling import finish
 from ..export.writing import write_export
 from ..settings import Values
@@ -95,7 +96,7 @@ def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None
         with timed("write"):
             if task.output.suffix.lower() == ".blend":
                 baked = api.bake_shape_keys(plant.lead) if options.bake else None
-                bpy.ops.wm.save_as_mainfile(filepath=str(stage(task.output)), copy=True)
+                write_blend(stage(task.output))
             else:
                 exported = finish(write_export(plant.players, task.output, options.engine, values, stage))
                 baked, entry["warnings"] = exported.baked, exported.warnings

@@ -10,12 +10,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.arrays import Floats
 from ..errors import GrowthError
 from ..scene import attributes
-from ..scene.changes import temporarily
+from ..scene.changes import Changes, temporarily
 from ..settings import Values
 from . import engine_data
 from .files import merged_copy, write_model, write_picture
@@ -60,6 +61,7 @@ def export_for_engine(
     engine, axes = ENGINES[name], np.array(ENGINES[name].axes, float)
     with temporarily() as changes:
         copy, into = merged_copy(changes, players)
+        _fill_empty_slots(changes, copy.data)
         yield 0.2
         table = engine_data.timed_table(players, values, into)
         data = engine_data.vertex_data(players, table, values, into, axes)
@@ -93,6 +95,14 @@ def export_for_engine(
 
 def _filled(template: str, fields: dict[str, str]) -> str:
     return Template((_SHADERS / template).read_text("utf-8")).substitute(fields)
+
+
+def _fill_empty_slots(changes: Changes, mesh: Any) -> None:
+    """Engines disagree on how to draw a surface that has no material."""
+    if not mesh.materials:
+        mesh.materials.append(None)
+    for slot, material in enumerate(mesh.materials):
+        mesh.materials[slot] = material or changes.created(bpy.data.materials.new("Default"))
 
 
 def _make_room(mesh: Any, name: str) -> tuple[int, list[str]]:

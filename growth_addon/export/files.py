@@ -62,6 +62,17 @@ def write_model(obj: Any, path: Path, frames: tuple[int, int] | None) -> None:
             )
 
 
+def write_blend(path: Path) -> None:
+    """Save a copy of the open file."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
+    # On a full disk Blender 5 cuts a compressed file off and reports success.
+    try:
+        with bpy.data.libraries.load(str(path)):
+            pass
+    except OSError as error:
+        raise RuntimeError("it came out incomplete") from error
+
+
 def write_picture(pixels: Floats, path: Path) -> None:
     """Write (height, width, 3) values as a PNG exactly as they are, bottom line first."""
     height, width, _ = pixels.shape

@@ -76,8 +76,10 @@ class GROWTH_OT_grow(Forwarding):
     def act(self, context: Any) -> None:
         with _progress(context) as show:
             plant = api.grow(on_progress=show, **self.given())
-        if records.role(plant.skeleton) and curves.is_edited(plant.skeleton):
-            self.report({"INFO"}, "Grown along the edited skeleton")
+        edited = records.role(plant.skeleton) and curves.is_edited(plant.skeleton)
+        if self.from_panel:
+            along = " along the edited skeleton" if edited else ""
+            self.report({"INFO"}, f"Grown{along}. Play the timeline to watch it.")
 
 
 @with_settings(option)

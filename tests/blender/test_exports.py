@@ -1,13 +1,11 @@
 """Shape keys and files. The engines themselves are run in tests/system."""
 
-import json
-import struct
-
 import bpy
 import numpy as np
 import pytest
 
 import objects
+from glb import read_glb
 from growth_addon import api
 from growth_addon.scene import attributes
 from looking import FIRST, LAST, MIDDLE, points_of, same_shape, select, snapshot, triangles
@@ -20,20 +18,6 @@ def poses(players):
 
 def error_between(first, second):
     return np.linalg.norm(first - second, axis=2).max() / np.linalg.norm(np.ptp(first[-1], axis=0))
-
-
-def read_glb(path):
-    """The file's JSON, and a reader of its float accessors."""
-    data = path.read_bytes()
-    size = struct.unpack_from("<I", data, 12)[0]
-    model = json.loads(data[20 : 20 + size])
-
-    def accessor(index):
-        entry = model["accessors"][index]
-        start = 28 + size + model["bufferViews"][entry["bufferView"]].get("byteOffset", 0)
-        return np.frombuffer(data, np.float32, entry["count"] * int(entry["type"][-1]), start).reshape(entry["count"], -1)
-
-    return model, accessor
 
 
 @pytest.mark.parametrize("tolerance", [0.005, 0.03])

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 shader_type spatial;
+render_mode diffuse_burley;
 // The import script defines these to match each material.
 #ifdef TWO_SIDED
 render_mode cull_disabled;

@@ -14,8 +14,7 @@ func _post_import(scene: Node) -> Object:
 	var table := ImageTexture.create_from_image(picture)
 	for plant: MeshInstance3D in scene.find_children("*", "MeshInstance3D"):
 		for surface in plant.mesh.get_surface_count():
-			var source := plant.mesh.surface_get_material(surface) as BaseMaterial3D
-			var material := _growing(source if source else StandardMaterial3D.new(), code)
+			var material := _growing(plant.mesh.surface_get_material(surface), code)
 			material.set_shader_parameter("growth_table", table)
 			plant.set_surface_override_material(surface, material)
 	scene.set_script(load(stem + ".growth.gd"))

@@ -42,7 +42,7 @@ vec3 growth_station(sampler2D table, float station, float now) {
     return mix(origin, growth_point(table, front), front == row ? reached * fract(station) : reached);
 }
 
-// Where a vertex is, in object space. `data` is its two growth UV sets.
+// Where a vertex is, in object space. data is its two growth UV sets.
 vec3 growth_position(sampler2D table, vec3 rest, vec4 data, float done, float tip, float shape, float slender) {
     float ahead = clamp(done, 0.0, 1.0);
     float clock = ahead + ahead * (1.0 - ahead) * (growth_header(table, 5) * ahead - growth_header(table, 4) * (1.0 - ahead));

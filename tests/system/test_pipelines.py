@@ -1,0 +1,77 @@
+"""Batch as a program, on a farm, and in tight places."""
+
+import os
+
+import numpy as np
+import pytest
+from PIL import Image
+
+PLAYS = """
+import looking
+from truth import area
+assert not hasattr(bpy.types, "GROWTH_OT_grow")
+first, middle, last = (area(looking.triangles(frame)) for frame in (1, 31, 61))
+assert first < 1e-6 and 0.1 < middle / last < 0.9, (first, middle, last)
+"""
+
+
+@pytest.fixture
+def batch(blender, project):
+    return (blender, "--background", "--factory-startup", "--python", project / "growth_addon/__main__.py", "--")
+
+
+def complaints(printed):
+    assert "Traceback" not in printed
+    return [line for line in printed.splitlines() if line.startswith("growth: error:")]
+
+
+def test_failure_exits_non_zero_with_one_line(run, batch, tmp_path):
+    (tmp_path / "bad.glb").write_text("not a model")
+    (line,) = complaints(run(*batch, "bad.glb", "-o", "out.blend", cwd=tmp_path, code=1))
+    assert "bad.glb" in line
+
+
+@pytest.mark.parametrize("output", ["out.blend", "out.glb", "out.fbx"])
+@pytest.mark.parametrize("mount", [("--remount-ro",), ()], ids=["read-only", "full"])
+def test_a_folder_that_takes_no_file(run, batch, tree_file, tmp_path, mount, output):
+    sandbox = ["bwrap", "--dev-bind", "/", "/", "--size", 8192, "--tmpfs", tmp_path, *(mount and (*mount, tmp_path))]
+    script = '"$@"; code=$?; echo "left: [$(ls -A "$0")]"; exit $code'
+    printed = run(*sandbox, "sh", "-c", script, tmp_path, *batch, tree_file, "-o", tmp_path / output, "--frames", 1, 5, code=1)
+    (line,) = [line for line in printed.splitlines() if line.startswith("growth: error:")]
+    assert f'{output}" could not be written' in line
+    assert "left: []" in printed
+
+
+def test_previews_show_the_growth(run, batch, tree_file, tmp_path):
+    run(*batch, tree_file, "-o", "a.blend", "--preview", cwd=tmp_path)
+    pixels = np.asarray(Image.open(tmp_path / "a.png").convert("L"))
+    covered = [(moment < 200).sum() for moment in np.split(pixels, 7, axis=1)]
+    assert 0 < covered[0] < covered[3] < covered[6]
+    run(*batch, tree_file, "-o", "b.glb", "--preview", "b#.mp4", "--frames", 1, 4, cwd=tmp_path)
+    assert b"ftyp" in (tmp_path / "b#.mp4").read_bytes()[:12]
+
+
+def test_a_saved_file_plays_without_the_add_on_or_scripts(run, batch, python_in_blender, tree_file, tmp_path):
+    run(*batch, tree_file, "-o", tmp_path / "out.blend", "--frames", 1, 61)
+    python_in_blender(PLAYS, "--disable-autoexec", tmp_path / "out.blend")
+
+
+@pytest.mark.skipif("OLDER_BLENDER" not in os.environ, reason="needs a second Blender")
+def test_a_file_from_an_older_blender_plays(run, batch, python_in_blender, tree_file, tmp_path):
+    run(os.environ["OLDER_BLENDER"], *batch[1:], tree_file, "-o", tmp_path / "out.blend", "--frames", 1, 61)
+    python_in_blender(PLAYS, tmp_path / "out.blend")
+
+
+def test_frames_from_separate_processes_match_those_from_one(run, blender, python_in_blender, tmp_path):
+    python_in_blender("import farm_scene", cwd=tmp_path)
+    render = (blender, "-b", "farm.blend", "-o")
+    run(*render, "//one/##", "-a", cwd=tmp_path)
+    run("parallel", *render, "//many/##", "-f", "{}", ":::", 4, 2, 3, cwd=tmp_path)
+    frames = {way: [np.asarray(Image.open(path)) for path in sorted((tmp_path / way).iterdir())] for way in ("one", "many")}
+    assert np.array_equal(frames["one"], frames["many"])
+    assert not np.array_equal(frames["one"][0], frames["one"][1])
+
+
+@pytest.mark.parametrize("limit", ["vertices", "objects", "baked size"])
+def test_input_past_a_limit_is_refused_under_a_memory_cap(python_in_blender, limit):
+    assert "the limit is" in python_in_blender(f"import past_limits; past_limits.refuse({limit!r})")
