@@ -10,7 +10,9 @@ def _package_name() -> str:
     """Blender runs this file as a lone script, so the package around it is loaded by its path."""
     if __package__:
         return __package__
-    spec = importlib.util.spec_from_file_location("growth_addon", Path(__file__).with_name("__init__.py"))
+    spec = importlib.util.spec_from_file_location(
+        "growth_addon", Path(__file__).with_name("__init__.py")
+    )
     assert spec and spec.loader
     sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

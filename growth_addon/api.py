@@ -36,7 +36,9 @@ __all__ = [
 Objects = Object | Iterable[Object] | None
 
 
-def grow(objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any) -> Plant:
+def grow(
+    objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any
+) -> Plant:
     """Build a skeleton, bind and animate: the objects together become one growing plant.
 
     A skeleton that has been edited, or a curve of your own, is kept and used.
@@ -61,7 +63,9 @@ def build_skeleton(
         return job.build_skeleton()
 
 
-def bind(objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any) -> Plant:
+def bind(
+    objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any
+) -> Plant:
     """Bind every vertex to the skeleton, or to `curve`, and write the attributes."""
     with _job(_whole_plants(objects), settings, on_progress) as job:
         return job.bind(rebuild=False, animate=False)
@@ -169,8 +173,10 @@ def _listed(objects: Objects) -> list[Object]:
 
 def _whole_plants(objects: Objects) -> list[Object]:
     chosen = _listed(objects)
-    members = [obj for plant in records.plants_of(chosen) for obj in plant.members]
-    return [obj for obj in members if records.in_scene(obj)] + chosen
+    present = set(bpy.context.scene.objects)
+    return [
+        obj for plant in records.plants_of(chosen) for obj in plant.members if obj in present
+    ] + chosen
 
 
 def _checked(settings: Values) -> Values:
@@ -192,7 +198,9 @@ def _playing(objects: Objects, settings: Values) -> Iterator[tuple[list[Object],
     plant = selection.the_plant(_listed(objects))
     given = _checked(settings)
     for name in given.keys() - {"tolerance", "max_keys"}:
-        raise GrowthError(f"{name} does not apply to a bake or an export. Set it with configure first.")
+        raise GrowthError(
+            f"{name} does not apply to a bake or an export. Set it with configure first."
+        )
     if not state.is_bound(plant) or not all(map(playback.modifier_of, plant.players)):
         raise GrowthError(f'"{plant.lead.name}" is not animated. Press Grow first.')
     with transaction() as changes:

@@ -40,12 +40,19 @@ def _finned():
     """Three faces on one edge, all the way up."""
     edge = np.arange(0, 120, 10)
     fins = np.column_stack([edge[:-1], edge[1:], len(POLE.points) + np.arange(11)])
-    return Shape(np.concatenate([POLE.points, POLE.points[edge[1:]] * (2, 2, 1)]), np.concatenate([POLE.faces, fins]))
+    return Shape(
+        np.concatenate([POLE.points, POLE.points[edge[1:]] * (2, 2, 1)]),
+        np.concatenate([POLE.faces, fins]),
+    )
 
 
 def _fine_leaves():
     blade = shapes.sheet(6)
-    blade = Shape((blade.points + (1, 0, 0)) * (0.25, 0.1, 1) + np.outer(blade.points[:, 0] ** 2, (0, 0, 0.04)), blade.faces)
+    blade = Shape(
+        (blade.points + (1, 0, 0)) * (0.25, 0.1, 1)
+        + np.outer(blade.points[:, 0] ** 2, (0, 0, 0.04)),
+        blade.faces,
+    )
     return shapes.merged([POLE, *(blade.moved((0.15, 0, height)) for height in (1, 2, 3))])
 
 

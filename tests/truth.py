@@ -25,7 +25,9 @@ def accuracy(limbs, points, references, gradients):
     for index, limb in enumerate(limbs):
         mine, knots = owners == index, np.arange(len(limb.axis))
         places = on_polyline(limb.axis, points[mine])[1]
-        off[mine] = on_polyline(limb.axis, references[mine])[0] / np.interp(places, knots, limb.radii)
+        off[mine] = on_polyline(limb.axis, references[mine])[0] / np.interp(
+            places, knots, limb.radii
+        )
         arcs[mine] = np.interp(places, knots, limb.arcs)
     return off.mean(), (off > 1).mean(), np.abs(gradients - arcs / arcs.max()).mean()
 

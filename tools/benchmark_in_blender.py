@@ -39,7 +39,9 @@ def seconds(call: Callable[[], object]) -> float:
 
 def extra_memory(call: Callable[[], object]) -> int:
     def status(field: str) -> int:
-        return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+        return 1024 * int(
+            re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+        )
 
     Path("/proc/self/clear_refs").write_text("5")
     before = status("VmRSS")
@@ -49,7 +51,9 @@ def extra_memory(call: Callable[[], object]) -> int:
 
 def frame_time(after: Callable[[], object] = lambda: None) -> float:
     frames = range(2, 61, 3)
-    return seconds(lambda: [(bpy.context.scene.frame_set(frame), after()) for frame in frames]) / len(frames)
+    return seconds(
+        lambda: [(bpy.context.scene.frame_set(frame), after()) for frame in frames]
+    ) / len(frames)
 
 
 def reopen() -> None:
@@ -72,7 +76,11 @@ def add_recipe(obj: Any) -> None:
     inputs = {"End Vertex": base, "Edge Cost": tree.vector_math("DISTANCE", ends[2], ends[3])}
     distance = tree.node("GeometryNodeInputShortestEdgePaths", inputs)[1]
     front = tree.node("GeometryNodeInputSceneTime")[1] * (7 / 61)
-    tree.output(tree.node("GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": front < distance})[0])
+    tree.output(
+        tree.node("GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": front < distance})[
+            0
+        ]
+    )
     obj.modifiers.new("recipe", "NODES").node_group = group
 
 
@@ -82,14 +90,20 @@ def peers() -> Figures:
     objects.empty_scene()
     obj = objects.add(shapes.tubes(shapes.tree_limbs(1), 16))
     obj.modifiers.new("fuse", "REMESH").voxel_size = 0.0037
-    obj.data = bpy.data.meshes.new_from_object(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    obj.data = bpy.data.meshes.new_from_object(
+        obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    )
     obj.modifiers.clear()
-    np.savez("tree.npz", points=attributes.positions(obj.data), triangles=attributes.triangles(obj.data))
+    np.savez(
+        "tree.npz", points=attributes.positions(obj.data), triangles=attributes.triangles(obj.data)
+    )
     save_selected()
     reopen()
     figures: Figures = {"memory": extra_memory(bpy.ops.growth.grow)}
     for name in ("build_skeleton", "grow"):
-        figures[name] = float(np.median([reopen() or seconds(getattr(bpy.ops.growth, name)) for _ in range(5)]))
+        figures[name] = float(
+            np.median([reopen() or seconds(getattr(bpy.ops.growth, name)) for _ in range(5)])
+        )
     figures["frame"] = frame_time()
     reopen()
     add_recipe(bpy.context.object)
@@ -123,7 +137,9 @@ def features(name: str, size: str) -> Figures:
     axes = make(name, int(size))
     save_selected()
     reopen()
-    figures: Figures = {"vertices": sum(len(obj.data.vertices) for obj in bpy.context.scene.objects)}
+    figures: Figures = {
+        "vertices": sum(len(obj.data.vertices) for obj in bpy.context.scene.objects)
+    }
     figures["Grow: extra memory"] = extra_memory(api.grow)
     reopen()
     for step in ("build_skeleton", "bind", "animate", "remove"):
@@ -131,11 +147,15 @@ def features(name: str, size: str) -> Figures:
     for step in ("grow", "remove"):
         figures[f"{step}, operator"] = seconds(getattr(bpy.ops.growth, step))
     figures["grow, API"] = seconds(api.grow)
-    bpy.ops.wm.save_as_mainfile(filepath=str(Path("grown.blend").absolute()), copy=True, compress=False)
+    bpy.ops.wm.save_as_mainfile(
+        filepath=str(Path("grown.blend").absolute()), copy=True, compress=False
+    )
     figures |= _playback() | _exports()
     guide = objects.add_curve(axes)
     figures["bind to own curve"] = seconds(lambda: api.bind(curve=guide))
-    figures["batch, .blend to .blend"] = seconds(lambda: batch.main(["input.blend", "-o", "out.blend", "--overwrite"]))
+    figures["batch, .blend to .blend"] = seconds(
+        lambda: batch.main(["input.blend", "-o", "out.blend", "--overwrite"])
+    )
     return figures
 
 
@@ -143,14 +163,20 @@ def _playback() -> Figures:
     (player,) = api.Plant(bpy.context.object).players
 
     def normals() -> object:
-        return player.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.corner_normals[0].vector
+        return (
+            player.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            .data.corner_normals[0]
+            .vector
+        )
 
     figures = {"frame": frame_time()}
     api.configure(**ALL_CONTROLS)
     figures["frame, all controls"] = frame_time()
     player.data.shade_smooth()
     figures["frame, with normals"] = frame_time(normals)
-    player.data.normals_split_custom_set(attributes.read_property(player.data.corner_normals, "vector", 3))
+    player.data.normals_split_custom_set(
+        attributes.read_property(player.data.corner_normals, "vector", 3)
+    )
     figures["frame, custom normals"] = frame_time(normals)
     return figures
 
@@ -160,7 +186,9 @@ def _exports() -> Figures:
     for name, call in {
         "export for an engine": lambda: api.export("engine.glb", engine="godot", overwrite=True),
         "export .glb morphs": lambda: api.export("out.glb", overwrite=True),
-        "export .fbx morphs": lambda: bpy.ops.growth.export(filepath=str(Path("out.fbx").absolute()), overwrite=True),
+        "export .fbx morphs": lambda: bpy.ops.growth.export(
+            filepath=str(Path("out.fbx").absolute()), overwrite=True
+        ),
         "bake shape keys": bpy.ops.growth.bake_shape_keys,
         "remove shape keys": bpy.ops.growth.remove_shape_keys,
     }.items():
@@ -182,7 +210,9 @@ def panel() -> None:
         times.append(time.perf_counter() - started)
 
     def redraw() -> float:
-        area = next(a for a in bpy.context.window_manager.windows[0].screen.areas if a.type == "VIEW_3D")
+        area = next(
+            a for a in bpy.context.window_manager.windows[0].screen.areas if a.type == "VIEW_3D"
+        )
         area.spaces.active.show_region_ui = True
         with suppress(AttributeError, TypeError):  # until the sidebar has been drawn once
             next(r for r in area.regions if r.type == "UI").active_panel_category = "Growth"

@@ -28,7 +28,9 @@ def add(shape: shapes.Shape, name: str = "plant") -> Any:
     mesh.loops.add(shape.faces.size)
     mesh.attributes[".corner_vert"].data.foreach_set("value", shape.faces.astype(np.int32).ravel())
     mesh.polygons.add(len(shape.faces))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, shape.faces.size, shape.faces.shape[1], np.int32))
+    mesh.polygons.foreach_set(
+        "loop_start", np.arange(0, shape.faces.size, shape.faces.shape[1], np.int32)
+    )
     mesh.update(calc_edges=True)
     return link(name, mesh)
 

@@ -12,6 +12,8 @@ if not importlib.util.find_spec("pytest"):
     # blender.org's builds have pip but no pytest; it goes to the cache, not into Blender.
     target = Path(cache) / f"pytest-{sys.implementation.cache_tag}"
     if not (target / "pytest").exists():
-        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", target, "pytest"], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "-q", "--target", target, "pytest"], check=True
+        )
     sys.path.append(str(target))
 sys.exit(int(importlib.import_module("pytest").main(arguments)))

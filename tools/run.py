@@ -28,7 +28,16 @@ def demo(arguments: list[str]) -> int:
             arguments = [str(Path(folder) / "tree.blend"), *arguments]
             if failed := in_blender("tools/demo_tree.py", arguments[0]):
                 return failed
-        defaults = ["-o", "growth_demo.blend", "--preview", "png", "--frames", "1", "120", "--overwrite"]
+        defaults = [
+            "-o",
+            "growth_demo.blend",
+            "--preview",
+            "png",
+            "--frames",
+            "1",
+            "120",
+            "--overwrite",
+        ]
         return in_blender("growth_addon/__main__.py", arguments[0], *defaults, *arguments[1:])
 
 
@@ -44,7 +53,9 @@ def benchmark(arguments: list[str]) -> int:
         subprocess.run([sys.executable, "-m", "venv", peers], check=True)
         subprocess.run([peers / "bin/pip", "install", "-q", "skeletor[fast]==1.8.*"], check=True)
         (peers / "ready").touch()
-    return subprocess.run([peers / "bin/python", PROJECT / "tools/benchmark.py", *arguments]).returncode
+    return subprocess.run(
+        [peers / "bin/python", PROJECT / "tools/benchmark.py", *arguments]
+    ).returncode
 
 
 def build_zip(arguments: list[str]) -> int:
@@ -57,7 +68,9 @@ def build_zip(arguments: list[str]) -> int:
         for name in ("blender_manifest.toml", "LICENSE"):
             shutil.copy(PROJECT / name, folder)
         extension = [*blender_command(), "--factory-startup", "--command", "extension"]
-        built = subprocess.run([*extension, "build", "--source-dir", folder, "--output-filepath", target])
+        built = subprocess.run(
+            [*extension, "build", "--source-dir", folder, "--output-filepath", target]
+        )
     return built.returncode or subprocess.run([*extension, "validate", target]).returncode
 
 
@@ -79,7 +92,9 @@ def pictures(arguments: list[str]) -> int:
         *frames, last = sorted(Path(folder).glob("*.png"))
         timing = ["-delay", "7", *frames, "-delay", "150", last]
         target = PROJECT / "docs/images/growth.gif"
-        return subprocess.run(["convert", *timing, "+dither", "-colors", "64", "-layers", "Optimize", target]).returncode
+        return subprocess.run(
+            ["convert", *timing, "+dither", "-colors", "64", "-layers", "Optimize", target]
+        ).returncode
 
 
 COMMANDS = {"demo": demo, "test": test, "zip": build_zip, "benchmark": benchmark,
@@ -87,5 +102,7 @@ COMMANDS = {"demo": demo, "test": test, "zip": build_zip, "benchmark": benchmark
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
-        sys.exit("\n".join(f"run.py {name:10} {command.__doc__}" for name, command in COMMANDS.items()))
+        sys.exit(
+            "\n".join(f"run.py {name:10} {command.__doc__}" for name, command in COMMANDS.items())
+        )
     sys.exit(COMMANDS[sys.argv[1]](sys.argv[2:]))

@@ -14,7 +14,9 @@ from ..export.staging import last_line
 from ..scene.selection import can_grow
 
 READERS: dict[str, Callable[[str], Any]] = {
-    ".blend": lambda path: bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False),
+    ".blend": lambda path: bpy.ops.wm.open_mainfile(
+        filepath=path, load_ui=False, use_scripts=False
+    ),
     ".glb": lambda path: bpy.ops.import_scene.gltf(filepath=path),
     ".gltf": lambda path: bpy.ops.import_scene.gltf(filepath=path),
     ".fbx": lambda path: bpy.ops.import_scene.fbx(filepath=path),
@@ -27,7 +29,9 @@ READERS: dict[str, Callable[[str], Any]] = {
 def load(path: Path, names: list[str] | None) -> list[Object]:
     """The objects to grow: those named, or all that show."""
     if not (reader := READERS.get(path.suffix.lower())):
-        raise GrowthError(f"Growth does not read this kind of file. Give one of: {', '.join(READERS)}.")
+        raise GrowthError(
+            f"Growth does not read this kind of file. Give one of: {', '.join(READERS)}."
+        )
     if not path.is_file():
         raise GrowthError("There is no such file. Check the path.")
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -43,5 +47,7 @@ def load(path: Path, names: list[str] | None) -> list[Object]:
             raise GrowthError(f'There is no object "{name}". Check the name given to --objects.')
     shown = [obj for obj in objects if can_grow(obj) and obj.visible_get() and not obj.hide_render]
     if not (chosen := [objects[name] for name in names] if names else shown):
-        raise GrowthError("The file holds no visible mesh. It may be empty or cut off: export it again.")
+        raise GrowthError(
+            "The file holds no visible mesh. It may be empty or cut off: export it again."
+        )
     return chosen

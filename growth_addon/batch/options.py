@@ -33,15 +33,47 @@ class _Parser(argparse.ArgumentParser):
 def parser() -> argparse.ArgumentParser:
     made = _Parser(prog="growth", description="Make meshes grow from root to tips.")
     add = made.add_argument
-    add("inputs", nargs="+", type=Path, metavar="INPUT", help=f"{', '.join(READERS)} files, or folders of them")
-    add("-o", "--output", required=True, help="a .blend, .glb or .fbx file; a folder for several inputs")
-    add("--format", choices=FORMATS, help="what to write into a folder (default: blend; glb for an engine)")
+    add(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help=f"{', '.join(READERS)} files, or folders of them",
+    )
+    add(
+        "-o",
+        "--output",
+        required=True,
+        help="a .blend, .glb or .fbx file; a folder for several inputs",
+    )
+    add(
+        "--format",
+        choices=FORMATS,
+        help="what to write into a folder (default: blend; glb for an engine)",
+    )
     add("--engine", choices=ENGINES, help="write a static .glb and a shader for this engine")
     add("--bake", action="store_true", help="bake shape keys into the .blend")
-    add("--frames", nargs=2, type=int, metavar=("START", "END"), help="the frame range of the scene and the growth")
+    add(
+        "--frames",
+        nargs=2,
+        type=int,
+        metavar=("START", "END"),
+        help="the frame range of the scene and the growth",
+    )
     add("--objects", nargs="+", metavar="NAME", help="the objects to grow (default: all that show)")
-    add("--preview", nargs="?", const="png", metavar="FILE", help="a .png strip or .mp4 video; png or mp4 alone puts it beside the output")
-    add("--report", type=Path, metavar="FILE", help="write counts, timings, warnings and outcomes as JSON")
+    add(
+        "--preview",
+        nargs="?",
+        const="png",
+        metavar="FILE",
+        help="a .png strip or .mp4 video; png or mp4 alone puts it beside the output",
+    )
+    add(
+        "--report",
+        type=Path,
+        metavar="FILE",
+        help="write counts, timings, warnings and outcomes as JSON",
+    )
     existing = made.add_mutually_exclusive_group().add_argument
     existing("--overwrite", action="store_true", help="replace existing outputs")
     existing("--skip-existing", action="store_true", help="pass over inputs whose output exists")
@@ -61,7 +93,9 @@ def parser() -> argparse.ArgumentParser:
 
 def settings_from(options: argparse.Namespace) -> Values:
     given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
-    return checked(dict(zip(("frame_start", "frame_end"), options.frames or (), strict=False)) | given)
+    return checked(
+        dict(zip(("frame_start", "frame_end"), options.frames or (), strict=False)) | given
+    )
 
 
 def tasks_from(options: argparse.Namespace) -> list[Task]:
@@ -69,20 +103,36 @@ def tasks_from(options: argparse.Namespace) -> list[Task]:
     output = Path(options.output).absolute()
     if output.suffix.lower()[1:] in FORMATS and not output.is_dir():
         if len(sources) > 1:
-            raise GrowthError(f'{len(sources)} inputs cannot all be written to "{output}". Give a folder.')
+            raise GrowthError(
+                f'{len(sources)} inputs cannot all be written to "{output}". Give a folder.'
+            )
         outputs = [output]
-    elif output.suffix and len(options.inputs) == 1 and options.inputs[0].is_file() and not output.is_dir():
-        raise GrowthError(f'"{output.name}" is not a kind of file that Growth writes. End it in .blend, .glb or .fbx.')
+    elif (
+        output.suffix
+        and len(options.inputs) == 1
+        and options.inputs[0].is_file()
+        and not output.is_dir()
+    ):
+        raise GrowthError(
+            f'"{output.name}" is not a kind of file that Growth writes. End it in .blend, .glb or .fbx.'
+        )
     else:
         suffix = options.format or ("glb" if options.engine else "blend")
         outputs = [output / f"{name}.{suffix}" for name in _distinct_names(sources)]
     if options.engine and outputs[0].suffix.lower() != ".glb":
-        raise GrowthError(f'--engine writes .glb files, not "{outputs[0].name}". Change the output.')
-    tasks = [Task(s, o, _preview(options.preview, o, len(sources))) for s, o in zip(sources, outputs, strict=True)]
+        raise GrowthError(
+            f'--engine writes .glb files, not "{outputs[0].name}". Change the output.'
+        )
+    tasks = [
+        Task(s, o, _preview(options.preview, o, len(sources)))
+        for s, o in zip(sources, outputs, strict=True)
+    ]
     inputs = {source.resolve() for source in sources}
     for path in filter(None, [options.report, *outputs, *(task.preview for task in tasks)]):
         if path.resolve() in inputs:
-            raise GrowthError(f'"{path}" is an input, and inputs are never replaced. Write somewhere else.')
+            raise GrowthError(
+                f'"{path}" is an input, and inputs are never replaced. Write somewhere else.'
+            )
     return tasks
 
 
@@ -101,7 +151,8 @@ def _distinct_names(sources: list[Path]) -> list[str]:
     """Shared names get a tag from the input's path, so a resumed run gives the same ones."""
     uses = Counter(source.stem.casefold() for source in sources)
     return [
-        source.stem + (f"-{zlib.crc32(bytes(source.resolve())):08x}" * (uses[source.stem.casefold()] > 1))
+        source.stem
+        + (f"-{zlib.crc32(bytes(source.resolve())):08x}" * (uses[source.stem.casefold()] > 1))
         for source in sources
     ]
 
@@ -112,5 +163,7 @@ def _preview(wanted: str | None, output: Path, inputs: int) -> Path | None:
     if wanted.lower() in PREVIEWS:
         return output.with_suffix(f".{wanted.lower()}")
     if inputs > 1 or Path(wanted).suffix.lower()[1:] not in PREVIEWS:
-        raise GrowthError(f'--preview cannot write "{wanted}". Give png or mp4, or for one input a file of that kind.')
+        raise GrowthError(
+            f'--preview cannot write "{wanted}". Give png or mp4, or for one input a file of that kind.'
+        )
     return Path(wanted).absolute()

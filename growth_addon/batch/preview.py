@@ -28,7 +28,9 @@ def render_preview(players: list[Any], first: int, last: int, path: Path) -> Non
             _render_video(scene, first, last, path)
         else:
             moments = np.linspace(first, last, _MOMENTS + 1)[1:].round().astype(int).tolist()
-            write_picture(np.concatenate([render_frame(scene, frame) for frame in moments], axis=1), path)
+            write_picture(
+                np.concatenate([render_frame(scene, frame) for frame in moments], axis=1), path
+            )
 
 
 def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
@@ -36,17 +38,29 @@ def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
     with temporarily() as looking:
         graph = evaluation.without_growth(looking, players, finishing=False)
         shown = [obj.evaluated_get(graph) for obj in players]
-        points = np.concatenate([attributes.transformed(attributes.positions(o.data), np.array(o.matrix_world)) for o in shown])
+        points = np.concatenate(
+            [
+                attributes.transformed(attributes.positions(o.data), np.array(o.matrix_world))
+                for o in shown
+            ]
+        )
     seen = points @ np.array(_VIEW.to_matrix())
     size, centre = np.ptp(seen, axis=0), (seen.min(axis=0) + seen.max(axis=0)) / 2
-    aspect, reach = float(np.clip(size[0] / (size[1] + 1e-20), 0.5, 1.6)), float(np.linalg.norm(size))
+    aspect, reach = (
+        float(np.clip(size[0] / (size[1] + 1e-20), 0.5, 1.6)),
+        float(np.linalg.norm(size)),
+    )
 
     user, scene = bpy.context.scene, changes.created(bpy.data.scenes.new("Growth Preview"))
     for obj in players:
         scene.collection.objects.link(obj)
     lens: Any = changes.created(bpy.data.cameras.new("preview"))
     lens.type, lens.sensor_fit = "ORTHO", "VERTICAL"
-    lens.ortho_scale, lens.clip_start, lens.clip_end = 1.08 * max(size[1], size[0] / aspect), reach / 100, 4 * reach
+    lens.ortho_scale, lens.clip_start, lens.clip_end = (
+        1.08 * max(size[1], size[0] / aspect),
+        reach / 100,
+        4 * reach,
+    )
     scene.camera = camera = changes.new_object("preview", lens, scene.collection)
     camera.rotation_euler = _VIEW
     camera.location = _VIEW.to_matrix() @ Vector(centre + (0, 0, 2 * reach))

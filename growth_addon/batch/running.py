@@ -98,11 +98,15 @@ def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None
                 baked = api.bake_shape_keys(plant.lead) if options.bake else None
                 write_blend(stage(task.output))
             else:
-                exported = finish(write_export(plant.players, task.output, options.engine, values, stage))
+                exported = finish(
+                    write_export(plant.players, task.output, options.engine, values, stage)
+                )
                 baked, entry["warnings"] = exported.baked, exported.warnings
         if baked:
             entry["shape_keys"] = {"keys": baked.keys, "error": baked.error, "bytes": baked.size}
             entry["warnings"] = baked.warnings
         if task.preview:
             with timed("preview"):
-                render_preview(plant.players, values["frame_start"], values["frame_end"], stage(task.preview))
+                render_preview(
+                    plant.players, values["frame_start"], values["frame_end"], stage(task.preview)
+                )

@@ -76,7 +76,9 @@ def ragged(counts: Ints) -> tuple[Ints, Ints]:
 
 def distinct(keys: Ints) -> Ints:
     """The sorted values of non-negative keys, once each; quicker than `np.unique`."""
-    keys = np.sort(keys.astype(np.uint32) if keys.max(initial=0) < 1 << 32 else keys).astype(np.int64)
+    keys = np.sort(keys.astype(np.uint32) if keys.max(initial=0) < 1 << 32 else keys).astype(
+        np.int64
+    )
     return keys[np.diff(keys, prepend=-1) > 0]
 
 
@@ -125,7 +127,10 @@ def thinned(groups: Ints, chances: Floats) -> Ints:
     chance = chances.astype(np.float32)
     draws = np.random.default_rng(0)
     kept = [
-        part.start + np.flatnonzero(draws.random(part.stop - part.start, np.float32) < chance.take(groups[part]))
+        part.start
+        + np.flatnonzero(
+            draws.random(part.stop - part.start, np.float32) < chance.take(groups[part])
+        )
         for part in chunks(len(groups))
     ]
     return np.concatenate(kept)

@@ -53,12 +53,20 @@ def bind(plant: Plant, skeleton: Skeleton, cone_angle: float) -> Binding:
         vertices = np.flatnonzero(plant.foliage_of_vertex >= 0)
         own_rows = len(fine.points) + np.arange(len(hung_on))
         leaves = foliage.leaf_of_vertex[plant.foliage_of_vertex[vertices]]
-        add(vertices, leaves, foliage.segments, foliage.along, own_rows, np.ones_like(foliage.along))
+        add(
+            vertices, leaves, foliage.segments, foliage.along, own_rows, np.ones_like(foliage.along)
+        )
     if len(loose := np.flatnonzero((index < 0) & ~plant.static)):
         points = plant.frame.inward(plant.positions[loose])
         found = finder(points)
         shares = skeleton.project(found, points)[0]
-        add(loose, np.arange(len(loose)), found, shares, *_same_places(skeleton, fine, found, shares))
+        add(
+            loose,
+            np.arange(len(loose)),
+            found,
+            shares,
+            *_same_places(skeleton, fine, found, shares),
+        )
 
     segments, along, table_rows, table_along = (column.take(index) for column in columns)
     displacements = plant.frame.outward(skeleton.point_at(segments, along)) - plant.positions
@@ -66,7 +74,10 @@ def bind(plant: Plant, skeleton: Skeleton, cone_angle: float) -> Binding:
     displacements[plant.static], gradients[plant.static], table_rows[plant.static] = 0, 0, -1
     bulk = float(length(skeleton.project(homes, proxy.points)[1]).mean())
     table = build_table(fine, foliage, hung_on, bulk)
-    partners, leans = (np.append(c, np.float32(0)).take(plant.wood_of_vertex) for c in (stations.partners, stations.leans))
+    partners, leans = (
+        np.append(c, np.float32(0)).take(plant.wood_of_vertex)
+        for c in (stations.partners, stations.leans)
+    )
     return Binding(displacements, gradients, table_rows, table_along, partners, leans, table)
 
 
@@ -74,7 +85,9 @@ def _bind_wood(
     plant: Plant, skeleton: Skeleton, homes: Ints, rivals: Ints, cone_angle: float
 ) -> tuple[Ints, Floats]:
     wood, proxy = plant.wood, plant.proxy
-    stretches = [stretches_around(skeleton, s, proxy.points, proxy.spacing) for s in (homes, rivals)]
+    stretches = [
+        stretches_around(skeleton, s, proxy.points, proxy.spacing) for s in (homes, rivals)
+    ]
     centres = proxy.points - plant.axes.project(plant.homes, proxy.points)[1]
     normals = outward_normals(wood, wood.points - rows(centres, proxy.cell_of_vertex))
     segments, along = np.empty(len(normals), int), np.empty(len(normals), np.float32)

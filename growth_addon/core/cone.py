@@ -86,9 +86,9 @@ def _into_cone(
     along = shares
     with np.errstate(all="ignore"):
         # Expanded, so that it does not cancel to noise as the cone opens to a half-space.
-        spread = (descent**2 * start + depth**2 * span - 2 * depth * descent * slant) - cosine**2 * (
-            span * start - slant**2
-        )
+        spread = (
+            descent**2 * start + depth**2 * span - 2 * depth * descent * slant
+        ) - cosine**2 * (span * start - slant**2)
         pivot = linear + np.copysign(cosine * np.sqrt(spread), linear)
         for move in (pivot / square, constant / pivot):
             squared = start - 2 * move * slant + move**2 * span

@@ -129,7 +129,9 @@ def _forks_set_back(skeleton: Skeleton, width: float) -> Skeleton:
     """Rings part only where the surfaces do; a branch really leaves where its line, drawn
     backward, meets its parent."""
     firsts = skeleton.firsts[skeleton.parents[skeleton.firsts] >= 0]
-    ahead = skeleton.within_branch(firsts, firsts + 3 + (2 * skeleton.radii[firsts] / width).astype(int))
+    ahead = skeleton.within_branch(
+        firsts, firsts + 3 + (2 * skeleton.radii[firsts] / width).astype(int)
+    )
     starts = rows(skeleton.points, firsts)
     headings = unit(rows(skeleton.points, ahead) - starts)
     candidates = skeleton.parents[firsts]
@@ -236,7 +238,10 @@ def _full_length(skeleton: Skeleton, samples: Floats, homes: Ints, width: float)
         offsets = rows(samples, near) - rows(points, owners)
         heights, radii = dot(offsets, rows(outward, owners)), skeleton.radii[nodes]
         # A cap is met along the axis. An open end has only its rim, which may be slanted or torn.
-        central = dot(offsets, offsets) - heights**2 < (0.4 * skeleton.radii[owners]).clip(min=1.5 * width) ** 2
+        central = (
+            dot(offsets, offsets) - heights**2
+            < (0.4 * skeleton.radii[owners]).clip(min=1.5 * width) ** 2
+        )
         caps = group_max(owners[central], heights[central], count)[nodes]
         rims = group_max(owners, heights, count)[nodes].clip(max=1.5 * width)
         gains = np.where(caps > -np.inf, caps - 0.05 * radii, rims)

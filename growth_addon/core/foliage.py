@@ -45,7 +45,9 @@ def attach_leaves(surface: Surface, wood: Proxy, skeleton: Skeleton, homes: Ints
     leaf_of_vertex, count = components(len(surface.points), first, second)
     sizes = group_size(leaf_of_vertex, surface.points, count)
     # A card's stalk is usually drawn at the middle of an edge.
-    points = stacked(surface.points, (rows(surface.points, first) + rows(surface.points, second)) / 2)
+    points = stacked(
+        surface.points, (rows(surface.points, first) + rows(surface.points, second)) / 2
+    )
     owners = np.append(leaf_of_vertex, leaf_of_vertex[first])
 
     def closest_to(targets: Floats) -> Floats:

@@ -35,7 +35,9 @@ class Stations:
 
 def packed(segments: Ints, along: Floats) -> Floats:
     """A segment and a share of it as one number, which never rounds up to the next segment."""
-    return np.minimum(segments + along, np.nextafter((segments + 1).astype(np.float32), 0)).astype(np.float32)
+    return np.minimum(segments + along, np.nextafter((segments + 1).astype(np.float32), 0)).astype(
+        np.float32
+    )
 
 
 def find_stations(
@@ -87,21 +89,33 @@ def _seams(
 ) -> tuple[Ints, Floats]:
     """For each cell the branch across the nearest seam or -1, and 1 there fading to 0 far off."""
     cells, others = proxy.arrows[:, branches[proxy.arrows[0]] != branches[proxy.arrows[1]]]
-    gaps, thicker = length(feet[cells] - feet[others]), np.maximum(thickness[cells], thickness[others])
+    gaps, thicker = (
+        length(feet[cells] - feet[others]),
+        np.maximum(thickness[cells], thickness[others]),
+    )
     # Where a loop closes, two fronts meet head on and have nothing between them to lean into.
     abreast = (dot(tangents[cells], tangents[others]) > -0.5) & (gaps < 4 * thicker)
     seam = abreast & (thicker > 2 * proxy.spacing)
     count, cells = len(branches), cells[seam]
     starts, widths, across = np.full(count, np.inf), np.zeros(count), np.full(count, -1)
-    widths[cells], across[cells] = _SEAM_WIDTH * np.maximum(gaps, 0.7 * thicker)[seam], branches[others[seam]]
+    widths[cells], across[cells] = (
+        _SEAM_WIDTH * np.maximum(gaps, 0.7 * thicker)[seam],
+        branches[others[seam]],
+    )
     starts[cells] = 0
     distances, arrivals = proxy.network.spread(starts, widths.max())
     sources = marked_ancestors(np.append(proxy.arrows[0], -1)[arrivals], starts == 0)
-    nearness = (1 - distances / (widths[sources] + TINY)).clip(0, 1) * (branches[sources] == branches)
+    nearness = (1 - distances / (widths[sources] + TINY)).clip(0, 1) * (
+        branches[sources] == branches
+    )
     rivals = np.where(nearness > 0, across[sources], -1)
     # Between two seams the lean passes through zero where it changes sides.
     first, second = proxy.arrows
-    turning = (branches[first] == branches[second]) & (rivals[first] != rivals[second]) & (rivals[second] >= 0)
+    turning = (
+        (branches[first] == branches[second])
+        & (rivals[first] != rivals[second])
+        & (rivals[second] >= 0)
+    )
     starts = np.full(count, np.inf)
     starts[first[turning & (rivals[first] >= 0)]] = 0
     clear = proxy.network.spread(starts, widths.max())[0]
@@ -118,7 +132,9 @@ def _evened(field: _Field, levels: Floats, thickness: Floats, tangents: Floats) 
     expected = dot(rows(tangents, first) + rows(tangents, second), field.steps) / 2
     jumps = levels[second] - levels[first] - expected
     jumps *= np.abs(jumps) > _JUMP * length(field.steps)
-    stiffness = (_SPREAD * np.maximum(thickness[first], thickness[second]) / field.proxy.spacing) ** 2
+    stiffness = (
+        _SPREAD * np.maximum(thickness[first], thickness[second]) / field.proxy.spacing
+    ) ** 2
 
     def divergence(flows: Floats) -> Floats:
         return np.bincount(second, flows, count) - np.bincount(first, flows, count)
@@ -128,7 +144,9 @@ def _evened(field: _Field, levels: Floats, thickness: Floats, tangents: Floats) 
     direction = residual / diagonal
     size = (residual * direction).sum()
     for _ in range(_SOLVER_STEPS):
-        pushed = direction + divergence(stiffness * (direction.take(second) - direction.take(first)))
+        pushed = direction + divergence(
+            stiffness * (direction.take(second) - direction.take(first))
+        )
         step = size / ((direction * pushed).sum() + TINY)
         change, residual = change + step * direction, residual - step * pushed
         scaled = residual / diagonal
@@ -143,18 +161,27 @@ class _Field:
     def __init__(self, proxy: Proxy) -> None:
         self.proxy = proxy
         self.steps = rows(proxy.points, proxy.links[1]) - rows(proxy.points, proxy.links[0])
-        moments = np.stack([self.at_cells(self.steps * step[:, None]) for step in self.steps.T], axis=1)
+        moments = np.stack(
+            [self.at_cells(self.steps * step[:, None]) for step in self.steps.T], axis=1
+        )
         self._damping = 0.05 * proxy.spacing**2
         self._inverses = np.linalg.inv(moments + self._damping * np.eye(3))
 
     def at_cells(self, of_links: Floats) -> Floats:
-        first, second = (group_sum(ends, of_links, len(self.proxy.points)) for ends in self.proxy.links)
+        first, second = (
+            group_sum(ends, of_links, len(self.proxy.points)) for ends in self.proxy.links
+        )
         return first + second
 
-    def at(self, points: Floats, values: Floats, guesses: Floats, cells: Ints | None = None) -> Floats:
+    def at(
+        self, points: Floats, values: Floats, guesses: Floats, cells: Ints | None = None
+    ) -> Floats:
         """`guesses` are the gradients in directions that no link explores."""
         first, second = self.proxy.links
-        wanted = self.at_cells(self.steps * (values[second] - values[first])[:, None]) + self._damping * guesses
+        wanted = (
+            self.at_cells(self.steps * (values[second] - values[first])[:, None])
+            + self._damping * guesses
+        )
         slopes = vectors(np.einsum("nij,nj->ni", self._inverses, wanted))
         bases = (values - dot(slopes, self.proxy.points)).astype(np.float32)
         cells = self.proxy.cell_of_vertex if cells is None else cells

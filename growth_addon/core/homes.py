@@ -82,7 +82,9 @@ def _consistent(skeleton: Skeleton, axes: Skeleton, middles: Floats, matches: In
     return np.where(offered < nearest_gaps + 0.25 * axes.radii, offers, matches)
 
 
-def stretches_around(skeleton: Skeleton, segments: Ints, points: Floats, margin: float) -> Stretches:
+def stretches_around(
+    skeleton: Skeleton, segments: Ints, points: Floats, margin: float
+) -> Stretches:
     """The part of each segment's branch that lies abreast of its point; none for segment -1."""
     along, offsets = skeleton.project(segments, points)
     arcs, reach = skeleton.arc_at(segments, along), _REACH * length(offsets) + margin

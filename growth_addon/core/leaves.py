@@ -25,7 +25,10 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
     triangles = surface.triangles[:, small[pieces[surface.triangles[0]]]]
     owners, normals = pieces[triangles[0]], surface.area_normals(triangles)
     areas = group_sum(owners, length(normals), count) + TINY
-    sheets, crumbs = _rim_lengths(surface, triangles, pieces, count) ** 2 > 14 * areas, sizes < _CRUMB
+    sheets, crumbs = (
+        _rim_lengths(surface, triangles, pieces, count) ** 2 > 14 * areas,
+        sizes < _CRUMB,
+    )
     # Judged in slices, since a bent tube as a whole faces one way more than others too.
     slices = owners * _SLICES + _slice_of_triangle(surface, triangles, pieces, count)
     facing = np.linalg.eigvalsh(_facing(slices, normals, count * _SLICES))[:, 2]
@@ -41,7 +44,13 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
     leaves &= group_max(pieces, heights, count) + group_max(pieces, -heights, count) < _MOST_BEND
     # Fruit, buds and balls of foliage swell as a whole too; a lump on the ground is a pot or a rock.
     floors = -group_max(pieces, -surface.points[:, 2], count)
-    leaves |= small & ~sheets & ~crumbs & (areas > 0.6 * sizes**2) & (floors > 0.15 * surface.points[:, 2].max())
+    leaves |= (
+        small
+        & ~sheets
+        & ~crumbs
+        & (areas > 0.6 * sizes**2)
+        & (floors > 0.15 * surface.points[:, 2].max())
+    )
     # With nothing larger to grow on, flat pieces are the plant itself: letters, blades of grass.
     if sizes[~leaves].max(initial=0) < sizes[leaves].max(initial=0):
         leaves[:] = False
@@ -59,7 +68,9 @@ def _slice_of_triangle(surface: Surface, triangles: Ints, pieces: Ints, count: i
     low, high = -group_max(pieces, -surface.points, count), group_max(pieces, surface.points, count)
     owners = pieces[triangles[0]]
     axes = (high - low).argmax(axis=1)[owners]
-    shares = (surface.points[triangles, axes].mean(axis=0) - low[owners, axes]) / ((high - low)[owners, axes] + TINY)
+    shares = (surface.points[triangles, axes].mean(axis=0) - low[owners, axes]) / (
+        (high - low)[owners, axes] + TINY
+    )
     return (shares * _SLICES).astype(int).clip(0, _SLICES - 1)
 
 

@@ -83,7 +83,10 @@ def _radii(skeleton: Skeleton, samples: Floats, homes: Ints) -> Floats:
 def _pruned(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
     """Drop side branches that are mere bumps, or never leave their parent."""
     firsts, tips = skeleton.firsts, rows(skeleton.points, skeleton.lasts)
-    own, radii = skeleton.reaches[firsts] - skeleton.arcs[firsts], skeleton.branch_means(skeleton.radii)
+    own, radii = (
+        skeleton.reaches[firsts] - skeleton.arcs[firsts],
+        skeleton.branch_means(skeleton.radii),
+    )
     # Ring centres jump where fronts meet or part, so length is also counted in rings.
     depths = path_sums(skeleton.parents, np.ones(len(skeleton.parents)))
     own = np.minimum(own, width * (subtree_maxima(skeleton.parents, depths) - depths)[firsts])

@@ -47,7 +47,9 @@ def lowest_seeds(proxy: Proxy) -> Seeds:
     first, second = proxy.links[:, low[proxy.links].all(axis=0)]
     patches = components(len(pieces), first, second)[0]
     foot = np.flatnonzero(patches == patches[lowest][pieces])
-    stands = group_size(pieces[foot], rows(proxy.points, foot), count) < group_max(pieces, rises, count)
+    stands = group_size(pieces[foot], rows(proxy.points, foot), count) < group_max(
+        pieces, rises, count
+    )
     cells = np.union1d(foot[stands[pieces[foot]]], lowest)
     return Seeds(cells, pieces[cells], rises[cells])
 
@@ -149,10 +151,14 @@ class _Survey:
         late = (sums[self.lasts + 1] - sums[self.lasts - quarter]) / (quarter + 1)
         is_early = nodes - self.firsts < self.lasts - nodes
         self.stout = np.where(is_early, early / late, late / early) > _STOUT
-        bounds = np.where(is_early, [self.firsts, self.firsts + quarter], [self.lasts - quarter, self.lasts])
+        bounds = np.where(
+            is_early, [self.firsts, self.firsts + quarter], [self.lasts - quarter, self.lasts]
+        )
         self.quarters = bounds[:, self.ends] + [[0], [1]]  # the nodes next to each end, as slices
         self.flares = self.girths.copy()  # the widest that each end gets
-        self.flares[self.ends] = np.maximum.reduceat(np.append(self.girths, 0), self.quarters.T.ravel())[::2]
+        self.flares[self.ends] = np.maximum.reduceat(
+            np.append(self.girths, 0), self.quarters.T.ravel()
+        )[::2]
         self.heft = self.girths.copy()  # how much a node looks like the place to start
         self.girths[self.ends] = np.where(is_early, early, late)[self.ends]
         self.blunt = self.girths > 0.8 * skeleton.branch_means(self.girths)[branches]
@@ -208,7 +214,10 @@ class _Survey:
             direct = (spans < 4 * self.heft[nodes] + 4 * spacing) | (forks[ends] == forks[nodes])
             # A pointed end that lies level with the node is a buttress or a sheet's corner.
             steep = self.points[nodes, 2] - self.points[ends, 2] > 0.5 * spans
-            blunt = self.heft[skeleton.within_branch(ends, ends + inward * steps)] > 0.5 * self.heft[nodes]
+            blunt = (
+                self.heft[skeleton.within_branch(ends, ends + inward * steps)]
+                > 0.5 * self.heft[nodes]
+            )
             slender = spans > 2 * _STUBBY * self.heft[nodes]
             takes = free & direct & (rises < spacing) & (steep | blunt | slender)
             takes &= spans + 4 * rises < least
@@ -225,7 +234,9 @@ class _Survey:
         nodes, piece = self.rings.homes[guests], proxy.pieces[guests]
         host_girths = self.girths[self.rings.homes[hosts]]
         arcs = self.skeleton.arcs
-        from_start = np.where(self.skeleton.parents[self.firsts] < 0, arcs - arcs[self.firsts], np.inf)
+        from_start = np.where(
+            self.skeleton.parents[self.firsts] < 0, arcs - arcs[self.firsts], np.inf
+        )
         from_end = np.minimum(from_start, arcs[self.lasts] - arcs)[nodes]
         # A branch joins by its thick end, pushed into something thicker than itself.
         costs = (
@@ -241,8 +252,15 @@ class _Survey:
         arrivals = network.spread(root_costs**3)[1]
         nodes, hosts = nodes[arrivals], np.where(arrivals < 0, -1, hosts[arrivals])
         # The contact is on the host's skin; the end that it belongs to is deeper in.
-        ends = np.where(from_start[nodes] < (arcs[self.lasts] - arcs)[nodes], self.firsts[nodes], self.lasts[nodes])
-        buried = from_end[arrivals] < 2.5 * host_girths[arrivals] + 3 * self.girths[nodes] + 3 * proxy.spacing
+        ends = np.where(
+            from_start[nodes] < (arcs[self.lasts] - arcs)[nodes],
+            self.firsts[nodes],
+            self.lasts[nodes],
+        )
+        buried = (
+            from_end[arrivals]
+            < 2.5 * host_girths[arrivals] + 3 * self.girths[nodes] + 3 * proxy.spacing
+        )
         return np.where(buried, ends, nodes), hosts
 
     def seeds_at(self, nodes: Ints) -> Seeds:
@@ -272,7 +290,9 @@ class _Survey:
         cells = np.flatnonzero(foot[proxy.pieces] >= 0)
         foot, points = foot[proxy.pieces[cells]], rows(proxy.points, cells)
         radii = np.where(lumps, self.thickest[pieces], self.flares[nodes])[foot]
-        near = lumps[foot] | (length(points - rows(self.points, nodes[foot])) < np.where(at_end, 5, 2.5)[foot] * radii)
+        near = lumps[foot] | (
+            length(points - rows(self.points, nodes[foot])) < np.where(at_end, 5, 2.5)[foot] * radii
+        )
         rises = points[:, 2] + group_max(foot[near], -points[near, 2], len(nodes))[foot]
         others, choices = self.seeds_at(nodes[~(lumps | askew)]), list[Seeds]()
         for depth in _UNDERSIDES if lumps.any() else _UNDERSIDES[:1]:

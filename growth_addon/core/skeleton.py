@@ -123,7 +123,9 @@ class Skeleton:
         cuts = np.ceil(self.lengths / longest).astype(int).clip(min=1)
         old, cut = ragged(cuts)
         index = np.cumsum(cuts) - 1
-        parents = np.where(cut > 0, np.arange(len(old)) - 1, np.append(index, -1)[self.parents[old]])
+        parents = np.where(
+            cut > 0, np.arange(len(old)) - 1, np.append(index, -1)[self.parents[old]]
+        )
         share = (cut + 1) / cuts[old]
         points = vectors(mix(rows(self.origins, old), rows(self.points, old), share))
         return Skeleton(points, parents, self.radii[old], self.branches[old]), index
@@ -170,4 +172,6 @@ def arranged(
     order = np.lexsort((path_sums(parents, np.ones(count)), heads))
     index = np.argsort(order)
     parents = np.append(index, -1)[parents[order]]
-    return Skeleton(vectors(points[order]), parents, radii[order], renumbered(heads[order])[0]), index
+    return Skeleton(
+        vectors(points[order]), parents, radii[order], renumbered(heads[order])[0]
+    ), index

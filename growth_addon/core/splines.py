@@ -66,7 +66,9 @@ def _hosts(loose: Skeleton, roots: Floats) -> Ints:
         open_[marked[owners[owners >= 0]]] = False
     while len(asking := np.flatnonzero(open_)):
         found, gaps = nearest(loose.points, starts[asking], groups[loose.branches], groups[asking])
-        beside = grounded[asking] & (gaps > _STEP) & (loose.points[found, 2] < heights.min() + _LEVEL)
+        beside = (
+            grounded[asking] & (gaps > _STEP) & (loose.points[found, 2] < heights.min() + _LEVEL)
+        )
         takes = (gaps < ranges[asking]) & ~beside
         open_[asking] = False
         asking, found = asking[takes], found[takes]
@@ -78,7 +80,9 @@ def _hosts(loose: Skeleton, roots: Floats) -> Ints:
         pointers[groups[asking]] = hosted
         for _ in range(count.bit_length()):
             pointers = pointers[pointers]
-        on_cycle = np.flatnonzero(np.isin(groups[asking], pointers) & cyclic[merged[groups[asking]]])
+        on_cycle = np.flatnonzero(
+            np.isin(groups[asking], pointers) & cyclic[merged[groups[asking]]]
+        )
         freed = group_best(merged[groups[asking[on_cycle]]], seniority[asking[on_cycle]], total)
         freed = asking[on_cycle[freed[freed >= 0]]]
         hosts[asking], groups = found, merged[groups]

@@ -7,7 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, chunks, cross, grid_keys, length, lookup, ragged, rows, vectors
+from .arrays import (
+    Floats,
+    Ints,
+    Mask,
+    chunks,
+    cross,
+    grid_keys,
+    length,
+    lookup,
+    ragged,
+    rows,
+    vectors,
+)
 from .graph import components
 
 _WELD_CELLS = 1 << 16  # across the diagonal
@@ -66,7 +78,9 @@ class Surface:
             return Surface(self.points, self.edges, corners, starts), np.arange(len(used))
         index = np.where(used, np.cumsum(used) - 1, -1)
         edges = index[self.edges[:, used[self.edges].all(axis=0)]]
-        return Surface(rows(self.points, np.flatnonzero(used)), edges, index[corners], starts), index
+        return Surface(
+            rows(self.points, np.flatnonzero(used)), edges, index[corners], starts
+        ), index
 
 
 @dataclass(frozen=True)
@@ -103,19 +117,26 @@ def welded(surface: Surface) -> tuple[Surface, Ints]:
     index = np.cumsum(kept) - 1
     index[involved] = index[leaders][groups]
     points = surface.points.T.compress(kept, axis=1).T
-    return Surface(points, lookup(index, surface.edges), lookup(index, surface.corners), surface.starts), index
+    return Surface(
+        points, lookup(index, surface.edges), lookup(index, surface.corners), surface.starts
+    ), index
 
 
 def _coincident_pairs(points: Floats) -> tuple[Ints, Ints]:
     keyed = [_weld_keys(points, part) for part in chunks(len(points))]
     # Sorting short hashes is far quicker than sorting indices, and clears most vertices.
-    hashes = [(keys.view(np.uint64) * _SCRAMBLE >> np.uint64(32)).astype(np.uint32) for keys, _ in keyed]
+    hashes = [
+        (keys.view(np.uint64) * _SCRAMBLE >> np.uint64(32)).astype(np.uint32) for keys, _ in keyed
+    ]
     in_order = np.concatenate(hashes)
     in_order.sort()
     repeated = np.zeros(1 << 20, bool)
     repeated[in_order[1:][in_order[1:] == in_order[:-1]] >> 12] = True
     suspects = [repeated.take((some >> 12).astype(np.int64)) for some in hashes]
-    keys, owners = (np.concatenate([pair[side][mask] for pair, mask in zip(keyed, suspects, strict=True)]) for side in (0, 1))
+    keys, owners = (
+        np.concatenate([pair[side][mask] for pair, mask in zip(keyed, suspects, strict=True)])
+        for side in (0, 1)
+    )
     order = np.argsort(keys)
     same = np.flatnonzero(np.diff(keys[order]) == 0)
     return owners[order[same]], owners[order[same + 1]]

@@ -28,7 +28,9 @@ class Table:
 
     def tails(self) -> Ints:
         """The row at which each segment begins; a root or a leaf has no segment but a point."""
-        return np.where(self.leaves | (self.parents < 0), np.arange(len(self.parents)), self.parents)
+        return np.where(
+            self.leaves | (self.parents < 0), np.arange(len(self.parents)), self.parents
+        )
 
     def depth(self) -> int:
         """How many doublings of a step reach the root from any row."""
@@ -49,7 +51,10 @@ def build_table(skeleton: Skeleton, foliage: Foliage | None, hung_on: Ints, bulk
         points = stacked(points, foliage.pivots)
         hosts = np.where(carried, count + foliage.carriers, hung_on)
         waits = 2 * length(foliage.pivots - rows(points, hosts)) * carried
-        parents, branches = np.append(parents, hosts), np.append(branches, count + np.arange(len(hosts)))
+        parents, branches = (
+            np.append(parents, hosts),
+            np.append(branches, count + np.arange(len(hosts))),
+        )
         steps, together = np.append(steps, waits), np.append(together, waits)
         sizes = np.append(sizes, 3 * foliage.sizes)
     total = longest + 8 * bulk + TINY

@@ -53,8 +53,12 @@ def vertex_data(
         for obj in players:
             shown, matrix = obj.evaluated_get(graph).data, into @ np.array(obj.matrix_world)
             if values["style"] == "INFLATE":
-                displacements = attributes.read(shown, attributes.DISPLACEMENT) @ (axes @ matrix[:3, :3]).T
-                parts.append(np.column_stack([displacements, attributes.read(shown, attributes.GRADIENT)]))
+                displacements = (
+                    attributes.read(shown, attributes.DISPLACEMENT) @ (axes @ matrix[:3, :3]).T
+                )
+                parts.append(
+                    np.column_stack([displacements, attributes.read(shown, attributes.GRADIENT)])
+                )
             else:
                 rows, along, partners, leans = _stations(obj.data, shown, table, matrix)
                 parts.append(np.column_stack([packed(rows + 1, along), leans, partners, 0 * leans]))
@@ -67,14 +71,23 @@ def _stations(cage: Any, shown: Any, table: Columns, matrix: Floats) -> list[Flo
     if len(shown.vertices) == len(cage.vertices):
         return columns
     # Row numbers cannot be blended, so a subdivided vertex finds its own on its neighbour's branch.
-    points, corners = (attributes.transformed(attributes.positions(m), matrix) for m in (shown, cage))
+    points, corners = (
+        attributes.transformed(attributes.positions(m), matrix) for m in (shown, cage)
+    )
     neighbours = nearest(corners, points)[0]
     rows, along, partners, leans = (column[neighbours] for column in columns)
     count = int((~table["leaf"]).sum())
-    skeleton = Skeleton(vectors(table["position"][:count]), table["parent"][:count], np.zeros(count), table["branch"][:count])
+    skeleton = Skeleton(
+        vectors(table["position"][:count]),
+        table["parent"][:count],
+        np.zeros(count),
+        table["branch"][:count],
+    )
     wood = np.flatnonzero((rows >= 0) & (rows < count))
     # Its station lies as far along from its neighbour's as the vertex itself does.
-    places = vectors(skeleton.point_at(rows[wood], along[wood]) + (points - corners[neighbours])[wood])
+    places = vectors(
+        skeleton.point_at(rows[wood], along[wood]) + (points - corners[neighbours])[wood]
+    )
     rows[wood] = skeleton.slide(rows[wood], places)
     along[wood] = skeleton.project(rows[wood], places)[0]
     return [rows, along, partners, leans]
@@ -90,7 +103,9 @@ def table_texels(table: Columns, values: Values, axes: Floats) -> Ints:
               values["ease_out"], values["style"] == "INFLATE", 0]  # fmt: skip
     mantissas, exponents = np.frexp(np.array(header, float))
     parents = np.where(table["tail"] == np.arange(len(leaf)), -1, table["tail"])
-    shares = np.column_stack([points / reach / 2 + 0.5, np.array([table["begin"], table["end"], durations]).T / span])
+    shares = np.column_stack(
+        [points / reach / 2 + 0.5, np.array([table["begin"], table["end"], durations]).T / span]
+    )
     cells = np.append(
         np.column_stack([mantissas * _FULL, exponents + 128]),
         np.column_stack([shares * _FULL, table["tail"], skip_pointers(parents)]),

@@ -89,8 +89,13 @@ def export_for_engine(
             fields[field] = base64.b64encode(file.read_bytes()).decode()
     for ending, template in engine.files.items():
         stage(path.with_name(path.stem + ending)).write_text(_filled(template, fields), "utf-8")
-    files = [path, *(path.with_name(path.stem + ending) for ending in (".growth.png", *engine.files))]
-    return files, [f'The unused UV set "{uv}" gave way to growth data in the exported file.' for uv in dropped]
+    files = [
+        path,
+        *(path.with_name(path.stem + ending) for ending in (".growth.png", *engine.files)),
+    ]
+    return files, [
+        f'The unused UV set "{uv}" gave way to growth data in the exported file.' for uv in dropped
+    ]
 
 
 def _filled(template: str, fields: dict[str, str]) -> str:
@@ -134,5 +139,3 @@ def _uv_names(tree: Any) -> set[str]:
 
 def _add_uv_set(mesh: Any, name: str, values: Floats) -> None:
     attributes.write(mesh, mesh.uv_layers.new(name=name, do_init=False).name, values, "FLOAT2")
-
-

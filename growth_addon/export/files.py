@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..scene import evaluation
-from ..scene.changes import Changes, temporarily
+from ..scene.changes import Changes, select_only, temporarily
 from ..scene.joining import Piece, join, materials_of
 
 
@@ -32,7 +32,8 @@ def write_model(obj: Any, path: Path, frames: tuple[int, int] | None) -> None:
     """Write one object as .glb or .fbx, with its shape keys' animation over `frames` if given."""
     scene = bpy.context.scene
     with temporarily() as changes:
-        changes.select_only([obj])
+        changes.keep_selection()
+        select_only([obj])
         # Setting either end of the range can push the other along.
         before = scene.frame_start, scene.frame_end
         changes.on_failure(lambda: _set_range(scene, *before))
@@ -78,7 +79,9 @@ def write_picture(pixels: Floats, path: Path) -> None:
     height, width, _ = pixels.shape
     with temporarily() as changes:
         image: Any = changes.created(bpy.data.images.new("picture", width, height))
-        image.pixels.foreach_set(np.dstack([pixels, np.ones((height, width))]).astype(np.float32).ravel())
+        image.pixels.foreach_set(
+            np.dstack([pixels, np.ones((height, width))]).astype(np.float32).ravel()
+        )
         image.file_format = "PNG"
         image.save(filepath=str(path))
 

@@ -38,7 +38,9 @@ class Baked:
     def warnings(self) -> list[str]:
         if self.error <= self.tolerance:
             return []
-        return [f"Max Keys leaves an error of {self.error:.2%}, above the tolerance of {self.tolerance:.2%}."]
+        return [
+            f"Max Keys leaves an error of {self.error:.2%}, above the tolerance of {self.tolerance:.2%}."
+        ]
 
     def __str__(self) -> str:
         return f"{self.keys} shape keys, {self.size / 1e6:.1f} MB, largest error {self.error:.2%}"
@@ -54,7 +56,10 @@ def finish(work: Work[Result]) -> Result:
 
 def frames_to_bake(values: Values) -> list[int]:
     scene = bpy.context.scene
-    first, last = min(values["frame_start"], scene.frame_start), max(values["frame_end"], scene.frame_end)
+    first, last = (
+        min(values["frame_start"], scene.frame_start),
+        max(values["frame_end"], scene.frame_end),
+    )
     spread = np.linspace(first, last, min(last - first + 1, _MOST_FRAMES)).round().astype(int)
     return sorted({*spread.tolist(), values["frame_start"], values["frame_end"]})
 
@@ -102,14 +107,21 @@ def key_frames(
     frames, tolerance = frames_to_bake(values), values["tolerance"] * diagonal
     count = len(offsets_at(frames[0]))
     partial = count > _WATCHED
-    watched = np.random.default_rng(0).choice(count, _WATCHED, replace=False) if partial else slice(None)
+    watched = (
+        np.random.default_rng(0).choice(count, _WATCHED, replace=False) if partial else slice(None)
+    )
     poses: list[Floats] = []
     for frame in frames:
         poses.append(offsets_at(frame)[watched])
         yield len(poses) / len(frames) * (0.4 if partial else 0.8)
     # Keys hold their value before the first and after the last, so still frames there need none.
-    moving = [i for i in range(1, len(poses)) if not np.array_equal(poses[i - 1], poses[i])] or [len(poses) - 1]
-    span = slice(min(moving[0] - 1, frames.index(values["frame_start"])), max(moving[-1], frames.index(values["frame_end"])) + 1)
+    moving = [i for i in range(1, len(poses)) if not np.array_equal(poses[i - 1], poses[i])] or [
+        len(poses) - 1
+    ]
+    span = slice(
+        min(moving[0] - 1, frames.index(values["frame_start"])),
+        max(moving[-1], frames.index(values["frame_end"])) + 1,
+    )
     frames, poses = frames[span], poses[span]
     # The finished plant is the basis, which costs no key.
     most = values["max_keys"] + (not poses[-1].any() or not poses[0].any())
@@ -123,7 +135,9 @@ def key_frames(
             before, after = offsets_at(frames[first]), offsets_at(frames[last])
             for index in range(first + 1, last):
                 share = (frames[index] - frames[first]) / (frames[last] - frames[first])
-                worst = max(worst, (blend_error(offsets_at(frames[index]), before, after, share), index))
+                worst = max(
+                    worst, (blend_error(offsets_at(frames[index]), before, after, share), index)
+                )
                 yield 0.4 + 0.4 * index / len(frames)
         return worst
 

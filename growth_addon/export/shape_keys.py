@@ -30,7 +30,9 @@ def bake(players: list[Any], values: Values) -> Work[Baked]:
                 playing.set(modifier, "show_viewport", False)
 
         def in_world(frame: int) -> Floats:
-            return np.concatenate(list(map(attributes.transformed, _offsets(frame, players), linear)))
+            return np.concatenate(
+                list(map(attributes.transformed, _offsets(frame, players), linear))
+            )
 
         frames, error = yield from key_frames(in_world, _diagonal(players), values)
         poses: dict[int, list[Floats]] = {}
@@ -58,7 +60,10 @@ def _check_bakeable(obj: Any) -> None:
 
 
 def _diagonal(players: list[Any]) -> float:
-    points = [attributes.transformed(attributes.positions(o.data), np.array(o.matrix_world)) for o in players]
+    points = [
+        attributes.transformed(attributes.positions(o.data), np.array(o.matrix_world))
+        for o in players
+    ]
     return float(np.linalg.norm(np.ptp(np.concatenate(points), axis=0)))
 
 

@@ -63,7 +63,9 @@ def staged(target: Path, overwrite: bool, make_folder: bool = False) -> Iterator
 
 def last_line(error: Exception) -> str:
     """Blender's operators raise whole tracebacks as their message."""
-    lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
+    lines = [
+        line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
+    ]
     return lines[-1].removeprefix("Error: ").strip() if lines else type(error).__name__
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Mesh
 
-from ..core.arrays import Floats, Ints, vectors
+from ..core.arrays import Floats, Ints, lookup, vectors
 from ..core.surface import Surface
 from .changes import Changes
 
@@ -76,18 +76,22 @@ def read_property(items: Any, name: str, width: int = 1, kind: Any = np.float32)
     return values.reshape(-1, width) if width > 1 else values
 
 
+def _read_indices(items: Any, name: str, width: int = 1) -> Ints:
+    """Blender declares these unsigned, and into any other type copies them a hundred times slower."""
+    return read_property(items, name, width, np.uint32).view(np.int32)
+
+
 def positions(mesh: Mesh) -> Floats:
     return read(mesh, "position") if len(mesh.vertices) else np.empty((0, 3), np.float32)
 
 
 def face_starts(mesh: Mesh) -> Ints:
-    starts = read_property(mesh.polygons, "loop_start", kind=np.int32)
-    return np.append(starts, np.int32(len(mesh.loops)))
+    return np.append(_read_indices(mesh.polygons, "loop_start"), np.int32(len(mesh.loops)))
 
 
 def triangles(mesh: Mesh) -> Ints:
-    """(t, 3) vertices of Blender's own triangulation, which is slow to read."""
-    return read_property(mesh.loop_triangles, "vertices", 3, np.int32)
+    """(t, 3) vertices of Blender's own triangulation."""
+    return lookup(read(mesh, ".corner_vert"), _read_indices(mesh.loop_triangles, "loops", 3))
 
 
 def read_surface(mesh: Mesh) -> Surface:

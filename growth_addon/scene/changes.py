@@ -48,20 +48,12 @@ class Changes:
             self.on_failure(lambda: setattr(owner, name, before))
             setattr(owner, name, value)
 
-    def select_only(self, objects: list[bpy.types.Object]) -> None:
-        layer: Any = bpy.context.view_layer
-        layer.update()
-        before, active = list(layer.objects.selected), layer.objects.active
-
-        def select(chosen: list[bpy.types.Object], first: bpy.types.Object | None) -> None:
-            for obj in list(layer.objects.selected):
-                obj.select_set(False)
-            for obj in chosen:
-                obj.select_set(True)
-            layer.objects.active = first
-
-        self.on_failure(lambda: select(before, active))
-        select(objects, objects[0] if objects else None)
+    def keep_selection(self) -> None:
+        """Have a failure bring back the selection as it is now."""
+        objects = bpy.context.view_layer.objects
+        active, selected = objects.active, list(objects.selected)
+        self.on_failure(lambda: setattr(objects, "active", active))
+        self.on_failure(lambda: select_only(selected))
 
     def undo(self) -> None:
         self._undo.close()
@@ -71,6 +63,16 @@ class Changes:
         for action in self._finish:
             action()
         _refresh_layer()
+
+
+def select_only(chosen: list[bpy.types.Object]) -> None:
+    _refresh_layer()
+    objects = bpy.context.view_layer.objects
+    for obj in set(objects.selected) - set(chosen):
+        obj.select_set(False)
+    for obj in chosen:
+        obj.select_set(True)
+    objects.active = chosen[0] if chosen else None
 
 
 def _refresh_layer() -> None:

@@ -59,12 +59,18 @@ def read_splines(obj: Any, matrix: Floats) -> Splines:
         bare.bevel_depth = bare.extrude = bare.offset = 0
         mesh = changes.new_object("centre lines", bare).to_mesh()
         if not mesh or not len(mesh.edges):
-            raise GrowthError(f'The curve "{obj.name}" has no spline. Draw one, or pick another curve.')
+            raise GrowthError(
+                f'The curve "{obj.name}" has no spline. Draw one, or pick another curve.'
+            )
         points, edges = attributes.positions(mesh), attributes.read(mesh, ".edge_verts")
     if not np.isfinite(points).all():
-        raise GrowthError(f'The curve "{obj.name}" has points that are NaN or infinite. Delete them.')
+        raise GrowthError(
+            f'The curve "{obj.name}" has points that are NaN or infinite. Delete them.'
+        )
     continues = np.zeros(len(points), bool)
     continues[edges.max(axis=1)[np.ptp(edges, axis=1) == 1]] = True
     counts = np.diff(np.flatnonzero(~continues), append=len(points))
     roots = np.array(records.get(obj, "roots", []), np.float32).reshape(-1, 3)
-    return Splines(attributes.transformed(points, matrix), counts, attributes.transformed(roots, matrix))
+    return Splines(
+        attributes.transformed(points, matrix), counts, attributes.transformed(roots, matrix)
+    )

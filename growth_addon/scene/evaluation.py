@@ -48,7 +48,9 @@ def pieces_of(graph: Any, objects: list[Object]) -> dict[Object, list[Piece]]:
         if shown.type == "MESH" and len(shown.data.polygons) and matrix.determinant():
             materials = materials_of(shown)
             key = (shown.data.as_pointer(), *materials)
-            piece = found[owner].get(key) or found[owner].setdefault(key, Piece(shown.data, materials, []))
+            piece = found[owner].get(key) or found[owner].setdefault(
+                key, Piece(shown.data, materials, [])
+            )
             piece.matrices.append(matrix.copy())
 
     for obj in objects:
@@ -83,7 +85,11 @@ def group_weights(objects: list[Object], name: str) -> dict[Object, Floats]:
             versions.set_input(modifier, "Name", name)
         graph = bpy.context.evaluated_depsgraph_get()
         meshes = {obj: probe.evaluated_get(graph).data for obj, probe in probes.items()}
-        return {obj: attributes.read(mesh, _WEIGHT) for obj, mesh in meshes.items() if len(mesh.vertices)}
+        return {
+            obj: attributes.read(mesh, _WEIGHT)
+            for obj, mesh in meshes.items()
+            if len(mesh.vertices)
+        }
 
 
 def _build_probe(tree: Tree) -> None:

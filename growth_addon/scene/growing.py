@@ -15,8 +15,18 @@ from ..core import plant as analysis
 from ..core.arrays import Floats
 from ..errors import GrowthError
 from ..settings import LIVE, Stage, Values
-from . import attributes, curves, fingerprints, playback, records, removal, stand_ins, state, storing
-from .changes import Changes, temporarily
+from . import (
+    attributes,
+    curves,
+    fingerprints,
+    playback,
+    records,
+    removal,
+    stand_ins,
+    state,
+    storing,
+)
+from .changes import Changes, select_only, temporarily
 from .reading import GROUP_SETTINGS, Reading, read_plant
 from .records import Plant
 
@@ -36,7 +46,9 @@ class _Study:
 class Job:
     """One press of a button: some sources, the plants that they were part of, and new settings."""
 
-    def __init__(self, changes: Changes, sources: list[Object], given: Values, on_progress: OnProgress) -> None:
+    def __init__(
+        self, changes: Changes, sources: list[Object], given: Values, on_progress: OnProgress
+    ) -> None:
         self.changes, self.given, self.on_progress = changes, given, on_progress
         self.former = records.plants_of(sources)
         self.former_members = [obj for plant in self.former for obj in plant.members]
@@ -47,12 +59,19 @@ class Job:
         self.fields: Values = {name: _plain(records.get(lead, name)) for name in _LEAD_FIELDS}
         self.skeleton: Any = records.in_scene(self.fields["skeleton"])
         self.was_animated = bool(lead and playback.modifier_of(lead))
-        if not self.was_animated and not given.keys() & {"frame_start", "frame_end"} or self._has_default_frames():
+        if (
+            not self.was_animated
+            and not given.keys() & {"frame_start", "frame_end"}
+            or self._has_default_frames()
+        ):
             self._use_scene_frames()
 
     def _has_default_frames(self) -> bool:
         frames = [self.values["frame_start"], self.values["frame_end"]]
-        return frames == self.fields["default_frames"] and not self.given.keys() & {"frame_start", "frame_end"}
+        return frames == self.fields["default_frames"] and not self.given.keys() & {
+            "frame_start",
+            "frame_end",
+        }
 
     def _use_scene_frames(self) -> None:
         scene = bpy.context.scene
@@ -67,7 +86,8 @@ class Job:
         with temporarily() as looking:
             study = self._study(looking, pick_roots=True)
             shown = {records.get(obj, "stand_in") or obj: None for obj in self.sources}
-            members = [obj for obj in shown if records.in_scene(obj)] or self.sources
+            present = set(bpy.context.scene.objects)
+            members = [obj for obj in shown if obj in present] or self.sources
             lead = self._choose_lead(members)
             found = self._splines(study, lead)
             self._remember_roots(study, lead)
@@ -105,14 +125,17 @@ class Job:
         originals = [obj for team in study.cast.values() for obj in team]
         plant = self._enrol(lead, players + originals)
         if originals:
-            self.changes.select_only(players)
-        stand_ins.hide_originals(self.changes, study.cast)
+            self.changes.keep_selection()
+            stand_ins.hide_originals(self.changes, study.cast)
+            select_only(players)
         self.changes.on_success(lambda: _settle(players, originals))
         return plant
 
     def animate(self) -> Plant:
         if not self.before or not state.is_bound(self.before):
-            raise GrowthError(f'"{self.sources[0].name}" is not bound to a skeleton. Press Bind first, or Grow.')
+            raise GrowthError(
+                f'"{self.sources[0].name}" is not bound to a skeleton. Press Bind first, or Grow.'
+            )
         players = self.before.players
         self._animate(players, set(players))
         storing.store_delays(self.changes, players, self.values["delay_group"])
@@ -131,7 +154,9 @@ class Job:
     def _study(self, changes: Changes, pick_roots: bool) -> _Study:
         groups = [self.values[name] for name in GROUP_SETTINGS if self.values[name]]
         if not (cast := stand_ins.cast(changes, self.sources, groups)):
-            raise GrowthError(f'"{self.sources[0].name}" has no faces. Give it a surface, or select another object.')
+            raise GrowthError(
+                f'"{self.sources[0].name}" has no faces. Give it a surface, or select another object.'
+            )
         self.on_progress(0.15)
         roots = None
         if self.before and not pick_roots:
@@ -159,7 +184,9 @@ class Job:
     def _splines(self, study: _Study, parent: Object) -> splines.Splines:
         found = splines.to_splines(study.plant.skeleton(self.values["prune"]))
         local = np.linalg.inv(study.reading.into @ np.array(parent.matrix_world))
-        return _mapped(found, lambda points: attributes.transformed(study.plant.frame.outward(points), local))
+        return _mapped(
+            found, lambda points: attributes.transformed(study.plant.frame.outward(points), local)
+        )
 
     def _remember_roots(self, study: _Study, lead: Object) -> None:
         """A later Bind must not depend on where the cursor or the selection is by then."""
@@ -188,7 +215,9 @@ class Job:
             if other != skeletons[0] and curves.is_edited(other):
                 changes.on_success(lambda other=other: other.pop(records.KEY, None))
                 skeletons.remove(other)
-        if self.skeleton and (not self.skeleton.parent or self.skeleton.parent in [*members, *self.former_members]):
+        if self.skeleton and (
+            not self.skeleton.parent or self.skeleton.parent in [*members, *self.former_members]
+        ):
             curves.hand_over(changes, self.skeleton, lead)
         records.update(changes, lead, **self.fields | {"skeleton": self.skeleton})
         state.store_settings(changes, lead, self.values)

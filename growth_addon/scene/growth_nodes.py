@@ -53,7 +53,11 @@ def _inputs(tree: Tree) -> tuple[Value, Controls, Value]:
     for setting in LIVE:
         kind, default = type(setting.default), setting.default
         if kind in (int, float):
-            details = {"min_value": setting.low, "max_value": setting.high, "default_value": default}
+            details = {
+                "min_value": setting.low,
+                "max_value": setting.high,
+                "default_value": default,
+            }
             details = ({"subtype": "FACTOR"} if kind is float else {}) | details
         else:
             kind, details = bool, {}
@@ -84,9 +88,13 @@ def _timed(tree: Tree, table: Value, controls: Controls) -> Value:
         return tree.node("FunctionNodeRandomValue", inputs, data_type="FLOAT")[0]
 
     pace = tree.math("POWER", 3, controls["speed_variation"] * (chance(0) * 2 - 1))
-    step = tree.choose(controls["finish_together"], tree.attribute("step_together"), tree.attribute("step"))
+    step = tree.choose(
+        controls["finish_together"], tree.attribute("step_together"), tree.attribute("step")
+    )
     wait = controls["delay_variation"] * chance(1) * 0.3 * tree.attribute("sprouts", "BOOLEAN")
-    table = tree.store(table, "end", step * pace + wait + controls["painted_delay"] * tree.attribute("delay"))
+    table = tree.store(
+        table, "end", step * pace + wait + controls["painted_delay"] * tree.attribute("delay")
+    )
 
     # Sums along each path by pointer doubling. `above` counts from one, so that zero is "none".
     end, above = tree.attribute("end"), tree.attribute("above")
@@ -105,11 +113,16 @@ def _timed(tree: Tree, table: Value, controls: Controls) -> Value:
 def _carried(tree: Tree, table: Value, mesh: Value) -> Value:
     """Move rows that are pinned to triangles along with the mesh."""
     first, second, third = (
-        tree.sample(mesh, tree.position(), tree.attribute(f"pin_{corner}", "INT")) for corner in "abc"
+        tree.sample(mesh, tree.position(), tree.attribute(f"pin_{corner}", "INT"))
+        for corner in "abc"
     )
-    weights, pinned = tree.node("GeometryNodeInputNamedAttribute", {"Name": "pin"}, data_type="FLOAT_VECTOR")
+    weights, pinned = tree.node(
+        "GeometryNodeInputNamedAttribute", {"Name": "pin"}, data_type="FLOAT_VECTOR"
+    )
     along, across, height = tree.node("ShaderNodeSeparateXYZ", {0: weights})
-    normal = tree.vector_math("NORMALIZE", tree.vector_math("CROSS_PRODUCT", second - first, third - first))
+    normal = tree.vector_math(
+        "NORMALIZE", tree.vector_math("CROSS_PRODUCT", second - first, third - first)
+    )
     place = first + (second - first) * along + (third - first) * across + normal * height
     return tree.choose(tree.sample(table, pinned, 0), tree.moved(table, place), table)
 
@@ -117,15 +130,25 @@ def _carried(tree: Tree, table: Value, mesh: Value) -> Value:
 def _with_front(tree: Tree, table: Value, clock: Value) -> Value:
     """Scale times to end at one, and cut each segment back to the front on its path."""
     begin, end, duration = (tree.attribute(name) for name in ("begin", "end", "duration"))
-    statistics = tree.node("GeometryNodeAttributeStatistic", {"Geometry": table, "Attribute": end + duration})
+    statistics = tree.node(
+        "GeometryNodeAttributeStatistic", {"Geometry": table, "Attribute": end + duration}
+    )
     # A hair long, so that rounding leaves no vertex unfinished on the last frame.
     total = next(value for value in statistics if value.socket.name == "Max") * 1.00001
     for name in ("begin", "end", "duration"):
         table = tree.store(table, name, tree.attribute(name) / total)
 
-    tail, front, started = tree.attribute("tail", "INT"), tree.attribute("front", "INT"), begin < clock
+    tail, front, started = (
+        tree.attribute("tail", "INT"),
+        tree.attribute("front", "INT"),
+        begin < clock,
+    )
     table = tree.store(table, "front", tree.choose(started, tree.index(), tail))
-    table = tree.repeat(_doublings(tree, table), table, lambda rows: tree.store(rows, "front", tree.at(front, front)))
+    table = tree.repeat(
+        _doublings(tree, table),
+        table,
+        lambda rows: tree.store(rows, "front", tree.at(front, front)),
+    )
     origin = tree.at(tree.position(), tail)
     head = tree.at(tree.mix(origin, tree.position(), (clock - begin) / (end - begin)), front)
     table = tree.store(table, "origin", tree.choose(started, origin, head))
@@ -137,7 +160,9 @@ def _extended(tree: Tree, mesh: Value, table: Value, clock: Value, controls: Con
     row, along = tree.attribute(attributes.ROW, "INT"), tree.attribute(attributes.ALONG)
     begin, end = tree.attribute("begin"), tree.attribute("end")
     youth = tree.sample(table, 1 + begin - clock, row)
-    age = 1 - tree.math("MULTIPLY_ADD", tree.sample(table, end - begin, row), along, youth, clamp=True)
+    age = 1 - tree.math(
+        "MULTIPLY_ADD", tree.sample(table, end - begin, row), along, youth, clamp=True
+    )
     mesh, age = tree.store(mesh, AGE, age), tree.attribute(AGE)
 
     haste = tree.sample(table, 1 / tree.attribute("duration") - 1, row)
@@ -149,7 +174,10 @@ def _extended(tree: Tree, mesh: Value, table: Value, clock: Value, controls: Con
     filled = tree.choose(controls["girth"], filled * (1 - tree.sample(table, slender, row)), filled)
 
     def station(row: Value, along: Value) -> Value:
-        origin, span = (tree.sample(table, tree.attribute(name, "FLOAT_VECTOR"), row) for name in ("origin", "span"))
+        origin, span = (
+            tree.sample(table, tree.attribute(name, "FLOAT_VECTOR"), row)
+            for name in ("origin", "span")
+        )
         return tree.vector_math("MULTIPLY_ADD", span, along, origin)
 
     mesh = tree.moved(mesh, tree.mix(station(row, along), tree.position(), filled), filled < 1)

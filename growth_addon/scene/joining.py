@@ -33,18 +33,25 @@ def materials_of(obj: Any) -> list[Material | None]:
 
 def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
     """Fill an empty mesh; `into` takes world space to that mesh's space."""
-    defaults = [next(filter(None, (name(p.mesh) for p in pieces)), "") for name in (_render_uv, _render_colour)]
+    defaults = [
+        next(filter(None, (name(p.mesh) for p in pieces)), "")
+        for name in (_render_uv, _render_colour)
+    ]
     materials = list(dict.fromkeys(material for piece in pieces for material in piece.materials))
     matrices = [into @ np.array(piece.matrices) for piece in pieces]
     # Unevenly scaled smooth normals are not those that the scaled mesh would get by itself.
     scales = np.linalg.svd(np.concatenate(matrices)[:, :3, :3], compute_uv=False)
-    custom = any(p.mesh.has_custom_normals for p in pieces) or (scales[:, 0] > 1.001 * scales[:, 2]).any()
+    custom = (
+        any(p.mesh.has_custom_normals for p in pieces)
+        or (scales[:, 0] > 1.001 * scales[:, 2]).any()
+    )
     totals = dict.fromkeys(("POINT", "EDGE", "FACE", "CORNER"), 0)
     columns: dict[str, tuple[str, str, list[tuple[int, Floats]]]] = {}
     for piece, placed in zip(pieces, matrices, strict=True):
         layers = _layers(piece, materials, defaults, bool(custom))
+        turned = np.linalg.det(placed) < 0
         for mirrored in (False, True):
-            if len(some := placed[(np.linalg.det(placed) < 0) == mirrored]):
+            if len(some := placed[turned == mirrored]):
                 copies = _placed(_mirrored(layers) if mirrored else layers, some, totals)
                 for name, (data_type, domain, values) in copies.items():
                     column = columns.setdefault(name, (data_type, domain, []))
@@ -59,7 +66,9 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
         joined.uv_layers.active = joined.uv_layers[defaults[0]]
         joined.uv_layers[defaults[0]].active_render = True
     if defaults[1]:
-        joined.color_attributes.default_color_name = joined.color_attributes.active_color_name = defaults[1]
+        joined.color_attributes.default_color_name = joined.color_attributes.active_color_name = (
+            defaults[1]
+        )
 
 
 def _render_uv(mesh: Mesh) -> str:
@@ -71,10 +80,13 @@ def _render_colour(mesh: Mesh) -> str:
     return name if name in mesh.color_attributes else ""
 
 
-def _layers(piece: Piece, materials: list[Any], defaults: list[str], custom: bool) -> dict[str, Layer]:
+def _layers(
+    piece: Piece, materials: list[Any], defaults: list[str], custom: bool
+) -> dict[str, Layer]:
     mesh, layers = piece.mesh, dict[str, Layer]()
     wanted = {"position", ".edge_verts", ".corner_vert", ".corner_edge", ".select_vert"}
-    for attribute in [*(mesh.attributes[uv.name] for uv in mesh.uv_layers), *mesh.attributes]:
+    # UV sets come first and in their order, which is what exporters number them by.
+    for attribute in [*(mesh.attributes[name] for name in mesh.uv_layers.keys()), *mesh.attributes]:  # noqa: SIM118
         name, data_type = attribute.name, attribute.data_type
         public = not name.startswith(".") and name not in _OWN_HANDLING
         if name not in layers and (name in wanted or public and data_type in attributes.LAYOUTS):
@@ -92,7 +104,11 @@ def _layers(piece: Piece, materials: list[Any], defaults: list[str], custom: boo
     layers["material_index"] = ("INT", "FACE", slots.take(own_slots, mode="clip"))
     layers[".starts"] = ("INT", "FACE", attributes.face_starts(mesh)[:-1])
     if custom:
-        layers[".normals"] = ("FLOAT_VECTOR", "CORNER", attributes.read_property(mesh.corner_normals, "vector", 3))
+        layers[".normals"] = (
+            "FLOAT_VECTOR",
+            "CORNER",
+            attributes.read_property(mesh.corner_normals, "vector", 3),
+        )
     return layers | {name: ("FLOAT", "POINT", weights) for name, weights in piece.weights.items()}
 
 
@@ -114,13 +130,18 @@ def _mirrored(layers: dict[str, Layer]) -> dict[str, Layer]:
 def _placed(layers: dict[str, Layer], matrices: Floats, totals: dict[str, int]) -> dict[str, Layer]:
     """One copy of every layer for each matrix, with indices that go on from `totals`."""
     sizes = {domain: len(values) for _, domain, values in layers.values()}
-    points_at = {".edge_verts": "POINT", ".corner_vert": "POINT", ".corner_edge": "EDGE", ".starts": "CORNER"}
+    points_at = {
+        ".edge_verts": "POINT",
+        ".corner_vert": "POINT",
+        ".corner_edge": "EDGE",
+        ".starts": "CORNER",
+    }
     linear, count, copies = matrices[:, :3, :3], len(matrices), dict[str, Layer]()
     for name, (data_type, domain, values) in layers.items():
         if name == "position":
             values = (values @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]).reshape(-1, 3)
         elif name == ".normals":
-            values = unit((values @ np.linalg.pinv(linear)).reshape(-1, 3))
+            values = unit((values @ np.linalg.inv(linear)).reshape(-1, 3))
         elif target := points_at.get(name):
             shifts = totals[target] + sizes[target] * np.arange(count)
             values = np.add.outer(shifts, values).reshape(-1, *values.shape[1:])
@@ -132,7 +153,9 @@ def _placed(layers: dict[str, Layer], matrices: Floats, totals: dict[str, int]) 
 
 def _gathered(data_type: str, domain: str, runs: list[tuple[int, Floats]], total: int) -> Layer:
     # A mesh without a colour attribute is drawn as if it were white.
-    values = np.full((total, *runs[0][1].shape[1:]), data_type == "FLOAT_COLOR", attributes.LAYOUTS[data_type][2])
+    values = np.full(
+        (total, *runs[0][1].shape[1:]), data_type == "FLOAT_COLOR", attributes.LAYOUTS[data_type][2]
+    )
     for start, run in runs:
         values[start : start + len(run)] = run
     return data_type, domain, values

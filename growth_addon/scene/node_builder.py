@@ -26,7 +26,9 @@ class Value:
         if self.socket.type != "VECTOR":
             return self.tree.math(operation, self, other)
         if operation == "MULTIPLY":
-            return self.tree.node("ShaderNodeVectorMath", {0: self, "Scale": other}, operation="SCALE")[0]
+            return self.tree.node(
+                "ShaderNodeVectorMath", {0: self, "Scale": other}, operation="SCALE"
+            )[0]
         return self.tree.vector_math(operation, self, other)
 
     def __add__(self, other: Operand) -> Value:
@@ -80,7 +82,9 @@ class Tree:
         self.group.links.new(geometry.socket, self._output.inputs[0])
         self._lay_out()
 
-    def node(self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any) -> list[Value]:
+    def node(
+        self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any
+    ) -> list[Value]:
         """Add a node and give its outputs. Inputs are keyed by name, or by place among those in use."""
         # Blender checks the whole group after every edit, so a repeated node is worth sparing.
         key = (kind, *(inputs or {}).items(), *properties.items())
@@ -96,7 +100,9 @@ class Tree:
     def _connect(self, node: Any, inputs: dict[Any, Any]) -> None:
         sockets = [socket for socket in node.inputs if socket.enabled]
         for key, value in inputs.items():
-            socket = sockets[key] if isinstance(key, int) else next(s for s in sockets if s.name == key)
+            socket = (
+                sockets[key] if isinstance(key, int) else next(s for s in sockets if s.name == key)
+            )
             if isinstance(value, Value):
                 self.group.links.new(value.socket, socket)
             else:
@@ -115,7 +121,9 @@ class Tree:
 
     def choose(self, condition: Value, if_true: Value, if_false: Operand) -> Value:
         kind = _SWITCH_TYPES.get(if_true.socket.type, if_true.socket.type)
-        return self.node("GeometryNodeSwitch", {0: condition, 1: if_false, 2: if_true}, input_type=kind)[0]
+        return self.node(
+            "GeometryNodeSwitch", {0: condition, 1: if_false, 2: if_true}, input_type=kind
+        )[0]
 
     def position(self) -> Value:
         return self.node("GeometryNodeInputPosition")[0]
@@ -132,7 +140,9 @@ class Tree:
 
     def moved(self, geometry: Value, position: Value, selection: Value | None = None) -> Value:
         inputs = {"Geometry": geometry, "Position": position}
-        return self.node("GeometryNodeSetPosition", inputs | ({"Selection": selection} if selection else {}))[0]
+        return self.node(
+            "GeometryNodeSetPosition", inputs | ({"Selection": selection} if selection else {})
+        )[0]
 
     def at(self, value: Value, index: Value) -> Value:
         """A field at another point of the same geometry; zero outside it."""

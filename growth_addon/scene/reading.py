@@ -58,7 +58,11 @@ def read_plant(cast: Cast, values: Values, roots: Floats | None) -> Reading:
             start = bodies[-1].vertices.stop if bodies else 0
             check_vertex_count(obj.name, start + len(mesh.vertices))
             vertices = slice(start, start + len(mesh.vertices))
-            bodies.append(Body(obj, vertices, into @ np.array(obj.matrix_world), attributes.read_surface(mesh)))
+            bodies.append(
+                Body(
+                    obj, vertices, into @ np.array(obj.matrix_world), attributes.read_surface(mesh)
+                )
+            )
         surface = _joined(bodies, cast)
         marks = _Marks(bodies)
         static = marks.either("static", values)
@@ -71,7 +75,9 @@ def read_plant(cast: Cast, values: Values, roots: Floats | None) -> Reading:
         leaves = np.zeros(len(surface.points), bool)
     objects = [obj for player in players for obj in cast[player] or [player]]
     # In a plant of many objects each leaf has an origin, which says nothing about the root.
-    origins = np.array([obj.matrix_world.translation for obj in (objects if len(objects) <= 16 else players)])
+    origins = np.array(
+        [obj.matrix_world.translation for obj in (objects if len(objects) <= 16 else players)]
+    )
     support = support_distance(surface, static, {*players, *objects}, into)
     hints = Hints(values["detail"], static, leaves, roots, origins + into[:3, 3], support)
     return Reading(surface, into, bodies, hints)
@@ -107,7 +113,9 @@ def _joined(bodies: list[Body], cast: Cast) -> Surface:
 
 def _with_bad_vertices(objects: list[Any]) -> Object:
     meshes = (obj for obj in objects if obj.type == "MESH")
-    return next((obj for obj in meshes if not np.isfinite(attributes.positions(obj.data)).all()), objects[0])
+    return next(
+        (obj for obj in meshes if not np.isfinite(attributes.positions(obj.data)).all()), objects[0]
+    )
 
 
 def weights_of(players: list[Object], name: str) -> Floats:
@@ -118,7 +126,12 @@ def weights_of(players: list[Object], name: str) -> Floats:
             f'"{players[0].name}" has no vertex group "{name}". Pick another, or clear the setting.'
         )
     meshes: list[Any] = [obj.data for obj in players]
-    return np.concatenate([found.get(obj, np.zeros(len(mesh.vertices))) for obj, mesh in zip(players, meshes, strict=True)])
+    return np.concatenate(
+        [
+            found.get(obj, np.zeros(len(mesh.vertices)))
+            for obj, mesh in zip(players, meshes, strict=True)
+        ]
+    )
 
 
 class _Marks:
@@ -133,14 +146,23 @@ class _Marks:
 
     def selected(self) -> Mask:
         meshes = [obj.data for obj in self._players]
-        return np.concatenate([attributes.read_or_zeros(m, ".select_vert", len(m.vertices)) > 0 for m in meshes])
+        return np.concatenate(
+            [attributes.read_or_zeros(m, ".select_vert", len(m.vertices)) > 0 for m in meshes]
+        )
 
     def material(self, name: str) -> Mask:
         masks: list[Mask] = []
         for obj in self._players:
-            mesh, slots = obj.data, np.array([bool(m and m.name == name) for m in materials_of(obj)])
-            faces = slots.take(attributes.read_or_zeros(mesh, "material_index", len(mesh.polygons)), mode="clip")
-            corners = attributes.read(mesh, ".corner_vert")[faces.repeat(np.diff(attributes.face_starts(mesh)))]
+            mesh, slots = (
+                obj.data,
+                np.array([bool(m and m.name == name) for m in materials_of(obj)]),
+            )
+            faces = slots.take(
+                attributes.read_or_zeros(mesh, "material_index", len(mesh.polygons)), mode="clip"
+            )
+            corners = attributes.read(mesh, ".corner_vert")[
+                faces.repeat(np.diff(attributes.face_starts(mesh)))
+            ]
             masks.append(np.bincount(corners, minlength=len(mesh.vertices)) > 0)
         if not any(mask.any() for mask in masks):
             raise GrowthError(
@@ -156,7 +178,9 @@ class _Marks:
         return np.any(masks, axis=0) if masks else None
 
 
-def _picked_roots(cast: Cast, marks: _Marks, surface: Surface, into: Floats, values: Values) -> Floats:
+def _picked_roots(
+    cast: Cast, marks: _Marks, surface: Surface, into: Floats, values: Values
+) -> Floats:
     first: Any = next(iter(cast))
     if values["roots"] == "CURSOR":
         return attributes.transformed(np.array([bpy.context.scene.cursor.location]), into)
@@ -168,7 +192,9 @@ def _picked_roots(cast: Cast, marks: _Marks, surface: Surface, into: Floats, val
         box = np.array(first.bound_box)
         corner = np.array([[box[:, 0].min(), box[:, 1].max(), 0]])
         return attributes.transformed(corner, into @ np.array(first.matrix_world))
-    picked = marks.selected() if values["roots"] == "SELECTED" else marks.group(values["root_group"])
+    picked = (
+        marks.selected() if values["roots"] == "SELECTED" else marks.group(values["root_group"])
+    )
     if not picked.any() or picked.all():
         what = "is selected" if values["roots"] == "SELECTED" else "is in the root group"
         raise GrowthError(

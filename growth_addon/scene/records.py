@@ -82,7 +82,10 @@ class Plant:
     @property
     def players(self) -> list[Object]:
         """The objects that show the growth."""
-        return [obj for obj in self.members if in_scene(obj) and not in_scene(get(obj, "stand_in"))]
+        present = set(bpy.context.scene.objects)
+        return [
+            obj for obj in self.members if obj in present and get(obj, "stand_in") not in present
+        ]
 
     @property
     def skeleton(self) -> Object | None:

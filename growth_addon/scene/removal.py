@@ -54,7 +54,9 @@ def stop_playing(obj: Any) -> None:
         return
     obj.get(records.KEY, {}).pop("table", None)
     mesh = obj.data
-    sharing = (other for other in bpy.data.objects if other.data == mesh and records.role(other) != "TWIN")
+    sharing = (
+        other for other in bpy.data.objects if other.data == mesh and records.role(other) != "TWIN"
+    )
     if mesh.users == 1 or not any(records.get(other, "table") for other in sharing):
         remove_baked(obj)
         for name in attributes.BOUND:
@@ -107,8 +109,18 @@ def sweep(skeletons: Iterable[Object | None]) -> None:
         return [obj for obj in set(candidates) - used if obj and not obj.library]
 
     def made_as(role: str) -> list[Object]:
-        return [obj for obj in bpy.data.objects if records.role(obj) == role and not records.in_scene(obj)]
+        return [
+            obj
+            for obj in bpy.data.objects
+            if records.role(obj) == role and not records.in_scene(obj)
+        ]
 
     delete(unused(made_as("STAND_IN"), "stand_in"))
-    delete(unused(skeletons, "skeleton") + unused(made_as("TABLE"), "table") + unused(made_as("TWIN"), "twin"))
-    bpy.data.batch_remove([group for group in bpy.data.node_groups if records.role(group) and not group.users])
+    delete(
+        unused(skeletons, "skeleton")
+        + unused(made_as("TABLE"), "table")
+        + unused(made_as("TWIN"), "twin")
+    )
+    bpy.data.batch_remove(
+        [group for group in bpy.data.node_groups if records.role(group) and not group.users]
+    )

@@ -27,7 +27,9 @@ def sources_among(objects: list[Object]) -> list[Object]:
     growing = [obj for obj in objects if can_grow(obj)]
     growing = growing or [obj for plant in records.plants_of(objects) for obj in plant.members]
     if not growing:
-        raise GrowthError(f'"{objects[0].name}" has no surface to grow. Select a mesh, curve or text object.')
+        raise GrowthError(
+            f'"{objects[0].name}" has no surface to grow. Select a mesh, curve or text object.'
+        )
     originals = records.sources_by_stand_in()
     sources = list(dict.fromkeys(source for obj in growing for source in originals.get(obj, [obj])))
     _check(sources)
@@ -62,7 +64,9 @@ def _check(sources: list[Any]) -> None:
                 "Use Object > Relations > Make Local first."
             )
         if obj not in layer:
-            raise GrowthError(f'"{obj.name}" is not in the current view layer. Link it to the scene first.')
+            raise GrowthError(
+                f'"{obj.name}" is not in the current view layer. Link it to the scene first.'
+            )
     bpy.context.view_layer.update()
     matrices = np.array([obj.matrix_world for obj in sources])
     scales = np.linalg.svd(np.nan_to_num(matrices[:, :3, :3], posinf=0, neginf=0), compute_uv=False)

@@ -86,7 +86,9 @@ def _fit_to_play(objects: list[Any]) -> list[Object]:
     with temporarily() as changes:
         graph = evaluation.without_growth(changes, modified, finishing=False)
         unfit = evaluation.instancers(graph)
-        unfit |= {obj for obj in modified if _counts(obj.evaluated_get(graph).data) != _counts(obj.data)}
+        unfit |= {
+            obj for obj in modified if _counts(obj.evaluated_get(graph).data) != _counts(obj.data)
+        }
     return [obj for obj in objects if obj not in unfit]
 
 
@@ -146,7 +148,10 @@ def _stand_in(changes: Changes, team: list[Any], mesh: Any, matrix: Any) -> Obje
             _follow(changes, obj, first)
         if hasattr(first.data, "texspace_size"):
             mesh.use_auto_texspace = False
-            mesh.texspace_location, mesh.texspace_size = first.data.texspace_location, first.data.texspace_size
+            mesh.texspace_location, mesh.texspace_size = (
+                first.data.texspace_location,
+                first.data.texspace_size,
+            )
     return obj
 
 
@@ -167,7 +172,9 @@ def _follow(changes: Changes, stand_in: Any, source: Any) -> None:
     records.stamp(twin, "TWIN")
     records.update(changes, stand_in, twin=twin)
     for modifier in twin.modifiers:
-        modifier.show_render = modifier.show_viewport = modifier.show_viewport and modifier != playback.modifier_of(twin)
+        modifier.show_render = modifier.show_viewport = (
+            modifier.show_viewport and modifier != playback.modifier_of(twin)
+        )
         if modifier.type in ("SUBSURF", "MULTIRES"):
             modifier.render_levels = modifier.levels
     modifier = stand_in.modifiers.new(FOLLOW, "NODES")

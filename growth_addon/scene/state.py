@@ -46,13 +46,17 @@ def settings_of(plant: Plant | None) -> Values:
 def store_settings(changes: Changes, lead: Object, values: Values) -> None:
     curve = bpy.data.objects.get(values["curve"]) if values["curve"] else None
     if values["curve"] and (not curve or curve.type != "CURVE"):
-        raise GrowthError(f'"{values["curve"]}" is not a curve object. Pick a Bezier, NURBS or poly curve.')
+        raise GrowthError(
+            f'"{values["curve"]}" is not a curve object. Pick a Bezier, NURBS or poly curve.'
+        )
     records.update(changes, lead, settings=json.dumps(values), curve=curve, lead=None)
 
 
 def stage_digest(values: Values, *stages: Stage) -> str:
     """The settings of some stages; the curve is left to its own fingerprint, as it may be renamed."""
-    return json.dumps([values[s.name] for s in SETTINGS.values() if s.stage in stages and s.name != "curve"])
+    return json.dumps(
+        [values[s.name] for s in SETTINGS.values() if s.stage in stages and s.name != "curve"]
+    )
 
 
 def skeleton_digest(skeleton: Any) -> str:
@@ -81,8 +85,14 @@ def status_of(plant: Plant) -> Status:
     if bound_with != stage_digest(values, Stage.SKELETON, Stage.BIND):
         return Status.SETTINGS_CHANGED
     originals = records.sources_by_stand_in()
-    outdated = any(stand_ins.is_outdated(obj, originals[obj]) for obj in players if obj in originals)
-    if outdated or not is_bound(plant) or records.get(lead, "bound_mesh") != fingerprints.of_objects(players):
+    outdated = any(
+        stand_ins.is_outdated(obj, originals[obj]) for obj in players if obj in originals
+    )
+    if (
+        outdated
+        or not is_bound(plant)
+        or records.get(lead, "bound_mesh") != fingerprints.of_objects(players)
+    ):
         return Status.MESH_CHANGED
     if skeleton and records.get(lead, "bound_skeleton") != skeleton_digest(skeleton):
         return Status.SKELETON_CHANGED

@@ -38,7 +38,9 @@ def support_distance(
     for obj in bpy.context.view_layer.objects:
         if obj.type == "MESH" and obj not in own and not records.lead_of(obj) and obj.visible_get():
             box = attributes.transformed(np.array(obj.bound_box), into @ np.array(obj.matrix_world))
-            if (span := float(np.linalg.norm(np.ptp(box, axis=0)))) > _SMALLEST * size and overlaps(box):
+            if (span := float(np.linalg.norm(np.ptp(box, axis=0)))) > _SMALLEST * size and overlaps(
+                box
+            ):
                 neighbours.append((span, obj))
     for _, obj in sorted(neighbours, key=lambda pair: -pair[0])[:_MOST_NEIGHBOURS]:
         mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
@@ -50,6 +52,8 @@ def support_distance(
     if not sum(part.shape[1] for part in parts):
         return None
     corners = np.concatenate(parts, axis=1)
-    corners = corners[:, :: corners.shape[1] // _MOST_TRIANGLES + 1].transpose(1, 0, 2).reshape(-1, 3)
+    corners = (
+        corners[:, :: corners.shape[1] // _MOST_TRIANGLES + 1].transpose(1, 0, 2).reshape(-1, 3)
+    )
     tree = BVHTree.FromPolygons(corners.tolist(), np.arange(len(corners)).reshape(-1, 3).tolist())
     return lambda points: np.array([tree.find_nearest(at)[3] for at in points.tolist()], float)

@@ -82,7 +82,10 @@ class GROWTH_OT_bake_shape_keys(_Cancellable):
         return api.baking(chosen_objects(context), **self.given())
 
     def announce(self, context: Any, result: api.Baked) -> None:
-        self.report({"WARNING" if result.warnings else "INFO"}, " ".join([f"Baked {result}.", *result.warnings]))
+        self.report(
+            {"WARNING" if result.warnings else "INFO"},
+            " ".join([f"Baked {result}.", *result.warnings]),
+        )
 
 
 _KINDS = [
@@ -102,7 +105,9 @@ class GROWTH_OT_export(_Cancellable):
     bl_options = set()  # noqa: RUF012
     filepath: StringProperty(subtype="FILE_PATH")  # pyright: ignore[reportInvalidTypeForm]
     check_existing: BoolProperty(default=True, options={"HIDDEN"})  # pyright: ignore[reportInvalidTypeForm]
-    kind: EnumProperty(name="Kind", description="What to write", items=_KINDS, options={"SKIP_SAVE"})  # pyright: ignore[reportInvalidTypeForm]
+    kind: EnumProperty(
+        name="Kind", description="What to write", items=_KINDS, options={"SKIP_SAVE"}
+    )  # pyright: ignore[reportInvalidTypeForm]
     overwrite: BoolProperty(  # pyright: ignore[reportInvalidTypeForm]
         name="Overwrite", description="Replace files that exist already", options={"SKIP_SAVE"}
     )
@@ -123,7 +128,9 @@ class GROWTH_OT_export(_Cancellable):
     def start(self, context: Any) -> Work[api.Exported]:
         engine = self.kind.lower() if self.kind.lower() in api.ENGINES else None
         path = bpy.path.abspath(self.filepath)
-        return api.exporting(path, chosen_objects(context), engine=engine, overwrite=self.overwrite, **self.given())
+        return api.exporting(
+            path, chosen_objects(context), engine=engine, overwrite=self.overwrite, **self.given()
+        )
 
     def announce(self, context: Any, result: api.Exported) -> None:
         detail = result.baked or f"{len(result.files)} files"

@@ -35,7 +35,11 @@ class Forwarding(bpy.types.Operator):
 
     def given(self) -> Values:
         """The settings that the caller passed, over those chosen in the panel beforehand."""
-        names = [name for name in SETTINGS if hasattr(self, name) and self.properties.is_property_set(name)]
+        names = [
+            name
+            for name in SETTINGS
+            if hasattr(self, name) and self.properties.is_property_set(name)
+        ]
         waiting = properties.pending() if self.from_panel and not properties.active_plant() else {}
         return waiting | {name: getattr(self, name) for name in names}
 
@@ -89,7 +93,9 @@ class GROWTH_OT_build_skeleton(Forwarding):
     bl_idname = "growth.build_skeleton"
     bl_label = "Build Skeleton"
     overwrite_edits: BoolProperty(  # pyright: ignore[reportInvalidTypeForm]
-        name="Overwrite Edits", description="Replace a skeleton that has been edited", options={"SKIP_SAVE", "HIDDEN"}
+        name="Overwrite Edits",
+        description="Replace a skeleton that has been edited",
+        options={"SKIP_SAVE", "HIDDEN"},
     )
 
     def invoke(self, context: Any, event: Any) -> Any:
@@ -99,12 +105,20 @@ class GROWTH_OT_build_skeleton(Forwarding):
             return self.execute(context)
         self.overwrite_edits = True
         return context.window_manager.invoke_confirm(
-            self, event, title="Replace the skeleton and lose your edits to it?", confirm_text="Replace"
+            self,
+            event,
+            title="Replace the skeleton and lose your edits to it?",
+            confirm_text="Replace",
         )
 
     def act(self, context: Any) -> None:
         with _progress(context) as show:
-            api.build_skeleton(chosen_objects(context), overwrite_edits=self.overwrite_edits, on_progress=show, **self.given())
+            api.build_skeleton(
+                chosen_objects(context),
+                overwrite_edits=self.overwrite_edits,
+                on_progress=show,
+                **self.given(),
+            )
 
 
 @with_settings(option)
@@ -160,7 +174,9 @@ class GROWTH_OT_toggle_material(Forwarding):
     material: StringProperty()  # pyright: ignore[reportInvalidTypeForm]
 
     def act(self, context: Any) -> None:
-        properties.change(self.setting, sorted(set(properties.current()[self.setting]) ^ {self.material}))
+        properties.change(
+            self.setting, sorted(set(properties.current()[self.setting]) ^ {self.material})
+        )
 
 
 CLASSES = (

@@ -37,7 +37,9 @@ def _surface(shown: Any) -> Any:
     mesh, matrix = shown.data, np.array(shown.matrix_world)
     gradients, stops = attributes.read(mesh, attributes.GRADIENT), np.linspace(0, 1, len(_RAMP))
     colours = np.array([np.interp(gradients, stops, channel) for channel in _RAMP.T]).T
-    normals = unit(attributes.read_property(mesh.vertex_normals, "vector", 3) @ np.linalg.pinv(matrix[:3, :3]))
+    normals = unit(
+        attributes.read_property(mesh.vertex_normals, "vector", 3) @ np.linalg.pinv(matrix[:3, :3])
+    )
     colours *= 0.6 + 0.4 * np.abs(normals @ _LIGHT)[:, None]
     surface = attributes.read_surface(mesh)
     triangles = np.ascontiguousarray(surface.triangles.T, np.int32)
@@ -48,11 +50,20 @@ def _skeleton(lead: Any) -> list[Any]:
     """The skeleton as it was bound, with an octahedron on each root."""
     table = records.get(lead, "table").data
     points = attributes.transformed(attributes.positions(table), np.array(lead.matrix_world))
-    ends = np.column_stack([attributes.read(table, "tail"), np.arange(len(points))]).astype(np.int32)
+    ends = np.column_stack([attributes.read(table, "tail"), np.arange(len(points))]).astype(
+        np.int32
+    )
     signs = np.array(np.meshgrid(*[(-1, 1)] * 3)).reshape(3, -1).T
-    marker = (signs[:, None, :] * np.eye(3)).reshape(-1, 3) * _ROOT_SIZE * np.linalg.norm(np.ptp(points, axis=0))
+    marker = (
+        (signs[:, None, :] * np.eye(3)).reshape(-1, 3)
+        * _ROOT_SIZE
+        * np.linalg.norm(np.ptp(points, axis=0))
+    )
     roots = (points[attributes.read(table, "parent") < 0][:, None] + marker).reshape(-1, 3)
-    return [_batch("LINES", points, np.ones(3), ends), _batch("TRIS", roots, np.array((1, 0.15, 0.1)))]
+    return [
+        _batch("LINES", points, np.ones(3), ends),
+        _batch("TRIS", roots, np.array((1, 0.15, 0.1))),
+    ]
 
 
 def _prepare(plant: Plant) -> None:

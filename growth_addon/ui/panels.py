@@ -14,7 +14,12 @@ from ..scene.state import Status
 from ..settings import SETTINGS, Stage
 from . import properties, watching
 
-_NEEDS_BIND = {Status.SETTINGS_CHANGED, Status.UNBOUND, Status.MESH_CHANGED, Status.SKELETON_CHANGED}
+_NEEDS_BIND = {
+    Status.SETTINGS_CHANGED,
+    Status.UNBOUND,
+    Status.MESH_CHANGED,
+    Status.SKELETON_CHANGED,
+}
 _MOST_MATERIALS = 24
 _LETTER_WIDTH = 7  # pixels
 
@@ -39,7 +44,9 @@ class _GrowthPanel(bpy.types.Panel):
             if modifier and setting.stage is Stage.LIVE and not setting.choices:
                 row = column.row()
                 row.active = modifier.show_viewport
-                row.prop(*versions.input_property(modifier, socket_name(setting)), text=setting.label)
+                row.prop(
+                    *versions.input_property(modifier, socket_name(setting)), text=setting.label
+                )
             elif isinstance(setting.default, tuple):
                 self._materials(column, setting.name)
             else:
@@ -55,7 +62,9 @@ class _GrowthPanel(bpy.types.Panel):
         for material in materials[:_MOST_MATERIALS]:
             chosen = material in marked
             icon = "CHECKBOX_HLT" if chosen else "CHECKBOX_DEHLT"
-            button = column.operator("growth.toggle_material", text=material, translate=False, icon=icon, depress=chosen)
+            button = column.operator(
+                "growth.toggle_material", text=material, translate=False, icon=icon, depress=chosen
+            )
             button.setting, button.material = name, material
 
 
@@ -83,15 +92,26 @@ class GROWTH_PT_main(_GrowthPanel):
         box, plant = layout.box().column(align=True), properties.active_plant()
         if not plant:
             count = len(context.view_layer.objects.selected)
-            box.label(text=f"{count:,} selected, not grown" if count else "Select a mesh to grow", icon="INFO")
+            box.label(
+                text=f"{count:,} selected, not grown" if count else "Select a mesh to grow",
+                icon="INFO",
+            )
         else:
             summary = watching.summary(plant)
             stale = summary.status in _NEEDS_BIND
-            box.label(text=summary.status.value, icon="ERROR" if stale or summary.status is Status.NEWER else "CHECKMARK")
-            box.label(text=f"{summary.objects:,} object{'s' * (summary.objects > 1)}, {summary.vertices:,} vertices")
+            box.label(
+                text=summary.status.value,
+                icon="ERROR" if stale or summary.status is Status.NEWER else "CHECKMARK",
+            )
+            box.label(
+                text=f"{summary.objects:,} object{'s' * (summary.objects > 1)}, {summary.vertices:,} vertices"
+            )
             if stale or summary.status is Status.BOUND:
                 box.operator("growth.bind" if stale else "growth.animate", icon="FILE_REFRESH")
-        letters = int(context.region.width / _LETTER_WIDTH / (context.preferences.system.ui_scale or 1)) - 6
+        letters = (
+            int(context.region.width / _LETTER_WIDTH / (context.preferences.system.ui_scale or 1))
+            - 6
+        )
         for line in textwrap.wrap(" ".join(properties.complaint), max(letters, 16)):
             box.alert = True
             box.label(text=line, translate=False)

@@ -55,14 +55,20 @@ def objects_at_hand() -> list[Any]:
 def _suggestions(setting: Setting) -> Callable[..., list[str]]:
     def search(_self: Any, context: Any, _text: str) -> list[str]:
         if setting.name == "curve":
-            return [o.name for o in context.scene.objects if o.type == "CURVE" and not records.role(o)]
+            return [
+                o.name for o in context.scene.objects if o.type == "CURVE" and not records.role(o)
+            ]
         return sorted({group.name for obj in objects_at_hand() for group in obj.vertex_groups})
 
     return search
 
 
 def blender_property(setting: Setting, **extra: Any) -> Any:
-    common = {"name": setting.label, "description": setting.tooltip, "default": setting.default} | extra
+    common = {
+        "name": setting.label,
+        "description": setting.tooltip,
+        "default": setting.default,
+    } | extra
     kind = type(setting.default)
     if setting.choices:
         items = [(choice, choice.title(), setting.tooltip) for choice in setting.choices]
@@ -76,11 +82,17 @@ def blender_property(setting: Setting, **extra: Any) -> Any:
     return bpy.props.FloatProperty(min=setting.low, max=setting.high, precision=3, **common)
 
 
-def with_settings(make: Callable[[Setting], Any], names: Iterable[str] = SETTINGS) -> Callable[[Any], Any]:
+def with_settings(
+    make: Callable[[Setting], Any], names: Iterable[str] = SETTINGS
+) -> Callable[[Any], Any]:
     """A class decorator that adds a property for each setting, lists of materials aside."""
 
     def add(cls: Any) -> Any:
-        made = {name: make(SETTINGS[name]) for name in names if not isinstance(SETTINGS[name].default, tuple)}
+        made = {
+            name: make(SETTINGS[name])
+            for name in names
+            if not isinstance(SETTINGS[name].default, tuple)
+        }
         cls.__annotations__ = made | cls.__annotations__
         return cls
 

@@ -34,7 +34,9 @@ def summary(plant: Plant) -> Summary:
         _summaries.clear()
         meshes: list[Any] = [obj.data for obj in plant.players if obj.type == "MESH"]
         objects = sum(records.role(obj) != "STAND_IN" for obj in plant.members) or 1
-        _summaries[key] = Summary(state.status_of(plant), objects, sum(len(m.vertices) for m in meshes))
+        _summaries[key] = Summary(
+            state.status_of(plant), objects, sum(len(m.vertices) for m in meshes)
+        )
     return _summaries[key]
 
 

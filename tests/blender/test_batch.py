@@ -48,7 +48,7 @@ def complaints(capsys):
 def test_each_kind_of_file_under_an_awkward_name(write, tmp_path, kind):
     source = write(f"in.{kind}")
     finished = triangles(LAST)
-    source = source.rename(tmp_path / f"it's a \"树\" [1].{kind.upper()}")
+    source = source.rename(tmp_path / f'it\'s a "树" [1].{kind.upper()}')
     assert run(source, "-o", tmp_path / "new/成长 #1.blend", "--frames", FIRST, LAST) == 0
     assert [path.name for path in (tmp_path / "new").iterdir()] == ["成长 #1.blend"]
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "new/成长 #1.blend"))
@@ -79,19 +79,42 @@ def test_an_empty_or_cut_off_file_gets_one_line(write, tmp_path, capsys, kind, s
 def test_a_folder_goes_on_past_a_bad_file_and_resumes(write, tmp_path):
     write("in/a.obj"), write("in/a.stl"), write("other/a.obj"), write("in/z.ply")
     (tmp_path / "in/b.glb").write_text("not a model")
-    arguments = [tmp_path / "in", tmp_path / "other", "-o", tmp_path / "out", "--report", tmp_path / "report.json"]
+    arguments = [
+        tmp_path / "in",
+        tmp_path / "other",
+        "-o",
+        tmp_path / "out",
+        "--report",
+        tmp_path / "report.json",
+    ]
 
     def entries():
         return json.loads((tmp_path / "report.json").read_text())["inputs"]
 
     assert run(*arguments) == 1
-    assert [entry["outcome"] for entry in entries()] == ["grown", "grown", "failed", "grown", "grown"]
+    assert [entry["outcome"] for entry in entries()] == [
+        "grown",
+        "grown",
+        "failed",
+        "grown",
+        "grown",
+    ]
     assert len(list((tmp_path / "out").iterdir())) == 4
-    assert entries()[0]["counts"] == {"objects": 1, "vertices": len(awkward.POLE.points), "splines": 1}
+    assert entries()[0]["counts"] == {
+        "objects": 1,
+        "vertices": len(awkward.POLE.points),
+        "splines": 1,
+    }
     assert set(entries()[0]["seconds"]) == {"load", "grow", "write"}
     shutil.move(write("b.glb"), tmp_path / "in/b.glb")
     assert run(*arguments, "--skip-existing") == 0
-    assert [entry["outcome"] for entry in entries()] == ["skipped", "skipped", "grown", "skipped", "skipped"]
+    assert [entry["outcome"] for entry in entries()] == [
+        "skipped",
+        "skipped",
+        "grown",
+        "skipped",
+        "skipped",
+    ]
 
 
 def test_files_are_replaced_only_when_asked_and_inputs_never(write, tmp_path, capsys):
@@ -108,7 +131,16 @@ def test_files_are_replaced_only_when_asked_and_inputs_never(write, tmp_path, ca
 
 def test_objects_settings_and_baking(tmp_path, leafy):
     bpy.ops.wm.save_as_mainfile(filepath=str(source := tmp_path / "in.blend"))
-    options = ["--objects", "Wood", "--style", "inflate", "--no-find-leaves", "--frame-end", 30, "--bake"]
+    options = [
+        "--objects",
+        "Wood",
+        "--style",
+        "inflate",
+        "--no-find-leaves",
+        "--frame-end",
+        30,
+        "--bake",
+    ]
     assert run(source, "-o", tmp_path / "out.blend", *options) == 0
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out.blend"))
     wood, leaves = bpy.data.objects["Wood"], bpy.data.objects["Leaves"]
@@ -130,7 +162,15 @@ def test_an_inputs_scripts_are_not_run(pole, tmp_path):
     assert area(triangles(FIRST)) < 1e-6
 
 
-@pytest.mark.parametrize("arguments", [["-o", "out.abc"], ["-o", "out.fbx", "--engine", "godot"], ["-o", "out.blend", "--girth", "7"], []])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["-o", "out.abc"],
+        ["-o", "out.fbx", "--engine", "godot"],
+        ["-o", "out.blend", "--girth", "7"],
+        [],
+    ],
+)
 def test_bad_usage_gets_one_line(write, capsys, arguments):
     assert run(write("in.stl"), *arguments) == 2
     assert len(complaints(capsys)) == 1

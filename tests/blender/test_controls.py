@@ -10,7 +10,18 @@ import shapes
 from growth_addon import api
 from growth_addon.scene import attributes, playback, versions
 from growth_addon.settings import SETTINGS
-from looking import FIRST, LAST, MIDDLE, ages, assert_grows, evaluated, grown, points_of, select, triangles
+from looking import (
+    FIRST,
+    LAST,
+    MIDDLE,
+    ages,
+    assert_grows,
+    evaluated,
+    grown,
+    points_of,
+    select,
+    triangles,
+)
 from truth import area, on_polyline
 
 
@@ -37,12 +48,21 @@ def births(obj):
 
 def by_limb(values):
     """(limbs, rings) means over a tree's vertices."""
-    return values[: len(awkward.TREE.points)].reshape(len(awkward.LIMBS), -1)[:, :-2].reshape(len(awkward.LIMBS), 13, -1).mean(axis=2)
+    return (
+        values[: len(awkward.TREE.points)]
+        .reshape(len(awkward.LIMBS), -1)[:, :-2]
+        .reshape(len(awkward.LIMBS), 13, -1)
+        .mean(axis=2)
+    )
 
 
 def test_every_setting_has_a_tooltip_in_the_panel(scene):
     properties = scene.growth.bl_rna.properties
-    assert all(properties[name].description for name, s in SETTINGS.items() if not isinstance(s.default, tuple))
+    assert all(
+        properties[name].description
+        for name, s in SETTINGS.items()
+        if not isinstance(s.default, tuple)
+    )
 
 
 def test_roots_at_the_cursor_stay_there_when_it_moves(pole, scene):
@@ -84,7 +104,12 @@ def test_more_detail_follows_a_fine_coil_better():
     errors = []
     for detail in (0.25, 4):
         api.grow(obj, detail=detail, find_leaves=False)
-        errors.append(np.abs(np.linalg.norm(attributes.read(obj.data, "growth_displacement")[-1500:-300], axis=1) - 0.008).mean())
+        errors.append(
+            np.abs(
+                np.linalg.norm(attributes.read(obj.data, "growth_displacement")[-1500:-300], axis=1)
+                - 0.008
+            ).mean()
+        )
     assert errors[1] < 0.002 < errors[0]
 
 
@@ -129,7 +154,10 @@ def test_a_curve_of_any_kind_whose_splines_nearly_touch(tree, kind):
     api.grow(curve=curve)
     assert_grows(finished)
     arcs = np.array([limb.arcs for limb in awkward.LIMBS])
-    assert np.abs(by_limb(attributes.read(tree.data, "growth_gradient")) - arcs / arcs.max()).mean() < 0.02
+    assert (
+        np.abs(by_limb(attributes.read(tree.data, "growth_gradient")) - arcs / arcs.max()).mean()
+        < 0.02
+    )
     curve.name = "renamed"
     assert api.get_settings()["curve"] == "renamed"
     api.remove()
@@ -138,7 +166,10 @@ def test_a_curve_of_any_kind_whose_splines_nearly_touch(tree, kind):
 
 @pytest.mark.parametrize("way", ["group", "material", "unselected"])
 def test_a_vine_grows_down_from_a_ceiling_that_stays(way):
-    vine, ceiling = shapes.tube(shapes.rod((0, 0, 1), (0, 0, 4), 0.05)), shapes.sheet(4).moved((0, 0, 3.99))
+    vine, ceiling = (
+        shapes.tube(shapes.rod((0, 0, 1), (0, 0, 4), 0.05)),
+        shapes.sheet(4).moved((0, 0, 3.99)),
+    )
     if way == "unselected":
         objects.add(ceiling, "ceiling")
     obj = objects.add(vine if way == "unselected" else vine + ceiling)
@@ -148,7 +179,13 @@ def test_a_vine_grows_down_from_a_ceiling_that_stays(way):
         settings = {"static_group": "still"}
     if way == "material":
         objects.paint(obj, "vine", (0, 1, 0)), objects.paint(obj, "plaster", (1, 1, 1))
-        attributes.write(obj.data, "material_index", np.arange(len(obj.data.polygons)) >= len(vine.faces), "INT", "FACE")
+        attributes.write(
+            obj.data,
+            "material_index",
+            np.arange(len(obj.data.polygons)) >= len(vine.faces),
+            "INT",
+            "FACE",
+        )
         settings = {"static_materials": ["plaster"]}
     api.grow(obj, **settings)
     assert np.array_equal(grown(obj, FIRST), still)
@@ -195,14 +232,18 @@ def test_tip_length_and_shape(pole):
 
 def test_girth_keeps_thickening_to_the_end(pole):
     api.grow(girth=0.8)
-    assert [radii(pole, frame)[0] for frame in (MIDDLE, 46, LAST)] == pytest.approx([0.12, 0.16, 0.2], abs=0.01)
+    assert [radii(pole, frame)[0] for frame in (MIDDLE, 46, LAST)] == pytest.approx(
+        [0.12, 0.16, 0.2], abs=0.01
+    )
 
 
 def test_a_control_can_be_keyed(leafy):
     lead = api.grow().lead
     for frame, delay in ((FIRST, 0), (LAST, 1)):
         api.configure(leaf_delay=delay)
-        lead.keyframe_insert(versions.input_path(playback.modifier_of(lead), "Leaf Delay"), frame=frame)
+        lead.keyframe_insert(
+            versions.input_path(playback.modifier_of(lead), "Leaf Delay"), frame=frame
+        )
     assert ages(leafy[1], MIDDLE).max() == 0
     assert api.get_settings()["leaf_delay"] == pytest.approx(0.5, abs=0.01)
 
@@ -212,7 +253,9 @@ def leaf_scales(leaves, frame):
 
     def spans(points):
         cards = points.reshape(-1, 4, 3)
-        return np.linalg.norm(cards[:, :, None] - cards[:, None], axis=-1)[:, ~np.eye(4, dtype=bool)]
+        return np.linalg.norm(cards[:, :, None] - cards[:, None], axis=-1)[
+            :, ~np.eye(4, dtype=bool)
+        ]
 
     return spans(points_of(leaves, frame)) / spans(attributes.positions(leaves.data))
 
@@ -249,7 +292,10 @@ def test_anything_can_be_marked_as_a_leaf(pole, way):
     group(twig, "needle", np.ones(len(twig.data.vertices)))
     api.grow([pole, twig])
     assert np.ptp(births(twig)) > 0.2
-    api.grow([pole, twig], **({"leaf_materials": ["needle"]} if way == "material" else {"leaf_group": "needle"}))
+    api.grow(
+        [pole, twig],
+        **({"leaf_materials": ["needle"]} if way == "material" else {"leaf_group": "needle"}),
+    )
     assert np.ptp(births(twig)) == 0
 
 
@@ -298,7 +344,9 @@ def test_materials_get_an_age_and_a_rest_position(pole):
     assert age[0] == pytest.approx(0.5, abs=0.02)
     assert age[-1] == 0
     assert np.diff(age).max() <= 0
-    assert np.array_equal(attributes.read(evaluated(pole).data, "growth_rest"), attributes.positions(pole.data))
+    assert np.array_equal(
+        attributes.read(evaluated(pole).data, "growth_rest"), attributes.positions(pole.data)
+    )
 
 
 @pytest.mark.parametrize("linked", [False, True])

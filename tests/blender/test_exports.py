@@ -13,7 +13,12 @@ from truth import area
 
 
 def poses(players):
-    return np.array([np.concatenate([points_of(obj, frame) for obj in players]) for frame in range(FIRST, LAST + 1)])
+    return np.array(
+        [
+            np.concatenate([points_of(obj, frame) for obj in players])
+            for frame in range(FIRST, LAST + 1)
+        ]
+    )
 
 
 def error_between(first, second):
@@ -25,7 +30,11 @@ def test_baked_keys_play_without_nodes_within_the_tolerance(leafy, tolerance):
     api.grow(girth=0.4, delay_variation=0.5, ease_in=0.5)
     live, before = poses(leafy), snapshot()
     baked = api.bake_shape_keys(tolerance=tolerance)
-    assert not any(modifier.show_viewport or modifier.show_render for obj in leafy for modifier in obj.modifiers)
+    assert not any(
+        modifier.show_viewport or modifier.show_render
+        for obj in leafy
+        for modifier in obj.modifiers
+    )
     assert error_between(live, poses(leafy)) == pytest.approx(baked.error, abs=1e-5)
     assert tolerance / 2 < baked.error <= tolerance
     assert baked.size <= api.bake_size()
@@ -55,7 +64,7 @@ def test_the_error_of_a_large_mesh_covers_every_vertex():
     assert baked.error <= 0.01
 
 
-@pytest.mark.parametrize("name", ["a \"b\" [c] 树.glb", "plant.FBX"])
+@pytest.mark.parametrize("name", ['a "b" [c] 树.glb', "plant.FBX"])
 def test_a_morph_export_grows_again_after_import(leafy, scene, tmp_path, name):
     api.grow(frame_start=-9, frame_end=51)
     scene.frame_end = 51
@@ -93,18 +102,24 @@ def test_only_unused_uv_sets_give_way(pole, tmp_path, used, first_set):
     for index in range(6):
         name = pole.data.uv_layers.new(name=f"set {index}").name
         attributes.write(pole.data, name, np.full((len(pole.data.loops), 2), index / 8), "FLOAT2")
-    objects.paint(pole, "bark", (1, 1, 1)).node_tree.nodes.new("ShaderNodeUVMap").uv_map = f"set {used}"
+    objects.paint(pole, "bark", (1, 1, 1)).node_tree.nodes.new(
+        "ShaderNodeUVMap"
+    ).uv_map = f"set {used}"
     api.grow()
     before = snapshot()
     exported = api.export(tmp_path / "out.glb", engine="godot")
     assert snapshot() == before
-    assert [warning.split('"')[1] for warning in exported.warnings] == [f"set {i}" for i in range(first_set, 6)]
+    assert [warning.split('"')[1] for warning in exported.warnings] == [
+        f"set {i}" for i in range(first_set, 6)
+    ]
     model, accessor = read_glb(tmp_path / "out.glb")
     (primitive,) = model["meshes"][0]["primitives"]
     assert sum(name.startswith("TEXCOORD") for name in primitive["attributes"]) == first_set + 2
     assert "targets" not in primitive
     for index in range(first_set):
-        assert np.allclose(accessor(primitive["attributes"][f"TEXCOORD_{index}"]), (index / 8, 1 - index / 8))
+        assert np.allclose(
+            accessor(primitive["attributes"][f"TEXCOORD_{index}"]), (index / 8, 1 - index / 8)
+        )
     assert f"CUSTOM{first_set // 2 - 1}," in (tmp_path / "out.growth.gdshader").read_text()
 
 

@@ -10,16 +10,35 @@ import objects
 import shapes
 from growth_addon import api
 from growth_addon.scene import attributes
-from looking import FIRST, LAST, MIDDLE, assert_grows, evaluated, grown, in_world, points_of, same_shape, select, snapshot, triangles
+from looking import (
+    FIRST,
+    LAST,
+    MIDDLE,
+    assert_grows,
+    evaluated,
+    grown,
+    in_world,
+    points_of,
+    same_shape,
+    select,
+    snapshot,
+    triangles,
+)
 from truth import accuracy, area, on_polyline
 
 
 def references(obj):
-    return in_world(attributes.positions(obj.data) + attributes.read(obj.data, "growth_displacement"), obj.matrix_world)
+    return in_world(
+        attributes.positions(obj.data) + attributes.read(obj.data, "growth_displacement"),
+        obj.matrix_world,
+    )
 
 
 def spline_points(curve):
-    return [in_world(np.array([p.co[:3] for p in s.points]), curve.matrix_world) for s in curve.data.splines]
+    return [
+        in_world(np.array([p.co[:3] for p in s.points]), curve.matrix_world)
+        for s in curve.data.splines
+    ]
 
 
 @pytest.mark.parametrize("name", awkward.MESHES)
@@ -36,7 +55,11 @@ def test_n_gons_and_loose_parts_grow_with_the_rest():
     bpy.ops.mesh.primitive_cylinder_add(radius=0.2, depth=4, location=(0, 0, 2))
     mesh = bpy.context.object.data
     mesh.vertices.add(3)
-    mesh.vertices[-1].co, mesh.vertices[-2].co, mesh.vertices[-3].co = (1e6, 0, 0), (1, 0, 0), (1, 0, 1)
+    mesh.vertices[-1].co, mesh.vertices[-2].co, mesh.vertices[-3].co = (
+        (1e6, 0, 0),
+        (1, 0, 0),
+        (1, 0, 1),
+    )
     mesh.edges.add(1)
     mesh.edges[-1].vertices = len(mesh.vertices) - 2, len(mesh.vertices) - 3
     mesh.update()
@@ -49,7 +72,11 @@ def test_n_gons_and_loose_parts_grow_with_the_rest():
 def test_the_skeleton_is_a_plain_curve_that_the_references_lie_on(tree):
     skeleton = api.grow().skeleton
     bpy.context.view_layer.update()
-    assert (skeleton.type, skeleton.hide_render, len(skeleton.data.splines)) == ("CURVE", True, len(awkward.LIMBS))
+    assert (skeleton.type, skeleton.hide_render, len(skeleton.data.splines)) == (
+        "CURVE",
+        True,
+        len(awkward.LIMBS),
+    )
     distances = [on_polyline(axis, references(tree))[0] for axis in spline_points(skeleton)]
     assert np.min(distances, axis=0).max() < 1e-3
 
@@ -73,10 +100,20 @@ def test_binding_is_right_under_any_transform(scale):
     obj = objects.add(awkward.TREE)
     obj.parent, obj.rotation_euler, obj.scale = parent, Euler((1, 0.3, 0)), scale
     select(obj)
-    attributes.write(obj.data, "position", in_world(awkward.TREE.points, obj.matrix_world.inverted()), "FLOAT_VECTOR")
+    attributes.write(
+        obj.data,
+        "position",
+        in_world(awkward.TREE.points, obj.matrix_world.inverted()),
+        "FLOAT_VECTOR",
+    )
     obj.data.update()
     api.grow()
-    off_axis, _, gradient = accuracy(awkward.LIMBS, awkward.TREE.points, references(obj), attributes.read(obj.data, "growth_gradient"))
+    off_axis, _, gradient = accuracy(
+        awkward.LIMBS,
+        awkward.TREE.points,
+        references(obj),
+        attributes.read(obj.data, "growth_gradient"),
+    )
     assert off_axis <= 0.1
     assert gradient <= 0.02
 
@@ -138,7 +175,11 @@ def test_custom_normals_survive(pole):
     pole.data.normals_split_custom_set_from_vertices([(0, 0, 1)] * len(pole.data.vertices))
     wanted = attributes.read_property(pole.data.corner_normals, "vector", 3)
     api.grow()
-    assert np.allclose(attributes.read_property(evaluated(pole, LAST).data.corner_normals, "vector", 3), wanted, atol=1e-4)
+    assert np.allclose(
+        attributes.read_property(evaluated(pole, LAST).data.corner_normals, "vector", 3),
+        wanted,
+        atol=1e-4,
+    )
     assert np.abs(references(pole)[:, :2]).max() < 0.02
 
 
@@ -200,11 +241,22 @@ def test_any_settings_grow_any_tree(seed):
     random = np.random.default_rng(seed)
     limbs = shapes.tree_limbs(seed, random.integers(1, 3), random.uniform(0, 1.2))
     select(obj := objects.add(shapes.tubes(limbs) + shapes.leaves(limbs[1:], 30, 0.3, seed)))
-    shares = ("tip_shape", "ease_in", "ease_out", "delay_variation", "speed_variation", "leaf_delay")
+    shares = (
+        "tip_shape",
+        "ease_in",
+        "ease_out",
+        "delay_variation",
+        "speed_variation",
+        "leaf_delay",
+    )
     settings = {name: random.random() for name in shares}
-    settings |= {name: random.uniform(0.05, 0.9) for name in ("tip_length", "girth", "leaf_duration")}
+    settings |= {
+        name: random.uniform(0.05, 0.9) for name in ("tip_length", "girth", "leaf_duration")
+    }
     finished, before = triangles(LAST), snapshot()
-    api.grow(**settings, seed=seed, finish_together=bool(seed % 2), cone_angle=random.uniform(1, 90))
+    api.grow(
+        **settings, seed=seed, finish_together=bool(seed % 2), cone_angle=random.uniform(1, 90)
+    )
     assert np.isfinite([points_of(obj, frame) for frame in range(FIRST, LAST, 7)]).all()
     assert area(triangles(FIRST)) < 1e-6
     assert same_shape(triangles(LAST), finished)

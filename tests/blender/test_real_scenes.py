@@ -10,7 +10,18 @@ import shapes
 from growth_addon import api
 from growth_addon.scene import attributes
 from growth_addon.scene.node_builder import Tree
-from looking import FIRST, LAST, MIDDLE, assert_grows, grown, points_of, same_shape, select, snapshot, triangles
+from looking import (
+    FIRST,
+    LAST,
+    MIDDLE,
+    assert_grows,
+    grown,
+    points_of,
+    same_shape,
+    select,
+    snapshot,
+    triangles,
+)
 from truth import area
 
 
@@ -22,7 +33,13 @@ def with_nodes(obj, build):
 
 
 def leaf():
-    card = objects.add(shapes.Shape(np.array([(0, 0, 0), (0.3, 0, 0.1), (0.5, 0.1, 0), (0.3, 0.2, 0.0)]), np.array([[0, 1, 2, 3]])), "leaf")
+    card = objects.add(
+        shapes.Shape(
+            np.array([(0, 0, 0), (0.3, 0, 0.1), (0.5, 0.1, 0), (0.3, 0.2, 0.0)]),
+            np.array([[0, 1, 2, 3]]),
+        ),
+        "leaf",
+    )
     bpy.data.collections.new("leaves").objects.link(card)
     bpy.context.scene.collection.objects.unlink(card)
     return card
@@ -31,7 +48,9 @@ def leaf():
 def shape_keys(pole):
     pole.shape_key_add(name="Basis")
     key = pole.shape_key_add(name="lean")
-    key.points.foreach_set("co", (attributes.positions(pole.data) @ [[1, 0, 0], [0, 1, 0], [0.3, 0, 1]]).ravel())
+    key.points.foreach_set(
+        "co", (attributes.positions(pole.data) @ [[1, 0, 0], [0, 1, 0], [0.3, 0, 1]]).ravel()
+    )
     for frame, value in ((FIRST, 0), (LAST, 1)):
         key.value = value
         key.keyframe_insert("value", frame=frame)
@@ -44,7 +63,9 @@ def armature(pole):
     bone = rig.data.edit_bones.new("top")
     bone.head, bone.tail = (0, 0, 1), (0, 0, 4)
     bpy.ops.object.mode_set(mode="OBJECT")
-    pole.vertex_groups.new(name="top").add(np.flatnonzero(attributes.positions(pole.data)[:, 2] > 1).tolist(), 1, "REPLACE")
+    pole.vertex_groups.new(name="top").add(
+        np.flatnonzero(attributes.positions(pole.data)[:, 2] > 1).tolist(), 1, "REPLACE"
+    )
     pole.modifiers.new("rig", "ARMATURE").object = rig
     pose = rig.pose.bones["top"]
     pose.rotation_mode = "XYZ"
@@ -68,7 +89,10 @@ def node_leaves(pole):
     def scatter(tree, mesh):
         instance = tree.node("GeometryNodeObjectInfo", {"Object": card})[-1]
         some = tree.math("MODULO", tree.index(), 23) < 1
-        cards = tree.node("GeometryNodeInstanceOnPoints", {"Points": mesh, "Selection": some, "Instance": instance})[0]
+        cards = tree.node(
+            "GeometryNodeInstanceOnPoints",
+            {"Points": mesh, "Selection": some, "Instance": instance},
+        )[0]
         joined = tree.node("GeometryNodeJoinGeometry", {0: cards})[0]
         tree.group.links.new(mesh.socket, joined.socket.node.inputs[0])
         return joined
@@ -86,7 +110,11 @@ def collection_leaves(pole):
     collection = leaf().users_collection[0]
     for height in (1, 2, 3):
         holder = objects.link("holder", None)
-        holder.instance_type, holder.instance_collection, holder.location = "COLLECTION", collection, (0.15, 0, height)
+        holder.instance_type, holder.instance_collection, holder.location = (
+            "COLLECTION",
+            collection,
+            (0.15, 0, height),
+        )
 
 
 def modifier(kind, **properties):
@@ -275,7 +303,7 @@ def test_renaming_and_a_deleted_skeleton(leafy):
     select(api.grow().skeleton)
     bpy.ops.object.delete()
     for obj in leafy:
-        obj.name = f'"]{obj.name}\\ 树 [\''
+        obj.name = f"\"]{obj.name}\\ 树 ['"
     select(leafy[1])
     assert_grows(finished)
     assert api.bind().skeleton.users_collection

@@ -66,7 +66,10 @@ def test_bad_input_is_named(pole, spoil, settings, message):
     assert snapshot() == before
 
 
-@pytest.mark.parametrize("settings", [{"girth": 2}, {"girth": float("nan")}, {"style": "pop"}, {"seed": 0.5}, {"colour": 1}])
+@pytest.mark.parametrize(
+    "settings",
+    [{"girth": 2}, {"girth": float("nan")}, {"style": "pop"}, {"seed": 0.5}, {"colour": 1}],
+)
 def test_bad_settings_are_named(pole, settings):
     with pytest.raises(api.GrowthError, match=next(iter(settings))):
         api.grow(**settings)
@@ -162,7 +165,10 @@ def test_a_failure_anywhere_changes_nothing(step, tmp_path):
     def fresh():
         """One object that plays in place, and one that needs a stand-in."""
         objects.empty_scene(5)
-        both = [objects.add(shapes.tube(shapes.rod((x, 0, 0), (x, 0, 2), 0.1, 3), 4), f"stem {x}") for x in (1, 2)]
+        both = [
+            objects.add(shapes.tube(shapes.rod((x, 0, 0), (x, 0, 2), 0.1, 3), 4), f"stem {x}")
+            for x in (1, 2)
+        ]
         both[1].modifiers.new("mirror", "MIRROR")
         select(*both)
         if prepare:
@@ -170,7 +176,12 @@ def test_a_failure_anywhere_changes_nothing(step, tmp_path):
 
     def state():
         layer = bpy.context.view_layer
-        return snapshot(), set(layer.objects.selected), layer.objects.active, bpy.context.scene.frame_current
+        return (
+            snapshot(),
+            set(layer.objects.selected),
+            layer.objects.active,
+            bpy.context.scene.frame_current,
+        )
 
     fresh()
     (rehearsal := tmp_path / "rehearsal").mkdir()

@@ -12,7 +12,9 @@ def _grow(shape, axes=None, angle=45, **hints):
     sides = np.stack([shape.faces, np.roll(shape.faces, 1, axis=1)]).reshape(2, -1)
     starts = np.arange(len(shape.faces) + 1) * shape.faces.shape[1]
     edges = np.unique(np.sort(sides, axis=0), axis=1)
-    found = plant.analyse(Surface(vectors(shape.points), edges, shape.faces.ravel(), starts), plant.Hints(**hints))
+    found = plant.analyse(
+        Surface(vectors(shape.points), edges, shape.faces.ravel(), starts), plant.Hints(**hints)
+    )
     lines = splines.to_splines(found.skeleton(0))
     if axes:
         counts = np.array([len(axis) for axis in axes])

@@ -18,14 +18,21 @@ def test_cone_search_follows_the_rule(seed, degrees):
     random = np.random.default_rng(seed)
     axis = random.normal(size=(13, 3)).cumsum(axis=0)
     skeleton = Skeleton(vectors(axis), np.arange(13) - 1, np.zeros(13), np.zeros(13, int))
-    points, normals = vectors(random.normal(axis.mean(0), 2, (150, 3))), vectors(unit(random.normal(size=(150, 3))))
-    runs = [cone.Stretches(random.integers(1, 9, 150), random.integers(low, 5, 150)) for low in (1, 0)]
+    points, normals = (
+        vectors(random.normal(axis.mean(0), 2, (150, 3))),
+        vectors(unit(random.normal(size=(150, 3)))),
+    )
+    runs = [
+        cone.Stretches(random.integers(1, 9, 150), random.integers(low, 5, 150)) for low in (1, 0)
+    ]
     found = skeleton.point_at(*cone.search(skeleton, points, normals, runs, np.radians(degrees)))
 
     fell_back = 0
     for index, (point, normal) in enumerate(zip(points, normals, strict=True)):
         own = [run.firsts[index] + step for run in runs for step in range(run.counts[index])]
-        offsets = np.concatenate([np.linspace(axis[end - 1], axis[end], 3000) for end in own]) - point
+        offsets = (
+            np.concatenate([np.linspace(axis[end - 1], axis[end], 3000) for end in own]) - point
+        )
         distances = np.linalg.norm(offsets, axis=1)
         in_cone = offsets @ -normal >= np.cos(np.radians(degrees)) * distances
         fell_back += not in_cone.any()
@@ -54,8 +61,12 @@ def test_shortest_paths_and_components_agree_with_floyd_warshall(seed):
     table = np.minimum(table, table.T)
     for via in range(60):
         table = np.minimum(table, table[:, via, None] + table[via])
-    network = graph.Network(60, np.append(first, second), np.append(second, first), np.tile(costs, 2))
-    assert np.allclose(network.spread(np.where(np.arange(60) < 2, 0, np.inf))[0], table[:2].min(axis=0))
+    network = graph.Network(
+        60, np.append(first, second), np.append(second, first), np.tile(costs, 2)
+    )
+    assert np.allclose(
+        network.spread(np.where(np.arange(60) < 2, 0, np.inf))[0], table[:2].min(axis=0)
+    )
     labels = graph.components(60, first, second)[0]
     assert np.array_equal(labels[:, None] == labels, np.isfinite(table))
 
@@ -70,7 +81,9 @@ def test_forest_sums_and_skips(seed):
     assert np.allclose(graph.path_sums(parents, values), [values[path].sum() for path in paths])
     below = [max(values[path[0]] for path in paths if node in path) for node in range(200)]
     assert np.allclose(graph.subtree_maxima(parents, values), below)
-    assert list(graph.skip_pointers(parents)) == [path[(len(path) - 1) & (1 - len(path))] for path in paths]
+    assert list(graph.skip_pointers(parents)) == [
+        path[(len(path) - 1) & (1 - len(path))] for path in paths
+    ]
 
 
 @seeds
@@ -96,7 +109,11 @@ def test_keys_sit_on_the_corners_of_a_motion():
 
 
 def test_splines_that_start_near_each_other_still_find_the_trunk():
-    trunk, left, right = [(0, 0, 0), (0, 0, 0.5)], [(0, 0.01, 0.5), (-0.3, 0, 0.8)], [(0.001, 0.01, 0.5), (0.3, 0, 0.8)]
+    trunk, left, right = (
+        [(0, 0, 0), (0, 0, 0.5)],
+        [(0, 0.01, 0.5), (-0.3, 0, 0.8)],
+        [(0.001, 0.01, 0.5), (0.3, 0, 0.8)],
+    )
     apart = [(0.6, 0, 0), (0.6, 0, 0.3)]
     lines = splines.Splines(np.array(left + right + trunk + apart), np.full(4, 2), np.empty((0, 3)))
     skeleton = splines.from_splines(lines)

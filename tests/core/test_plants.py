@@ -22,7 +22,9 @@ def test_references_lie_on_the_true_axes(grow, kind, seed):
     limbs = KNOWN[kind](seed)
     shape = tubes(limbs)
     grown = grow(shape)
-    off_axis, wrong_axis, gradient = accuracy(limbs, shape.points, grown.references, grown.gradients)
+    off_axis, wrong_axis, gradient = accuracy(
+        limbs, shape.points, grown.references, grown.gradients
+    )
     assert off_axis <= 0.10
     assert wrong_axis <= 0.01
     assert gradient <= 0.02
@@ -71,12 +73,16 @@ def test_a_narrow_cone_follows_the_normal_on_a_taper(grow):
 
 def test_both_feet_of_an_arch_are_roots(grow):
     angles = np.linspace(0, np.pi, 40)
-    arch = Limb(np.column_stack([np.cos(angles), 0 * angles, 2 * np.sin(angles)]), np.full(40, 0.08))
+    arch = Limb(
+        np.column_stack([np.cos(angles), 0 * angles, 2 * np.sin(angles)]), np.full(40, 0.08)
+    )
     assert sorted(grow(tube(arch)).roots[:, 0]) == pytest.approx([-1, 1], abs=0.05)
 
 
 def test_stems_that_cross_keep_their_own_roots(grow):
-    grown = grow(tubes([rod((-1, 0, 0), (1, 0, 4), [0.15, 0.1]), rod((1, 0, 0), (-1, 0, 4), [0.06, 0.04])]))
+    grown = grow(
+        tubes([rod((-1, 0, 0), (1, 0, 4), [0.15, 0.1]), rod((1, 0, 0), (-1, 0, 4), [0.06, 0.04])])
+    )
     assert sorted(grown.roots[:, 0]) == pytest.approx([-1, 1], abs=0.08)
 
 
@@ -110,7 +116,9 @@ def test_awkward_meshes_bind_soundly(grow, name):
     assert (grown.references <= shape.points.max(axis=0) + margin).all()
 
 
-@pytest.mark.parametrize("name", ["inside out", "mixed winding", "millimetres", "tiny", "10 km away", "soup"])
+@pytest.mark.parametrize(
+    "name", ["inside out", "mixed winding", "millimetres", "tiny", "10 km away", "soup"]
+)
 def test_a_file_as_people_save_it_grows_like_a_clean_one(grow, name):
     clean = grow(awkward.TREE).gradients
     clean = clean[awkward.TREE.faces.ravel()] if name == "soup" else clean
@@ -127,7 +135,9 @@ def test_coincident_vertices_move_as_one(grow):
 @pytest.mark.parametrize("seed", range(8))
 def test_properties_of_any_tree(grow, seed):
     random = np.random.default_rng(seed)
-    limbs = shapes.tree_limbs(seed, random.integers(3), random.uniform(0, 1.5), random.integers(6, 20))
+    limbs = shapes.tree_limbs(
+        seed, random.integers(3), random.uniform(0, 1.5), random.integers(6, 20)
+    )
     sides = random.integers(4, 14)
     shape, hints = tubes(limbs, sides), {"detail": random.uniform(0.7, 1.5)}
     grown = grow(shape, **hints)
@@ -143,7 +153,9 @@ def test_random_triangles_end_with_numbers(grow, seed):
     random = np.random.default_rng(seed)
     count = random.integers(4, 60)
     points = random.normal(size=(count, 3)) * 10.0 ** random.integers(-3, 2, 3)
-    grown = grow(shapes.Shape(points, random.integers(count, size=(random.integers(2, 40), 3))), detail=0.4)
+    grown = grow(
+        shapes.Shape(points, random.integers(count, size=(random.integers(2, 40), 3))), detail=0.4
+    )
     assert np.isfinite(grown.references).all()
     assert np.isfinite([grown.gradients, grown.bound.along, grown.bound.leans]).all()
     assert (grown.bound.rows >= 0).all()

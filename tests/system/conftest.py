@@ -47,9 +47,22 @@ def python_in_blender(blender):
     """Run code that can import the project, its tools and the tests' helpers."""
 
     def start(code, *before, prefix=(), **options):
-        paths = [str(PROJECT / folder) for folder in (".", "tools", "tests", "tests/system/scripts")]
+        paths = [
+            str(PROJECT / folder) for folder in (".", "tools", "tests", "tests/system/scripts")
+        ]
         code = f"import sys, bpy; sys.path[:0] = {paths!r}\n{code}"
-        return _run(*prefix, blender, "-b", "--factory-startup", *before, "--python-exit-code", 1, "--python-expr", code, **options)
+        return _run(
+            *prefix,
+            blender,
+            "-b",
+            "--factory-startup",
+            *before,
+            "--python-exit-code",
+            1,
+            "--python-expr",
+            code,
+            **options,
+        )
 
     return start
 
@@ -57,7 +70,9 @@ def python_in_blender(blender):
 @pytest.fixture(scope="session")
 def tree_file(tmp_path_factory, python_in_blender):
     path = tmp_path_factory.mktemp("models") / "tree.glb"
-    python_in_blender(f"import objects; objects.empty_scene(); objects.leafy_tree(leaves=200, levels=2); bpy.ops.export_scene.gltf(filepath={str(path)!r})")
+    python_in_blender(
+        f"import objects; objects.empty_scene(); objects.leafy_tree(leaves=200, levels=2); bpy.ops.export_scene.gltf(filepath={str(path)!r})"
+    )
     return path
 
 
@@ -68,5 +83,16 @@ def installed(tmp_path_factory, blender):
     env = {"BLENDER_USER_RESOURCES": folder / "user"}
     (folder / "user").mkdir()
     _run(sys.executable, PROJECT / "tools/run.py", "zip", folder / "growth.zip", env=env)
-    _run(blender, "--command", "extension", "install-file", "-r", "user_default", "--enable", folder / "growth.zip", env=env, cwd=folder)
+    _run(
+        blender,
+        "--command",
+        "extension",
+        "install-file",
+        "-r",
+        "user_default",
+        "--enable",
+        folder / "growth.zip",
+        env=env,
+        cwd=folder,
+    )
     return env

@@ -37,7 +37,9 @@ def browse(folder, page):
 
     class Handler(SimpleHTTPRequestHandler):
         def do_POST(self):
-            (folder / self.path[1:]).write_bytes(self.rfile.read(int(self.headers["Content-Length"])))
+            (folder / self.path[1:]).write_bytes(
+                self.rfile.read(int(self.headers["Content-Length"]))
+            )
             self.send_response(204)
             self.end_headers()
             if self.path == "/done":
@@ -50,14 +52,21 @@ def browse(folder, page):
              "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
              "--enable-logging=stderr", "--remote-debugging-port=0", f"--user-data-dir={folder / 'profile'}",
              *["--no-sandbox"] * (os.geteuid() == 0)]  # fmt: skip
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server, open(folder / "log", "w") as log:
+    with (
+        ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server,
+        open(folder / "log", "w") as log,
+    ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/{page}"
-        with subprocess.Popen(["chromium", *flags, address], stderr=log, start_new_session=True) as browser:
+        with subprocess.Popen(
+            ["chromium", *flags, address], stderr=log, start_new_session=True
+        ) as browser:
             finished = done.wait(90)
             os.killpg(browser.pid, signal.SIGKILL)
         server.shutdown()
-    assert finished, [line for line in (folder / "log").read_text().splitlines() if "CONSOLE" in line]
+    assert finished, [
+        line for line in (folder / "log").read_text().splitlines() if "CONSOLE" in line
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +80,21 @@ def godot(folder, run):
     project, program = folder / "godot", os.environ.get("GODOT", "godot")
     (project / "project.godot").write_text("config_version=5\n")
     shutil.copy(HERE / "scripts/godot_shots.gd", project)
-    start = ("xvfb-run", "-a", program, "--path", project, "--rendering-driver", "opengl3", "--audio-driver", "Dummy")
+    start = (
+        "xvfb-run",
+        "-a",
+        program,
+        "--path",
+        project,
+        "--rendering-driver",
+        "opengl3",
+        "--audio-driver",
+        "Dummy",
+    )
     home = {f"XDG_{kind}_HOME": folder / "home" for kind in ("DATA", "CONFIG", "CACHE")}
-    printed = run(*start, "--import", env=home) + run(*start, "-s", "godot_shots.gd", "--", *PLANTS, env=home, timeout=200)
+    printed = run(*start, "--import", env=home) + run(
+        *start, "-s", "godot_shots.gd", "--", *PLANTS, env=home, timeout=200
+    )
     assert "SCRIPT ERROR" not in printed
     assert "SHADER ERROR" not in printed
     return project
@@ -91,7 +112,10 @@ def overlap(first, second):
 @pytest.mark.parametrize("engine", ["godot", "three"])
 def test_the_engine_shows_what_blender_does(request, folder, engine, plant):
     shots = request.getfixturevalue(engine)
-    shown, wanted = ({m: pixels(place / f"{plant}_{m}.png")[..., 3] > 127 for m in MOMENTS} for place in (shots, folder))
+    shown, wanted = (
+        {m: pixels(place / f"{plant}_{m}.png")[..., 3] > 127 for m in MOMENTS}
+        for place in (shots, folder)
+    )
     if plant not in ("forked", "inflated"):
         assert not shown[0].any()
     overlaps = [overlap(shown[moment], wanted[moment]) for moment in MOMENTS[1:]]
@@ -105,7 +129,11 @@ def test_the_engine_shows_what_blender_does(request, folder, engine, plant):
 
 
 def test_the_preview_page_has_a_slider_that_grows_the_plant(folder):
-    page = (folder / "three/leafy.html").read_text().replace("https://cdn.jsdelivr.net/npm/three@0.180.0", "/node_modules/three")
+    page = (
+        (folder / "three/leafy.html")
+        .read_text()
+        .replace("https://cdn.jsdelivr.net/npm/three@0.180.0", "/node_modules/three")
+    )
     drive = """
       while (!document.querySelector("canvas")) await new Promise((done) => setTimeout(done, 50));
       for (const value of [0, 0.5, 1]) {
@@ -126,12 +154,17 @@ def test_khronos_finds_no_error(folder, run):
     check = """for (const path of process.argv.slice(1))
         require("gltf-validator").validateBytes(new Uint8Array(require("fs").readFileSync(path)))
           .then((report) => console.log(JSON.stringify(report.issues.messages.filter((m) => m.severity == 0))))"""
-    files = [folder / place / f"{plant}.glb" for plant in PLANTS for place in (".", "godot", "unity")]
+    files = [
+        folder / place / f"{plant}.glb" for plant in PLANTS for place in (".", "godot", "unity")
+    ]
     assert run("node", "-e", check, *files, cwd=folder).split() == ["[]"] * len(files)
 
 
 # From glTF's axes and units to the engine's, as its importer does.
-IMPORTERS = {"unity": np.diag((-1, 1, 1)), "unreal": np.array([(1, 0, 0), (0, 0, 1), (0, 1, 0)]) * 100}
+IMPORTERS = {
+    "unity": np.diag((-1, 1, 1)),
+    "unreal": np.array([(1, 0, 0), (0, 0, 1), (0, 1, 0)]) * 100,
+}
 BLENDER_TO_GLTF = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
 HARNESS = """
 Texture2D Table;
@@ -147,24 +180,51 @@ float4 main(float4 pixel : SV_Position) : SV_Target {
 @pytest.mark.parametrize("engine", IMPORTERS)
 def test_the_hlsl_function_puts_vertices_where_blender_does(folder, run, engine):
     bottom_up = engine == "unity"
-    (folder / "test.hlsl").write_text("#define GROWTH_BOTTOM_UP\n" * bottom_up + (folder / engine / "bare.growth.hlsl").read_text() + HARNESS)
-    run("glslangValidator", "-D", "-V", "-S", "frag", "-e", "main", "--auto-map-bindings", "test.hlsl", "-o", "test.spv", cwd=folder)
-    shader = run("spirv-cross", "--es", "--version", 300, "test.spv", cwd=folder).replace("mediump", "highp")
+    (folder / "test.hlsl").write_text(
+        "#define GROWTH_BOTTOM_UP\n" * bottom_up
+        + (folder / engine / "bare.growth.hlsl").read_text()
+        + HARNESS
+    )
+    run(
+        "glslangValidator",
+        "-D",
+        "-V",
+        "-S",
+        "frag",
+        "-e",
+        "main",
+        "--auto-map-bindings",
+        "test.hlsl",
+        "-o",
+        "test.spv",
+        cwd=folder,
+    )
+    shader = run("spirv-cross", "--es", "--version", 300, "test.spv", cwd=folder).replace(
+        "mediump", "highp"
+    )
     jobs, wanted = [], {}
     # Blender subdivides after growing and an engine before, so those agree in outline only.
     for plant in sorted(set(PLANTS) - {"smoothed"}):
         model, accessor = read_glb(folder / engine / f"{plant}.glb")
         primitives = [primitive["attributes"] for primitive in model["meshes"][0]["primitives"]]
-        rest, first, second = (np.concatenate([accessor(p[name]) for p in primitives]) for name in ("POSITION", "TEXCOORD_2", "TEXCOORD_3"))
+        rest, first, second = (
+            np.concatenate([accessor(p[name]) for p in primitives])
+            for name in ("POSITION", "TEXCOORD_2", "TEXCOORD_3")
+        )
         some = np.random.default_rng(0).choice(len(rest), 500)
         rest, data = rest[some], np.column_stack([first, second])[some]
         data[:, 1::2] = 1 - data[:, 1::2] if bottom_up else data[:, 1::2]
         truth = np.load(folder / f"{plant}.npz")
         poses = truth["poses"] @ BLENDER_TO_GLTF.T
         # Where vertices of different parts coincide, any of them may be the one.
-        wanted[plant] = poses @ IMPORTERS[engine].T, np.linalg.norm(rest[:, None] - poses[-1], axis=2) < 1e-5
+        wanted[plant] = (
+            poses @ IMPORTERS[engine].T,
+            np.linalg.norm(rest[:, None] - poses[-1], axis=2) < 1e-5,
+        )
         rest = np.pad(rest @ IMPORTERS[engine].T, ((0, 0), (0, 1)))
-        inputs = [(rest, data, np.tile([moment / 100, *truth["shape"]], (500, 1))) for moment in MOMENTS]
+        inputs = [
+            (rest, data, np.tile([moment / 100, *truth["shape"]], (500, 1))) for moment in MOMENTS
+        ]
         np.array(inputs, np.float32).tofile(folder / f"{plant}.in")
         table = pixels(folder / engine / f"{plant}.growth.png").astype(np.uint8)
         (table[::-1] if bottom_up else table).tofile(folder / f"{plant}.table")
@@ -172,8 +232,12 @@ def test_the_hlsl_function_puts_vertices_where_blender_does(folder, run, engine)
     (folder / "jobs.json").write_text(json.dumps(jobs))
     browse(folder, "run_shader.html")
     for plant, (poses, same) in wanted.items():
-        found = np.fromfile(folder / f"{plant}.out", np.float32).reshape(len(MOMENTS), 500, 4)[..., :3]
+        found = np.fromfile(folder / f"{plant}.out", np.float32).reshape(len(MOMENTS), 500, 4)[
+            ..., :3
+        ]
         ours, theirs = np.nonzero(same)
         errors = np.full(500, np.inf)
-        np.minimum.at(errors, ours, np.linalg.norm(found[:, ours] - poses[:, theirs], axis=2).max(axis=0))
+        np.minimum.at(
+            errors, ours, np.linalg.norm(found[:, ours] - poses[:, theirs], axis=2).max(axis=0)
+        )
         assert errors.max() < 1e-4 * np.ptp(poses[-1], axis=0).max(), plant

@@ -21,15 +21,32 @@ assert sum(face.area for face in cube.data.polygons) < 1e-6
 
 
 def test_the_extension_grows_and_survives_being_switched_off(run, blender, installed, tmp_path):
-    printed = run(blender, "-b", "--python-exit-code", 1, "--python-expr", CYCLE, env=installed, cwd=tmp_path)
+    printed = run(
+        blender, "-b", "--python-exit-code", 1, "--python-expr", CYCLE, env=installed, cwd=tmp_path
+    )
     assert "Traceback" not in printed
     assert "olicy" not in printed
 
 
 def test_the_extension_is_a_command(run, blender, installed, tree_file, tmp_path):
     command = (blender, "--command", "growth", tree_file)
-    run(*command, tree_file.with_name("missing.obj"), "-o", "out", "--engine", "three", env=installed, cwd=tmp_path, code=1)
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"tree.glb", "tree.growth.png", "tree.growth.js", "tree.html"}
+    run(
+        *command,
+        tree_file.with_name("missing.obj"),
+        "-o",
+        "out",
+        "--engine",
+        "three",
+        env=installed,
+        cwd=tmp_path,
+        code=1,
+    )
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "tree.glb",
+        "tree.growth.png",
+        "tree.growth.js",
+        "tree.html",
+    }
     run(*command, "-o", "tree.blend", env=installed, cwd=tmp_path)
 
 
@@ -41,12 +58,27 @@ def test_pip_gives_the_api_and_batch(run, blender, project, tree_file, tmp_path,
         run(*pip, "wheel", "-w", tmp_path, source)
         run(*pip, "install", "--target", site, *tmp_path.glob("*.whl"))
     else:
-        for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "test"]):
+        for step in (
+            ["init"],
+            ["add", "."],
+            ["-c", "user.name=test", "-c", "user.email=test@example.org", "commit", "-m", "test"],
+        ):
             run("git", *step, cwd=source)
         run(*pip, "install", "--target", site, f"git+file://{source}")
     shutil.rmtree(source)
     headless = (blender, "-b", "--factory-startup")
-    run(*headless, "--python", site / "growth_addon/__main__.py", "--", tree_file, "-o", "a.glb", "--engine", "godot", cwd=tmp_path)
+    run(
+        *headless,
+        "--python",
+        site / "growth_addon/__main__.py",
+        "--",
+        tree_file,
+        "-o",
+        "a.glb",
+        "--engine",
+        "godot",
+        cwd=tmp_path,
+    )
     code = f"import sys; sys.path.append({str(site)!r}); from growth_addon import api; api.grow(); api.export('b.glb', engine='unreal')"
     run(*headless, "--python-exit-code", 1, "--python-expr", code, cwd=tmp_path)
     assert "growth_position" in (tmp_path / "a.growth.gdshader").read_text()

@@ -17,7 +17,14 @@ assert first < 1e-6 and 0.1 < middle / last < 0.9, (first, middle, last)
 
 @pytest.fixture
 def batch(blender, project):
-    return (blender, "--background", "--factory-startup", "--python", project / "growth_addon/__main__.py", "--")
+    return (
+        blender,
+        "--background",
+        "--factory-startup",
+        "--python",
+        project / "growth_addon/__main__.py",
+        "--",
+    )
 
 
 def complaints(printed):
@@ -34,9 +41,33 @@ def test_failure_exits_non_zero_with_one_line(run, batch, tmp_path):
 @pytest.mark.parametrize("output", ["out.blend", "out.glb", "out.fbx"])
 @pytest.mark.parametrize("mount", [("--remount-ro",), ()], ids=["read-only", "full"])
 def test_a_folder_that_takes_no_file(run, batch, tree_file, tmp_path, mount, output):
-    sandbox = ["bwrap", "--dev-bind", "/", "/", "--size", 8192, "--tmpfs", tmp_path, *(mount and (*mount, tmp_path))]
+    sandbox = [
+        "bwrap",
+        "--dev-bind",
+        "/",
+        "/",
+        "--size",
+        8192,
+        "--tmpfs",
+        tmp_path,
+        *(mount and (*mount, tmp_path)),
+    ]
     script = '"$@"; code=$?; echo "left: [$(ls -A "$0")]"; exit $code'
-    printed = run(*sandbox, "sh", "-c", script, tmp_path, *batch, tree_file, "-o", tmp_path / output, "--frames", 1, 5, code=1)
+    printed = run(
+        *sandbox,
+        "sh",
+        "-c",
+        script,
+        tmp_path,
+        *batch,
+        tree_file,
+        "-o",
+        tmp_path / output,
+        "--frames",
+        1,
+        5,
+        code=1,
+    )
     (line,) = [line for line in printed.splitlines() if line.startswith("growth: error:")]
     assert f'{output}" could not be written' in line
     assert "left: []" in printed
@@ -51,23 +82,39 @@ def test_previews_show_the_growth(run, batch, tree_file, tmp_path):
     assert b"ftyp" in (tmp_path / "b#.mp4").read_bytes()[:12]
 
 
-def test_a_saved_file_plays_without_the_add_on_or_scripts(run, batch, python_in_blender, tree_file, tmp_path):
+def test_a_saved_file_plays_without_the_add_on_or_scripts(
+    run, batch, python_in_blender, tree_file, tmp_path
+):
     run(*batch, tree_file, "-o", tmp_path / "out.blend", "--frames", 1, 61)
     python_in_blender(PLAYS, "--disable-autoexec", tmp_path / "out.blend")
 
 
 @pytest.mark.skipif("OLDER_BLENDER" not in os.environ, reason="needs a second Blender")
 def test_a_file_from_an_older_blender_plays(run, batch, python_in_blender, tree_file, tmp_path):
-    run(os.environ["OLDER_BLENDER"], *batch[1:], tree_file, "-o", tmp_path / "out.blend", "--frames", 1, 61)
+    run(
+        os.environ["OLDER_BLENDER"],
+        *batch[1:],
+        tree_file,
+        "-o",
+        tmp_path / "out.blend",
+        "--frames",
+        1,
+        61,
+    )
     python_in_blender(PLAYS, tmp_path / "out.blend")
 
 
-def test_frames_from_separate_processes_match_those_from_one(run, blender, python_in_blender, tmp_path):
+def test_frames_from_separate_processes_match_those_from_one(
+    run, blender, python_in_blender, tmp_path
+):
     python_in_blender("import farm_scene", cwd=tmp_path)
     render = (blender, "-b", "farm.blend", "-o")
     run(*render, "//one/##", "-a", cwd=tmp_path)
     run("parallel", *render, "//many/##", "-f", "{}", ":::", 4, 2, 3, cwd=tmp_path)
-    frames = {way: [np.asarray(Image.open(path)) for path in sorted((tmp_path / way).iterdir())] for way in ("one", "many")}
+    frames = {
+        way: [np.asarray(Image.open(path)) for path in sorted((tmp_path / way).iterdir())]
+        for way in ("one", "many")
+    }
     assert np.array_equal(frames["one"], frames["many"])
     assert not np.array_equal(frames["one"][0], frames["one"][1])
 

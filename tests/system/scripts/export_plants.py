@@ -49,7 +49,9 @@ def leafy():
 def low_poly():
     limbs = shapes.tree_limbs(2, levels=1, rings=4)
     crowns = [shapes.ball(3).moved(limb.axis[-1] - (0, 0, 0.4), 0.5) for limb in limbs]
-    return [objects.add(shapes.merged([shapes.tubes(limbs, 5), *crowns]))], {"finish_together": True}
+    return [objects.add(shapes.merged([shapes.tubes(limbs, 5), *crowns]))], {
+        "finish_together": True
+    }
 
 
 def smoothed():
@@ -81,12 +83,18 @@ for make in (bare, leafy, low_poly, smoothed, forked, inflated):
         Path(engine).mkdir(exist_ok=True)
         api.export(f"{engine}/{name}.glb", plant.lead, engine=engine)
     api.export(f"{name}.glb", plant.lead)
-    poses = [np.concatenate([looking.points_of(obj, frame) for obj in plant.players]) for frame in MOMENTS]
+    poses = [
+        np.concatenate([looking.points_of(obj, frame) for obj in plant.players])
+        for frame in MOMENTS
+    ]
     leaning = sum((attributes.read(obj.data, attributes.LEAN) > 0).sum() for obj in plant.players)
     assert name != "forked" or leaning > 100
     shape = [api.get_settings(plant.lead)[key] for key in ("tip_length", "tip_shape", "girth")]
     np.savez(name, poses=np.array(poses) - plant.lead.matrix_world.translation, shape=shape)
     objects.front_camera(PIXELS)
     for frame in MOMENTS:
-        scene.frame_current, scene.render.filepath = frame, str(Path(f"{name}_{frame}.png").absolute())
+        scene.frame_current, scene.render.filepath = (
+            frame,
+            str(Path(f"{name}_{frame}.png").absolute()),
+        )
         bpy.ops.render.render(write_still=True)

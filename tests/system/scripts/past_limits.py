@@ -23,7 +23,9 @@ def refuse(limit):
         plant = [objects.link(f"{index:05}", mesh) for index in range(errors.MOST_OBJECTS + 1)]
         call = lambda: api.grow(plant)  # noqa: E731
     else:
-        plant = api.grow(objects.add(shapes.tube(shapes.rod((0, 0, 0), (0, 0, 9), 0.5, 3000), 450, capped=False))).lead
+        plant = api.grow(
+            objects.add(shapes.tube(shapes.rod((0, 0, 0), (0, 0, 9), 0.5, 3000), 450, capped=False))
+        ).lead
         call = lambda: api.bake_shape_keys(plant, max_keys=256)  # noqa: E731
     bpy.context.view_layer.update()
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()

@@ -50,7 +50,11 @@ def session():
     bpy.context.view_layer.objects.active = bpy.data.objects["Wood"]
     bpy.context.scene.frame_current = 150
     space = view()[1].spaces.active
-    space.show_region_ui, space.region_3d.view_location, space.region_3d.view_distance = True, (0, 0, 3), 14
+    space.show_region_ui, space.region_3d.view_location, space.region_3d.view_distance = (
+        True,
+        (0, 0, 3),
+        14,
+    )
     yield
     yield
     view()[2].active_panel_category = "Growth"
