@@ -12,7 +12,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import bpy
 from bpy.types import Object
 
 from .errors import GrowthError
@@ -20,7 +19,7 @@ from .export import sampling, shape_keys, staging, writing
 from .export.engines import ENGINES
 from .export.sampling import Baked, Work
 from .export.writing import Exported
-from .scene import curves, playback, records, removal, selection, state, storing
+from .scene import here, playback, records, removal, selection, state, storing
 from .scene.changes import leave_edit_mode, transaction
 from .scene.growing import Job, OnProgress
 from .scene.records import Plant
@@ -56,9 +55,10 @@ def build_skeleton(
 ) -> Plant:
     """Make the skeleton curve, which is then the plant's `skeleton`."""
     with _job(_whole_plants(objects), settings, on_progress) as job:
-        if job.skeleton and curves.is_edited(job.skeleton) and not overwrite_edits:
+        if job.has_edited_skeleton() and not overwrite_edits:
             raise GrowthError(
-                f'"{job.skeleton.name}" has been edited. Press Bind to use it, or ask to overwrite the edits.'
+                f'"{job.skeleton.name}" has been edited. Press Bind to use it, or ask to '
+                "overwrite the edits."
             )
         return job.build_skeleton()
 
@@ -114,7 +114,7 @@ def remove(objects: Objects = None) -> None:
 def bake_size(objects: Objects = None, **settings: Any) -> int:
     """The most bytes that shape keys can take."""
     plant = selection.the_plant(_listed(objects))
-    vertices = sum(len(obj.data.vertices) for obj in plant.players)
+    vertices = plant.vertex_count
     return sampling.largest_size(vertices, state.settings_of(plant) | _checked(settings))
 
 
@@ -167,13 +167,13 @@ def export(
 
 def _listed(objects: Objects) -> list[Object]:
     if objects is None:
-        return list(bpy.context.view_layer.objects.selected)
+        return list(here.layer().objects.selected)
     return [objects] if isinstance(objects, Object) else list(objects)
 
 
 def _whole_plants(objects: Objects) -> list[Object]:
     chosen = _listed(objects)
-    present = set(bpy.context.scene.objects)
+    present = set(here.scene().objects)
     return [
         obj for plant in records.plants_of(chosen) for obj in plant.members if obj in present
     ] + chosen

@@ -36,6 +36,10 @@ class Setting:
     def label(self) -> str:
         return self.name.replace("_", " ").title()
 
+    def _in_range(self, number: Any) -> bool:
+        """Blender hands back 32-bit floats, which can fall just outside."""
+        return self.low - 1e-6 <= number <= self.high + 1e-6
+
     def checked(self, value: Any) -> Any:
         kind = type(self.default)
         if self.choices:
@@ -47,14 +51,13 @@ class Setting:
             wanted = "a list of names"
         elif kind in (int, float):
             number = isinstance(value, Integral if kind is int else Real)
-            # Blender hands back 32-bit floats, which can fall just outside the range.
-            fits = number and self.low - 1e-6 <= float(value) <= self.high + 1e-6
+            fits = number and self._in_range(value)
             wanted = f"a {'whole ' * (kind is int)}number from {self.low:,} to {self.high:,}"
         else:
             fits, wanted = isinstance(value, kind), "a name" if kind is str else "True or False"
         if not fits:
             raise GrowthError(f"{self.name} is {value!r}. Give {wanted}.")
-        return kind(value)
+        return type(self.default)(value)
 
 
 _FRAMES = 1_048_574  # Blender's own limit
@@ -84,13 +87,15 @@ SETTINGS = {setting.name: setting for setting in (
     Setting("delay_group", _DIRECT, "",
             "A vertex group whose weights hold back a region and all that grows from it"),
     Setting("painted_delay", _LIVE, 0.5,
-            "How long a weight of 1 in the delay group waits, as a share of the growing time", 0, 4),
+            "How long a weight of 1 in the delay group waits, as a share of the "
+            "growing time", 0, 4),
     Setting("leaf_delay", _LIVE, 0.05,
             "How long a leaf waits after its twig has passed, as a share of the growing time"),
     Setting("leaf_duration", _LIVE, 0.25,
             "How long a leaf takes to unfold, as a share of the growing time", 0.01, 1),
     Setting("find_leaves", _SKELETON, True,
-            "Unfold small flat or round pieces as leaves, unless a leaf group or material is given"),
+            "Unfold small flat or round pieces as leaves, unless a leaf group or "
+            "material is given"),
     Setting("leaf_group", _SKELETON, "", "A vertex group that marks the leaves"),
     Setting("leaf_materials", _SKELETON, (), "Materials whose faces are leaves"),
     Setting("roots", _SKELETON, "AUTO",
@@ -100,16 +105,19 @@ SETTINGS = {setting.name: setting for setting in (
     Setting("static_group", _SKELETON, "", "A vertex group that stays put, such as a pot"),
     Setting("static_materials", _SKELETON, (), "Materials whose faces stay put"),
     Setting("detail", _SKELETON, 1.0,
-            "How finely the surface is traced. Higher finds smaller twigs and takes longer", 0.25, 4),
+            "How finely the surface is traced. Higher finds smaller twigs and "
+            "takes longer", 0.25, 4),
     Setting("prune", _SKELETON, 0.0,
             "Leave twigs shorter than this share of the plant's size out of the skeleton", 0, 0.5),
     Setting("curve", _BIND, "", "A curve object of your own to grow along"),
     Setting("cone_angle", _BIND, 45.0,
-            "Degrees from a vertex's reversed normal within which it looks for the skeleton", 1, 90),
+            "Degrees from a vertex's reversed normal within which it looks for "
+            "the skeleton", 1, 90),
     Setting("show_gradient", _DIRECT, False,
             "In the viewport, colour the plant from root to tips and draw its skeleton and roots"),
     Setting("tolerance", _BAKE, 0.005,
-            "The largest error of baked shape keys, as a share of the plant's diagonal", 0.0001, 0.2),
+            "The largest error of baked shape keys, as a share of the "
+            "plant's diagonal", 0.0001, 0.2),
     Setting("max_keys", _BAKE, 64, "The most shape keys that a bake may use", 2, 256),
 )}
 # fmt: on

@@ -49,7 +49,7 @@ def _finned():
 def _fine_leaves():
     blade = shapes.sheet(6)
     blade = Shape(
-        (blade.points + (1, 0, 0)) * (0.25, 0.1, 1)
+        (blade.moved((1, 0, 0)).points) * (0.25, 0.1, 1)
         + np.outer(blade.points[:, 0] ** 2, (0, 0, 0.04)),
         blade.faces,
     )

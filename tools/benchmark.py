@@ -55,7 +55,8 @@ def against_peers() -> None:
         times.append(time.perf_counter() - started)
     peer = float(np.median(times))
     print(
-        f"A fused tree of {len(tree['points']):,} vertices; medians of five runs, and the mean frame.\n"
+        f"A fused tree of {len(tree['points']):,} vertices; medians of five runs, and the "
+        "mean frame.\n"
     )
     print("| | Growth | Peer | Ratio | Goal |\n|---|---|---|---|---|")
     for name, theirs, goal in (
@@ -67,7 +68,8 @@ def against_peers() -> None:
             f"| {name} | {ours[name]:.3f} s | {theirs:.3f} s | {ours[name] / theirs:.3f} | {goal} |"
         )
     print(
-        f"| extra peak memory | {ours['memory'] / len(tree['points']):.0f} bytes a vertex | | | 400 |"
+        f"| extra peak memory | {ours['memory'] / len(tree['points']):.0f} bytes a "
+        "vertex | | | 400 |"
     )
 
 

@@ -69,7 +69,8 @@ def save_selected() -> None:
 
 
 def add_recipe(obj: Any) -> None:
-    """The usual node recipe: surface distance from the base, and delete what lies beyond the front."""
+    """The usual node recipe: surface distance from the base, and delete what lies beyond the
+    front."""
     tree = Tree(group := bpy.data.node_groups.new("recipe", "GeometryNodeTree"))
     mesh, ends = tree.input("Geometry", "Geometry"), tree.node("GeometryNodeInputMeshEdgeVertices")
     base = tree.node("ShaderNodeSeparateXYZ", {0: tree.position()})[2] < 0.02

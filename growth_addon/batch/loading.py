@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from ..errors import GrowthError
 from ..export.staging import last_line
+from ..scene import here
 from ..scene.selection import can_grow
 
 READERS: dict[str, Callable[[str], Any]] = {
@@ -39,9 +40,10 @@ def load(path: Path, names: list[str] | None) -> list[Object]:
         reader(str(path))
     except RuntimeError as error:
         raise GrowthError(
-            f"Blender cannot read the file ({last_line(error)}). It may be cut off: export it again."
+            f"Blender cannot read the file ({last_line(error)}). It may be cut off: "
+            "export it again."
         ) from error
-    objects = bpy.context.view_layer.objects
+    objects = here.layer().objects
     for name in names or ():
         if name not in objects:
             raise GrowthError(f'There is no object "{name}". Check the name given to --objects.')

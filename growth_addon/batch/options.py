@@ -114,7 +114,8 @@ def tasks_from(options: argparse.Namespace) -> list[Task]:
         and not output.is_dir()
     ):
         raise GrowthError(
-            f'"{output.name}" is not a kind of file that Growth writes. End it in .blend, .glb or .fbx.'
+            f'"{output.name}" is not a kind of file that Growth writes. End it in .blend, '
+            ".glb or .fbx."
         )
     else:
         suffix = options.format or ("glb" if options.engine else "blend")
@@ -164,6 +165,7 @@ def _preview(wanted: str | None, output: Path, inputs: int) -> Path | None:
         return output.with_suffix(f".{wanted.lower()}")
     if inputs > 1 or Path(wanted).suffix.lower()[1:] not in PREVIEWS:
         raise GrowthError(
-            f'--preview cannot write "{wanted}". Give png or mp4, or for one input a file of that kind.'
+            f'--preview cannot write "{wanted}". Give png or mp4, or for one input a file '
+            "of that kind."
         )
     return Path(wanted).absolute()

@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from ..export.files import write_picture
-from ..scene import attributes, evaluation
+from ..scene import attributes, evaluation, here
 from ..scene.changes import Changes, temporarily
 
 _MOMENTS = 7
@@ -37,13 +37,7 @@ def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
     """A scene of its own, with the user's objects and a camera that frames the grown plant."""
     with temporarily() as looking:
         graph = evaluation.without_growth(looking, players, finishing=False)
-        shown = [obj.evaluated_get(graph) for obj in players]
-        points = np.concatenate(
-            [
-                attributes.transformed(attributes.positions(o.data), np.array(o.matrix_world))
-                for o in shown
-            ]
-        )
+        points = np.concatenate([attributes.placed(obj.evaluated_get(graph)) for obj in players])
     seen = points @ np.array(_VIEW.to_matrix())
     size, centre = np.ptp(seen, axis=0), (seen.min(axis=0) + seen.max(axis=0)) / 2
     aspect, reach = (
@@ -51,7 +45,7 @@ def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
         float(np.linalg.norm(size)),
     )
 
-    user, scene = bpy.context.scene, changes.created(bpy.data.scenes.new("Growth Preview"))
+    scene: Any = changes.created(bpy.data.scenes.new("Growth Preview"))
     for obj in players:
         scene.collection.objects.link(obj)
     lens: Any = changes.created(bpy.data.cameras.new("preview"))
@@ -63,13 +57,17 @@ def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
     )
     scene.camera = camera = changes.new_object("preview", lens, scene.collection)
     camera.rotation_euler = _VIEW
-    camera.location = _VIEW.to_matrix() @ Vector(centre + (0, 0, 2 * reach))
+    camera.location = _VIEW.to_matrix() @ Vector(centre + np.array([0, 0, 2 * reach]))
     scene.world = changes.created(bpy.data.worlds.new("preview"))
     scene.world.color = (0.82, 0.84, 0.86)
     scene.view_settings.view_transform = "Standard"
     scene.display.shading.color_type, scene.display.render_aa = "TEXTURE", "5"
     render = scene.render
-    render.engine, render.fps, render.dither_intensity = "BLENDER_WORKBENCH", user.render.fps, 0
+    render.engine, render.fps, render.dither_intensity = (
+        "BLENDER_WORKBENCH",
+        here.scene().render.fps,
+        0,
+    )
     render.resolution_x, render.resolution_y = 2 * round(height * aspect / 2), height
     return scene
 

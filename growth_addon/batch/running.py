@@ -10,14 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import bpy
-
 from .. import api
 from ..errors import GrowthError
 from ..export import staging
 from ..export.files import write_blend
 from ..export.sampling import finish
 from ..export.writing import write_export
+from ..scene import here
 from ..settings import Values
 from .loading import load
 from .options import Task, parser, settings_from, tasks_from
@@ -83,13 +82,13 @@ def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None
         objects = load(task.source, options.objects)
     with staging.staged(task.output, options.overwrite, make_folder=True) as stage:
         if options.frames:
-            bpy.context.scene.frame_start, bpy.context.scene.frame_end = options.frames
+            here.scene().frame_start, here.scene().frame_end = options.frames
         with timed("grow"):
             plant = api.grow(objects, **settings)
         values, skeleton = api.get_settings(plant.lead), plant.skeleton
         entry["counts"] = {
             "objects": len(objects),
-            "vertices": sum(len(obj.data.vertices) for obj in plant.players),
+            "vertices": plant.vertex_count,
             "splines": len(skeleton.data.splines),
         }
         baked = None

@@ -88,7 +88,8 @@ def _smoothed(skeleton: Skeleton, width: float) -> Skeleton:
 
 
 def _ends(skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
-    """Every tip, and every root that is no fork: its node, the index step inward, and the steps that its branch has."""
+    """Every tip, and every root that is no fork: its node, the index step inward, and the steps
+    that its branch has."""
     rooted = np.flatnonzero((skeleton.parents < 0) & ~skeleton.forks)
     nodes = np.append(rooted, skeleton.lasts)
     inward = np.where(np.arange(len(nodes)) < len(rooted), 1, -1)

@@ -42,7 +42,8 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
     # Scaling a long curved blade would sweep it through the air; it grows along itself instead.
     heights = (surface.points * rows(axes[:, :, 2], pieces)).sum(axis=1)
     leaves &= group_max(pieces, heights, count) + group_max(pieces, -heights, count) < _MOST_BEND
-    # Fruit, buds and balls of foliage swell as a whole too; a lump on the ground is a pot or a rock.
+    # Fruit, buds and balls of foliage swell as a whole too; a lump on the ground is a pot or a
+    # rock.
     floors = -group_max(pieces, -surface.points[:, 2], count)
     leaves |= (
         small
@@ -58,7 +59,8 @@ def find_leaves(surface: Surface, pieces: Ints) -> Mask:
 
 
 def _facing(groups: Ints, normals: Floats, count: int) -> Floats:
-    """(count, 3, 3) outer products of normals: blind to winding, and to faces doubled back to back."""
+    """(count, 3, 3) outer products of normals: blind to winding, and to faces doubled back to
+    back."""
     directions = unit(normals)
     return np.stack([group_sum(groups, directions * axis[:, None], count) for axis in normals.T], 1)
 

@@ -13,7 +13,8 @@ from .leaves import find_leaves
 from .outline import Outline
 from .proxy import Proxy, build_proxy
 from .rings import trace_rings
-from .roots import Clues, find_starts, lowest_seeds
+from .roots import Clues, find_starts
+from .seeding import lowest_seeds
 from .skeleton import Skeleton
 from .surface import Frame, Surface, welded
 
@@ -53,7 +54,8 @@ class Plant:
     homes: Ints  # the segment of `axes` that each cell belongs to
 
     def skeleton(self, shortest_twig: float) -> Skeleton:
-        """The axes less their short twigs, with no more points than an artist needs to edit them."""
+        """The axes less their short twigs, with no more points than an artist needs to edit
+        them."""
         firsts = self.axes.firsts
         spans = self.axes.reaches[firsts] - self.axes.arcs[self.axes.tails[firsts]]
         pruned = self.axes.without_branches(spans < shortest_twig)[0]

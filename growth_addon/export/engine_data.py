@@ -15,7 +15,7 @@ from ..core.front import packed
 from ..core.graph import skip_pointers
 from ..core.nearest import nearest
 from ..core.skeleton import Skeleton
-from ..scene import attributes, evaluation, playback, records, versions
+from ..scene import attributes, evaluation, here, playback, records, versions
 from ..scene.changes import temporarily
 from ..scene.growth_nodes import TIMING, build_timing
 from ..scene.node_builder import ensure_group
@@ -31,7 +31,7 @@ def timed_table(players: list[Any], values: Values, into: Floats) -> Columns:
     """The table as the nodes time it, so that the timing exists only there."""
     with temporarily() as changes:
         mesh = changes.created(bpy.data.meshes.new("timing"))
-        probe = changes.new_object("timing", mesh, bpy.context.scene.collection)
+        probe = changes.new_object("timing", mesh, here.scene().collection)
         modifier: Any = probe.modifiers.new("timing", "NODES")
         modifier.node_group = ensure_group(changes, TIMING, build_timing)
         versions.set_input(modifier, "Table", records.get(players[0], "table"))

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
-from ..scene import evaluation
+from ..scene import evaluation, here
 from ..scene.changes import Changes, select_only, temporarily
 from ..scene.joining import Piece, join, materials_of
 
@@ -23,14 +23,14 @@ def merged_copy(changes: Changes, players: list[Any]) -> tuple[Any, Floats]:
         graph = evaluation.without_growth(looking, players, finishing=True)
         shown = [obj.evaluated_get(graph) for obj in players]
         join([Piece(obj.data, materials_of(obj), [obj.matrix_world]) for obj in shown], mesh, into)
-    copy = changes.new_object("Growth", mesh, bpy.context.scene.collection)
+    copy = changes.new_object("Growth", mesh, here.scene().collection)
     copy.location = origin
     return copy, into
 
 
 def write_model(obj: Any, path: Path, frames: tuple[int, int] | None) -> None:
     """Write one object as .glb or .fbx, with its shape keys' animation over `frames` if given."""
-    scene = bpy.context.scene
+    scene = here.scene()
     with temporarily() as changes:
         changes.keep_selection()
         select_only([obj])
@@ -68,7 +68,8 @@ def write_blend(path: Path) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
     # On a full disk Blender 5 cuts a compressed file off and reports success.
     try:
-        with bpy.data.libraries.load(str(path)):
+        libraries: Any = bpy.data.libraries
+        with libraries.load(str(path)):
             pass
     except OSError as error:
         raise RuntimeError("it came out incomplete") from error

@@ -29,10 +29,8 @@ def export_morphs(players: list[Any], path: Path, values: Values) -> Work[Baked]
         diagonal = float(np.linalg.norm(np.ptp(rest, axis=0)))
 
         def offsets_at(frame: int) -> Floats:
-            pose = np.concatenate([
-                attributes.transformed(attributes.positions(obj.data), into @ np.array(obj.matrix_world))
-                for obj in evaluated_at(frame, players)
-            ])  # fmt: skip
+            shown = evaluated_at(frame, players)
+            pose = np.concatenate([attributes.placed(obj, into) for obj in shown])
             if len(pose) != len(rest):
                 raise GrowthError(
                     f'A modifier after Growth changes the vertex count of "{players[0].name}" on '

@@ -14,7 +14,7 @@ from bpy.types import Object
 from ..core.arrays import Floats
 from ..core.keys import blend_error, choose_keys
 from ..errors import MOST_BAKED_BYTES, GrowthError
-from ..scene import evaluation, playback
+from ..scene import evaluation, here, playback
 from ..scene.changes import Changes
 from ..settings import Values
 
@@ -39,7 +39,8 @@ class Baked:
         if self.error <= self.tolerance:
             return []
         return [
-            f"Max Keys leaves an error of {self.error:.2%}, above the tolerance of {self.tolerance:.2%}."
+            f"Max Keys leaves an error of {self.error:.2%}, above the tolerance of "
+            f"{self.tolerance:.2%}."
         ]
 
     def __str__(self) -> str:
@@ -55,7 +56,7 @@ def finish(work: Work[Result]) -> Result:
 
 
 def frames_to_bake(values: Values) -> list[int]:
-    scene = bpy.context.scene
+    scene = here.scene()
     first, last = (
         min(values["frame_start"], scene.frame_start),
         max(values["frame_end"], scene.frame_end),
@@ -83,7 +84,7 @@ def check_size(name: str, vertices: int, values: Values) -> None:
 
 def play_live(changes: Changes, players: list[Object]) -> None:
     """Show the nodes' growth even on a baked plant, and come back to this frame afterwards."""
-    scene = bpy.context.scene
+    scene = here.scene()
     frame, subframe = scene.frame_current, scene.frame_subframe
     changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))
     for obj in players:
@@ -95,7 +96,7 @@ def play_live(changes: Changes, players: list[Object]) -> None:
 
 
 def evaluated_at(frame: int, players: list[Object]) -> list[Any]:
-    bpy.context.scene.frame_set(frame)
+    here.scene().frame_set(frame)
     graph = bpy.context.evaluated_depsgraph_get()
     return [obj.evaluated_get(graph) for obj in players]
 

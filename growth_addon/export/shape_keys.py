@@ -60,10 +60,7 @@ def _check_bakeable(obj: Any) -> None:
 
 
 def _diagonal(players: list[Any]) -> float:
-    points = [
-        attributes.transformed(attributes.positions(o.data), np.array(o.matrix_world))
-        for o in players
-    ]
+    points = [attributes.placed(obj) for obj in players]
     return float(np.linalg.norm(np.ptp(np.concatenate(points), axis=0)))
 
 

@@ -50,7 +50,8 @@ def staged(target: Path, overwrite: bool, make_folder: bool = False) -> Iterator
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or last_line(error)
         raise GrowthError(
-            f'"{target}" could not be written ({cause}). Check that its folder is writable and has room.'
+            f'"{target}" could not be written ({cause}). Check that its folder is writable '
+            "and has room."
         ) from error
     finally:
         for draft in drafts.values():

@@ -77,7 +77,8 @@ def read_property(items: Any, name: str, width: int = 1, kind: Any = np.float32)
 
 
 def _read_indices(items: Any, name: str, width: int = 1) -> Ints:
-    """Blender declares these unsigned, and into any other type copies them a hundred times slower."""
+    """Blender declares these unsigned, and into any other type copies them a hundred times
+    slower."""
     return read_property(items, name, width, np.uint32).view(np.int32)
 
 
@@ -102,6 +103,12 @@ def read_surface(mesh: Mesh) -> Surface:
         corners = triangles(mesh).ravel()
         starts = np.arange(0, len(corners) + 1, 3, dtype=np.int32)
     return Surface(vectors(positions(mesh)), edges, corners, starts)
+
+
+def placed(obj: Any, into: Floats | None = None) -> Floats:
+    """An object's vertices in world space, or in the space that `into` takes world space to."""
+    matrix = np.array(obj.matrix_world)
+    return transformed(positions(obj.data), matrix if into is None else into @ matrix)
 
 
 def transformed(points: Floats, matrix: Floats) -> Floats:

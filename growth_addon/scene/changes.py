@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import bpy
 
+from . import here
+
 Block = TypeVar("Block", bound=bpy.types.ID)
 
 
@@ -50,7 +52,7 @@ class Changes:
 
     def keep_selection(self) -> None:
         """Have a failure bring back the selection as it is now."""
-        objects = bpy.context.view_layer.objects
+        objects = here.layer().objects
         active, selected = objects.active, list(objects.selected)
         self.on_failure(lambda: setattr(objects, "active", active))
         self.on_failure(lambda: select_only(selected))
@@ -67,7 +69,7 @@ class Changes:
 
 def select_only(chosen: list[bpy.types.Object]) -> None:
     _refresh_layer()
-    objects = bpy.context.view_layer.objects
+    objects = here.layer().objects
     for obj in set(objects.selected) - set(chosen):
         obj.select_set(False)
     for obj in chosen:
@@ -77,7 +79,7 @@ def select_only(chosen: list[bpy.types.Object]) -> None:
 
 def _refresh_layer() -> None:
     """A view layer lists deleted objects as None until its active object is asked for."""
-    _ = bpy.context.view_layer.objects.active
+    _ = here.layer().objects.active
 
 
 @contextmanager
@@ -102,7 +104,7 @@ def temporarily() -> Iterator[Changes]:
 
 def leave_edit_mode(changes: Changes) -> None:
     """Edits reach the mesh only then, and only Object Mode's undo covers new objects."""
-    active = bpy.context.view_layer.objects.active
+    active = here.layer().objects.active
     if active and (mode := active.mode) in ("EDIT", "SCULPT"):
         bpy.ops.object.mode_set(mode="OBJECT")
         changes.on_failure(lambda: bpy.ops.object.mode_set(mode=mode))

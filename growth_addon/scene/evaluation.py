@@ -10,7 +10,7 @@ import bpy
 from bpy.types import Object
 
 from ..core.arrays import Floats
-from . import attributes, playback, records, versions
+from . import attributes, here, playback, records, versions
 from .changes import Changes, temporarily
 from .joining import Piece, materials_of
 from .node_builder import Tree, ensure_group
@@ -78,7 +78,7 @@ def group_weights(objects: list[Object], name: str) -> dict[Object, Floats]:
         group, probes = ensure_group(changes, "Growth Probe", _build_probe), dict[Object, Any]()
         empty = changes.created(bpy.data.meshes.new("probe"))
         for obj in objects:
-            probes[obj] = changes.new_object("probe", empty, bpy.context.scene.collection)
+            probes[obj] = changes.new_object("probe", empty, here.scene().collection)
             modifier = probes[obj].modifiers.new("probe", "NODES")
             modifier.node_group = group
             versions.set_input(modifier, "Source", obj)

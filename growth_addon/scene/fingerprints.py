@@ -20,11 +20,13 @@ def _of_object(obj: Any) -> int:
     before = [modifier.type for modifier in playback.split_stack(obj)[0]]
     if obj.type == "MESH":
         facts = (len(obj.data.loops), before)
-        return zlib.crc32(attributes.positions(obj.data), zlib.crc32(repr(facts).encode()))
+        return zlib.crc32(attributes.positions(obj.data).data, zlib.crc32(repr(facts).encode()))
     digest = zlib.crc32(repr((getattr(obj.data, "body", ""), before)).encode())
     for spline in getattr(obj.data, "splines", ()):
         digest = zlib.crc32(f"{spline.type}{spline.use_cyclic_u}".encode(), digest)
-        digest = zlib.crc32(attributes.read_property(spline.points, "co", 4), digest)
+        digest = zlib.crc32(attributes.read_property(spline.points, "co", 4).data, digest)
         for name in ("co", "handle_left", "handle_right") if spline.type == "BEZIER" else ():
-            digest = zlib.crc32(attributes.read_property(spline.bezier_points, name, 3), digest)
+            digest = zlib.crc32(
+                attributes.read_property(spline.bezier_points, name, 3).data, digest
+            )
     return digest

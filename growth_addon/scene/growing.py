@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -19,20 +18,20 @@ from . import (
     attributes,
     curves,
     fingerprints,
+    here,
     playback,
     records,
-    removal,
     stand_ins,
     state,
     storing,
 )
 from .changes import Changes, select_only, temporarily
+from .membership import Former, settle
 from .reading import GROUP_SETTINGS, Reading, read_plant
 from .records import Plant
 
 OnProgress = Callable[[float], object]
-_LEAD_FIELDS = ("settings", "curve", "skeleton", "picked_roots", "built_with", "bound_with",
-                "bound_mesh", "bound_skeleton", "default_frames")  # fmt: skip
+_FRAMES = ("frame_start", "frame_end")
 _MOST_STORED_ROOTS = 3000
 
 
@@ -50,60 +49,46 @@ class Job:
         self, changes: Changes, sources: list[Object], given: Values, on_progress: OnProgress
     ) -> None:
         self.changes, self.given, self.on_progress = changes, given, on_progress
-        self.former = records.plants_of(sources)
-        self.former_members = [obj for plant in self.former for obj in plant.members]
-        self.before = self.former[0] if self.former else None
-        self.values = state.settings_of(self.before) | given
+        self.former = former = Former(sources)
+        self.values = state.settings_of(former.plant) | given
         self.sources = [obj for obj in sources if obj.name != self.values["curve"]] or sources
-        lead = self.before and self.before.lead
-        self.fields: Values = {name: _plain(records.get(lead, name)) for name in _LEAD_FIELDS}
+        self.fields = former.lead_fields()
         self.skeleton: Any = records.in_scene(self.fields["skeleton"])
-        self.was_animated = bool(lead and playback.modifier_of(lead))
-        if (
-            not self.was_animated
-            and not given.keys() & {"frame_start", "frame_end"}
-            or self._has_default_frames()
-        ):
-            self._use_scene_frames()
+        self.was_animated = bool(former.lead and playback.modifier_of(former.lead))
+        # Frames that the user never set go on following the scene's.
+        untouched = [self.values[name] for name in _FRAMES] == self.fields["default_frames"]
+        if (untouched or not former.plant) and given.keys().isdisjoint(_FRAMES):
+            self.fields["default_frames"] = [here.scene().frame_start, here.scene().frame_end]
+            self.values |= zip(_FRAMES, self.fields["default_frames"], strict=True)
 
-    def _has_default_frames(self) -> bool:
-        frames = [self.values["frame_start"], self.values["frame_end"]]
-        return frames == self.fields["default_frames"] and not self.given.keys() & {
-            "frame_start",
-            "frame_end",
-        }
-
-    def _use_scene_frames(self) -> None:
-        scene = bpy.context.scene
-        self.fields["default_frames"] = [scene.frame_start, scene.frame_end]
-        self.values["frame_start"], self.values["frame_end"] = self.fields["default_frames"]
-
-    def keeps_skeleton(self) -> bool:
-        return bool(self.values["curve"] or self.skeleton and curves.is_edited(self.skeleton))
+    def has_edited_skeleton(self) -> bool:
+        return bool(self.skeleton) and curves.is_edited(self.skeleton)
 
     def build_skeleton(self) -> Plant:
         """The skeleton alone. Stand-ins are needed only to read the plant, and go again."""
         with temporarily() as looking:
             study = self._study(looking, pick_roots=True)
             shown = {records.get(obj, "stand_in") or obj: None for obj in self.sources}
-            present = set(bpy.context.scene.objects)
+            present = set(here.scene().objects)
             members = [obj for obj in shown if obj in present] or self.sources
-            lead = self._choose_lead(members)
+            lead = self.former.choose_lead(members)
             found = self._splines(study, lead)
             self._remember_roots(study, lead)
         self.skeleton = curves.write_skeleton(self.changes, found, lead)
         self.values["curve"] = ""
-        if {*members, *self.sources} != set(self.former_members):
+        if {*members, *self.sources} != set(self.former.members):
             self.fields["bound_with"] = self.fields["bound_mesh"] = None
-        return self._enrol(lead, list(dict.fromkeys([*members, *self.sources])))
+        return self._enrol(lead, [*members, *self.sources])
 
     def bind(self, rebuild: bool, animate: bool) -> Plant:
         """The skeleton is built first if asked, missing or out of date, but never over edits."""
         changed = self.fields["built_with"] != state.stage_digest(self.values, Stage.SKELETON)
         study = self._study(self.changes, pick_roots=rebuild or changed)
         changed |= self.fields["bound_mesh"] not in (None, fingerprints.of_objects(study.cast))
-        rebuild = (rebuild or changed or not self.skeleton) and not self.keeps_skeleton()
-        lead = self._choose_lead(list(study.cast))
+        rebuild = (rebuild or changed or not self.skeleton) and not (
+            self.values["curve"] or self.has_edited_skeleton()
+        )
+        lead = self.former.choose_lead(list(study.cast))
         players = [lead, *(obj for obj in study.cast if obj != lead)]
         self._remember_roots(study, lead)
         if rebuild:
@@ -128,24 +113,24 @@ class Job:
             self.changes.keep_selection()
             stand_ins.hide_originals(self.changes, study.cast)
             select_only(players)
-        self.changes.on_success(lambda: _settle(players, originals))
+        self.changes.on_success(lambda: settle(players, originals))
         return plant
 
     def animate(self) -> Plant:
-        if not self.before or not state.is_bound(self.before):
+        if not self.former.plant or not state.is_bound(self.former.plant):
             raise GrowthError(
                 f'"{self.sources[0].name}" is not bound to a skeleton. Press Bind first, or Grow.'
             )
-        players = self.before.players
+        players = self.former.plant.players
         self._animate(players, set(players))
         storing.store_delays(self.changes, players, self.values["delay_group"])
-        return self._enrol(players[0], self.former_members)
+        return self._enrol(players[0], self.former.members)
 
     def _animate(self, players: list[Object], kept: set[Object]) -> None:
         values = self.values
         if players[0] in kept and self.was_animated:
             # Controls that were not asked for stay as they are, and so do Progress keys taken away.
-            names = {*self.given, "frame_start", "frame_end"}
+            names = {*self.given, *_FRAMES}
             if "frame_start" not in playback.controls(playback.modifier_of(players[0])):
                 names = set(self.given) & {setting.name for setting in LIVE}
             values = {name: values[name] for name in names}
@@ -155,31 +140,26 @@ class Job:
         groups = [self.values[name] for name in GROUP_SETTINGS if self.values[name]]
         if not (cast := stand_ins.cast(changes, self.sources, groups)):
             raise GrowthError(
-                f'"{self.sources[0].name}" has no faces. Give it a surface, or select another object.'
+                f'"{self.sources[0].name}" has no faces. Give it a surface, or select '
+                "another object."
             )
         self.on_progress(0.15)
         roots = None
-        if self.before and not pick_roots:
+        if self.former.lead and not pick_roots:
             picked = np.array(self.fields["picked_roots"] or []).reshape(-1, 3)
-            roots = attributes.transformed(picked, np.array(self.before.lead.matrix_world))
+            roots = attributes.transformed(picked, np.array(self.former.lead.matrix_world))
         reading = read_plant(cast, self.values, roots)
         try:
             plant = analysis.analyse(reading.surface, reading.hints)
         except analysis.NothingToGrow:
             raise GrowthError(
-                f'"{self.sources[0].name}" has nothing to grow: its faces have no size, or all stay '
+                f'"{self.sources[0].name}" has nothing to grow: its faces have no size, '
+                "or all stay "
                 "put. Give it a surface, or mark less of it as static."
             ) from None
         self.fields["built_with"] = state.stage_digest(self.values, Stage.SKELETON)
         self.on_progress(0.5)
         return _Study(cast, reading, plant)
-
-    def _choose_lead(self, candidates: list[Any]) -> Object:
-        """The lead so far if it can stay; else one with no action, where keys show in the timeline."""
-        if self.before and self.before.lead in candidates:
-            return self.before.lead
-        active = bpy.context.view_layer.objects.active
-        return min(candidates, key=lambda obj: (bool(obj.animation_data), obj != active))
 
     def _splines(self, study: _Study, parent: Object) -> splines.Splines:
         found = splines.to_splines(study.plant.skeleton(self.values["prune"]))
@@ -200,51 +180,23 @@ class Job:
         if records.role(curve) and curve.parent:
             # A copy of a plant shares its skeleton, which then counts as standing in the copy.
             owner = curve.parent
-            if self.before and curve == self.skeleton and owner not in (lead, *self.former_members):
-                owner = self.before.lead
+            if (
+                self.former.lead
+                and curve == self.skeleton
+                and owner not in (lead, *self.former.members)
+            ):
+                owner = self.former.lead
             matrix = owner.matrix_world @ curve.matrix_parent_inverse @ curve.matrix_basis
         found = curves.read_splines(curve, study.reading.into @ np.array(matrix))
         return splines.from_splines(_mapped(found, study.plant.frame.inward))
 
     def _enrol(self, lead: Object, members: list[Object]) -> Plant:
-        """Make the members one plant, and let go of whatever else their former plants held."""
-        changes, staying = self.changes, set(members)
-        skeletons = [records.get(plant.lead, "skeleton") for plant in self.former]
-        # Another plant's edited skeleton is the user's work, and stays as an ordinary curve.
-        for other in filter(records.in_scene, skeletons[1:]):
-            if other != skeletons[0] and curves.is_edited(other):
-                changes.on_success(lambda other=other: other.pop(records.KEY, None))
-                skeletons.remove(other)
-        if self.skeleton and (
-            not self.skeleton.parent or self.skeleton.parent in [*members, *self.former_members]
-        ):
-            curves.hand_over(changes, self.skeleton, lead)
-        records.update(changes, lead, **self.fields | {"skeleton": self.skeleton})
-        state.store_settings(changes, lead, self.values)
-        for obj in members:
-            if obj != lead:
-                records.update(changes, obj, lead=lead, **dict.fromkeys(_LEAD_FIELDS))
-        leaving = [obj for obj in self.former_members if obj not in staying]
-        doomed = removal.with_originals(leaving)
-        changes.on_success(lambda: removal.release(leaving, doomed))
-        changes.on_success(lambda: removal.sweep(skeletons))
+        members = list(dict.fromkeys([lead, *members]))
+        self.former.regroup(
+            self.changes, members, self.fields | {"skeleton": self.skeleton}, self.values
+        )
         return Plant(lead)
-
-
-def _plain(value: Any) -> Any:
-    """A record's arrays point into it, and would dangle once it is rewritten."""
-    return value.to_list() if hasattr(value, "to_list") else value
 
 
 def _mapped(found: splines.Splines, move: Callable[[Floats], Floats]) -> splines.Splines:
     return replace(found, points=move(found.points), roots=move(found.roots))
-
-
-def _settle(players: list[Object], originals: list[Object]) -> None:
-    """Clear what objects had from another part that they played before."""
-    for obj in players:
-        removal.remove_baked(obj)
-        removal.show_again(obj)
-    for obj in originals:
-        removal.stop_playing(obj)
-    removal.sweep([])

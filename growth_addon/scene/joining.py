@@ -45,7 +45,7 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
         any(p.mesh.has_custom_normals for p in pieces)
         or (scales[:, 0] > 1.001 * scales[:, 2]).any()
     )
-    totals = dict.fromkeys(("POINT", "EDGE", "FACE", "CORNER"), 0)
+    totals: dict[str, int] = dict.fromkeys(("POINT", "EDGE", "FACE", "CORNER"), 0)
     columns: dict[str, tuple[str, str, list[tuple[int, Floats]]]] = {}
     for piece, placed in zip(pieces, matrices, strict=True):
         layers = _layers(piece, materials, defaults, bool(custom))
@@ -89,7 +89,7 @@ def _layers(
     for attribute in [*(mesh.attributes[name] for name in mesh.uv_layers.keys()), *mesh.attributes]:  # noqa: SIM118
         name, data_type = attribute.name, attribute.data_type
         public = not name.startswith(".") and name not in _OWN_HANDLING
-        if name not in layers and (name in wanted or public and data_type in attributes.LAYOUTS):
+        if name not in layers and (name in wanted or (public and data_type in attributes.LAYOUTS)):
             layers[name] = (data_type, attribute.domain, attributes.read(mesh, name))
     for name, (data_type, domain, values) in layers.items():
         if data_type.endswith("COLOR") and domain in ("POINT", "CORNER"):

@@ -85,7 +85,8 @@ class Tree:
     def node(
         self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any
     ) -> list[Value]:
-        """Add a node and give its outputs. Inputs are keyed by name, or by place among those in use."""
+        """Add a node and give its outputs. Inputs are keyed by name, or by place among those in
+        use."""
         # Blender checks the whole group after every edit, so a repeated node is worth sparing.
         key = (kind, *(inputs or {}).items(), *properties.items())
         if key not in self._made:
@@ -186,7 +187,8 @@ def ensure_group(changes: Changes, name: str, build: Callable[[Tree], None]) -> 
         ours = records.role(group) == name and records.get(group, "format") == records.FORMAT
         if ours and not group.library:
             return group
-    group: Any = changes.created(bpy.data.node_groups.new(name, "GeometryNodeTree"))
+    groups: Any = bpy.data.node_groups
+    group = changes.created(groups.new(name, "GeometryNodeTree"))
     group.is_modifier = True
     records.stamp(group, name)
     build(Tree(group))

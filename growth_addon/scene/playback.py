@@ -50,7 +50,7 @@ def animate(changes: Changes, players: list[Object], values: Values, kept: set[O
             if lead:
                 _drive(changes, modifier, lead)
         lead = lead or modifier
-        _set_input(changes, modifier, "Table", records.get(obj, "table"))
+        set_input(changes, modifier, "Table", records.get(obj, "table"))
         if old and modifier != old and obj.modifiers.find(old.name) < place:
             place += 1
         _move(changes, obj, modifier, place)
@@ -76,7 +76,7 @@ def _drive(changes: Changes, follower: Any, lead: Any) -> None:
         target.id, target.data_path = lead.id_data, versions.input_path(lead, socket_name(setting))
 
 
-def _set_input(changes: Changes, modifier: Any, name: str, value: Any) -> None:
+def set_input(changes: Changes, modifier: Any, name: str, value: Any) -> None:
     if (before := versions.get_input(modifier, name)) != value:
         changes.on_failure(lambda: versions.set_input(modifier, name, before))
         versions.set_input(modifier, name, value)
@@ -86,7 +86,7 @@ def set_inputs(changes: Changes, modifier: Any, values: Values) -> None:
     for setting in LIVE:
         if (value := values.get(setting.name)) is not None:
             value = value == setting.choices[1] if setting.choices else value
-            _set_input(changes, modifier, socket_name(setting), value)
+            set_input(changes, modifier, socket_name(setting), value)
 
 
 def set_controls(changes: Changes, modifier: Any, values: Values) -> None:

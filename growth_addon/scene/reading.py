@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -14,7 +13,7 @@ from ..core.plant import Hints
 from ..core.surface import Surface
 from ..errors import GrowthError, check_vertex_count
 from ..settings import Values
-from . import attributes, evaluation, playback
+from . import attributes, evaluation, here, playback
 from .changes import temporarily
 from .joining import materials_of
 from .stand_ins import Cast
@@ -183,7 +182,7 @@ def _picked_roots(
 ) -> Floats:
     first: Any = next(iter(cast))
     if values["roots"] == "CURSOR":
-        return attributes.transformed(np.array([bpy.context.scene.cursor.location]), into)
+        return attributes.transformed(np.array([here.scene().cursor.location]), into)
     if values["roots"] == "AUTO":
         originals = [obj for team in cast.values() for obj in team]
         if len(originals) < len(cast) or any(obj.type != "FONT" for obj in originals):

@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import bpy
 from bpy.types import ID, Object
 
 from ..errors import GrowthError
+from . import here
 from .changes import Changes
 
 FORMAT = 1
@@ -76,19 +76,23 @@ class Plant:
     @property
     def members(self) -> list[Object]:
         """The user's objects and their stand-ins, the lead first."""
-        others = [obj for obj in bpy.context.scene.objects if get(obj, "lead") == self.lead]
+        others = [obj for obj in here.scene().objects if get(obj, "lead") == self.lead]
         return [self.lead, *(obj for obj in others if lead_of(obj) == self.lead)]
 
     @property
-    def players(self) -> list[Object]:
+    def players(self) -> list[Any]:
         """The objects that show the growth."""
-        present = set(bpy.context.scene.objects)
+        present = set(here.scene().objects)
         return [
             obj for obj in self.members if obj in present and get(obj, "stand_in") not in present
         ]
 
     @property
-    def skeleton(self) -> Object | None:
+    def vertex_count(self) -> int:
+        return sum(len(obj.data.vertices) for obj in self.players if obj.type == "MESH")
+
+    @property
+    def skeleton(self) -> Any:
         """The curve that the plant is bound to: the user's own, or else the one built for it."""
         return in_scene(get(self.lead, "curve")) or in_scene(get(self.lead, "skeleton"))
 
@@ -106,7 +110,7 @@ def plants_of(objects: Iterable[Object]) -> list[Plant]:
 
 def sources_by_stand_in() -> dict[Object, list[Object]]:
     sources: dict[Object, list[Object]] = {}
-    for obj in bpy.context.scene.objects:
+    for obj in here.scene().objects:
         if stand_in := get(obj, "stand_in"):
             sources.setdefault(stand_in, []).append(obj)
     return sources

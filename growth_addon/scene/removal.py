@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from . import attributes, evaluation, keyframes, playback, records
+from . import attributes, evaluation, here, keyframes, playback, records
 
 
 def remove_plants(plants: list[records.Plant]) -> None:
@@ -18,7 +18,7 @@ def remove_plants(plants: list[records.Plant]) -> None:
     originals = [obj for obj in members if records.get(obj, "stand_in")]
     release(members, doomed)
     sweep(skeletons)
-    layer = bpy.context.view_layer
+    layer = here.layer()
     layer.update()
     for obj in originals:
         if obj.visible_get():

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
 from ..errors import MOST_OBJECTS, GrowthError, check_vertex_count
-from . import records
+from . import here, records
 from .records import Plant
 
 _WITH_SURFACE = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
@@ -21,7 +20,8 @@ def can_grow(obj: Object) -> bool:
 
 
 def sources_among(objects: list[Object]) -> list[Object]:
-    """The user's objects that are meant: a stand-in means its originals, a lone skeleton its plant."""
+    """The user's objects that are meant: a stand-in means its originals, a lone skeleton its
+    plant."""
     if not objects:
         raise GrowthError("Nothing is selected. Select the mesh objects that make up the plant.")
     growing = [obj for obj in objects if can_grow(obj)]
@@ -40,7 +40,8 @@ def the_plant(objects: list[Object]) -> Plant:
     plants = records.plants_of(objects)
     if len(plants) > 1:
         raise GrowthError(
-            f'"{plants[0].lead.name}" and "{plants[1].lead.name}" are different plants. Select one of them.'
+            f'"{plants[0].lead.name}" and "{plants[1].lead.name}" are different plants. Select '
+            "one of them."
         )
     if not plants:
         name = f'"{objects[0].name}" has not been grown' if objects else "Nothing is selected"
@@ -54,7 +55,7 @@ def _check(sources: list[Any]) -> None:
             f'"{sources[0].name}" is one of {len(sources):,} objects, and the limit is '
             f"{MOST_OBJECTS:,}. Join some of them first."
         )
-    total, layer = 0, set(bpy.context.view_layer.objects)
+    total, layer = 0, set(here.layer().objects)
     for obj in sources:
         total += len(obj.data.vertices) if obj.type == "MESH" else 0
         check_vertex_count(obj.name, total)
@@ -67,12 +68,13 @@ def _check(sources: list[Any]) -> None:
             raise GrowthError(
                 f'"{obj.name}" is not in the current view layer. Link it to the scene first.'
             )
-    bpy.context.view_layer.update()
+    here.layer().update()
     matrices = np.array([obj.matrix_world for obj in sources])
     scales = np.linalg.svd(np.nan_to_num(matrices[:, :3, :3], posinf=0, neginf=0), compute_uv=False)
     flat = ~(scales[:, 2] > 1e-7 * scales[:, 0]) | ~np.isfinite(matrices).all(axis=(1, 2))
     if flat.any():
         raise GrowthError(
-            f'"{sources[flat.argmax()].name}" has zero scale on an axis, or a transform that is not '
+            f'"{sources[flat.argmax()].name}" has zero scale on an axis, or a transform '
+            "that is not "
             "a number. Give it, and its parents, a proper scale."
         )

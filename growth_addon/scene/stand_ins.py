@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..errors import check_vertex_count
-from . import evaluation, fingerprints, playback, records, versions
+from . import evaluation, fingerprints, playback, records
 from .changes import Changes, temporarily
 from .growth_nodes import FOLLOW, build_follow
 from .joining import Piece, join
@@ -111,11 +111,28 @@ def _copies(changes: Changes, teams: list[list[Object]], groups: list[str]) -> C
                     pieces[obj][0].weights[name] = values
         for team in filter(None, ([obj for obj in team if pieces[obj]] for team in teams)):
             anchor = _common_ancestor(team)
-            matrix = (anchor or team[0]).matrix_world.copy()
+            matrix = (
+                anchor or max(team, key=lambda obj: len(pieces[obj][0].mesh.vertices))
+            ).matrix_world.copy()
             mesh = changes.created(bpy.data.meshes.new(f"{team[0].name} Growth"))
-            join([piece for obj in team for piece in pieces[obj]], mesh, np.linalg.inv(matrix))
+            join(
+                [piece for obj in team for piece in pieces[obj]],
+                mesh,
+                np.linalg.inv(np.array(matrix)),
+            )
             meshes.append((team, mesh, matrix))
-    return {_stand_in(changes, *made): made[0] for made in meshes}
+    existing = {
+        frozenset(team): obj
+        for obj, team in records.sources_by_stand_in().items()
+        if records.in_scene(obj)
+    }
+    players = Cast()
+    for team, mesh, matrix in meshes:
+        obj = existing.get(frozenset(team))
+        players[
+            _renewed(changes, obj, team, mesh) if obj else _stand_in(changes, team, mesh, matrix)
+        ] = team
+    return players
 
 
 def _check_size(pieces: dict[Object, list[Piece]]) -> None:
@@ -137,21 +154,30 @@ def _stand_in(changes: Changes, team: list[Any], mesh: Any, matrix: Any) -> Obje
     first, collections = team[0], team[0].users_collection
     obj = changes.new_object(mesh.name, mesh, next((c for c in collections if not c.library), None))
     records.stamp(obj, "STAND_IN")
-    records.update(changes, obj, copied_from=fingerprints.of_objects(team))
     obj.parent = _common_ancestor(team)
     if not obj.parent:
         obj.matrix_world = matrix
     obj.color, obj.pass_index = first.color, first.pass_index
     if len(team) == 1:
         _keep_render_detail(obj, first)
-        if _bends(first):
-            _follow(changes, obj, first)
-        if hasattr(first.data, "texspace_size"):
-            mesh.use_auto_texspace = False
-            mesh.texspace_location, mesh.texspace_size = (
-                first.data.texspace_location,
-                first.data.texspace_size,
-            )
+    return _renewed(changes, obj, team, mesh)
+
+
+def _renewed(changes: Changes, obj: Any, team: list[Any], mesh: Any) -> Object:
+    """Give a stand-in a fresh copy of its originals. It keeps its place, its controls and its
+    keys."""
+    if (old := obj.data) != mesh:
+        changes.set(obj, "data", mesh)
+        changes.on_success(lambda: old.users or bpy.data.meshes.remove(old))
+    records.update(changes, obj, copied_from=fingerprints.of_objects(team))
+    for modifier in playback.own_modifiers(obj):
+        changes.set(modifier, "show_viewport", True)
+        changes.set(modifier, "show_render", True)
+    if len(team) == 1 and (_bends(team[0]) or records.get(obj, "twin")):
+        _follow(changes, obj, team[0])
+    if len(team) == 1 and hasattr(data := team[0].data, "texspace_size"):
+        mesh.use_auto_texspace = False
+        mesh.texspace_location, mesh.texspace_size = data.texspace_location, data.texspace_size
     return obj
 
 
@@ -177,10 +203,13 @@ def _follow(changes: Changes, stand_in: Any, source: Any) -> None:
         )
         if modifier.type in ("SUBSURF", "MULTIRES"):
             modifier.render_levels = modifier.levels
-    modifier = stand_in.modifiers.new(FOLLOW, "NODES")
-    modifier.node_group = ensure_group(changes, FOLLOW, build_follow)
-    versions.set_input(modifier, "Source", twin)
-    stand_in.modifiers.move(len(stand_in.modifiers) - 1, 0)
+    group = ensure_group(changes, FOLLOW, build_follow)
+    modifier = next((m for m in playback.own_modifiers(stand_in) if m.node_group == group), None)
+    if not modifier:
+        modifier = changes.new_modifier(stand_in, FOLLOW, "NODES")
+        modifier.node_group = group
+        stand_in.modifiers.move(len(stand_in.modifiers) - 1, 0)
+    playback.set_input(changes, modifier, "Source", twin)
 
 
 def hide_originals(changes: Changes, players: Cast) -> None:

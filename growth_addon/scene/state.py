@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..errors import GrowthError
 from ..settings import DEFAULTS, SETTINGS, Stage, Values
-from . import attributes, evaluation, fingerprints, playback, records, stand_ins
+from . import attributes, evaluation, fingerprints, here, playback, records, stand_ins
 from .changes import Changes
 from .records import Plant
 
@@ -30,7 +30,7 @@ class Status(Enum):
 
 
 def settings_of(plant: Plant | None) -> Values:
-    scene = bpy.context.scene
+    scene = here.scene()
     values = DEFAULTS | {"frame_start": scene.frame_start, "frame_end": scene.frame_end}
     if not plant:
         return values
@@ -53,7 +53,8 @@ def store_settings(changes: Changes, lead: Object, values: Values) -> None:
 
 
 def stage_digest(values: Values, *stages: Stage) -> str:
-    """The settings of some stages; the curve is left to its own fingerprint, as it may be renamed."""
+    """The settings of some stages; the curve is left to its own fingerprint, as it may be
+    renamed."""
     return json.dumps(
         [values[s.name] for s in SETTINGS.values() if s.stage in stages and s.name != "curve"]
     )

@@ -43,7 +43,8 @@ def _table_object(changes: Changes, body: Body, binding: Binding, frame: Frame) 
         "FLOAT_VECTOR": {"position": points},
         "INT": {"parent": table.parents, "tail": table.tails(), "branch": table.branches,
                 "doublings": np.full(len(points), table.depth())},
-        "FLOAT": {"step": table.steps, "step_together": table.steps_together, "spread": table.spreads},
+        "FLOAT": {"step": table.steps, "step_together": table.steps_together,
+                  "spread": table.spreads},
         "BOOLEAN": {"leaf": table.leaves, "sprouts": sprouts},
     }  # fmt: skip
     if is_deformed(body.obj):

@@ -12,7 +12,7 @@ from mathutils.bvhtree import BVHTree
 
 from ..core.arrays import Floats, Mask, rows
 from ..core.surface import Surface
-from . import attributes, records
+from . import attributes, here, records
 
 _SMALLEST = 0.1  # of the plant's size: anything smaller hangs on the plant, not the plant on it
 _MOST_TRIANGLES = 200_000
@@ -35,7 +35,7 @@ def support_distance(
         held = plant.triangles[:, static[plant.triangles].any(axis=0)]
         parts.append(np.array([rows(plant.points, corner) for corner in held]))
     neighbours: list[tuple[float, Any]] = []
-    for obj in bpy.context.view_layer.objects:
+    for obj in here.layer().objects:
         if obj.type == "MESH" and obj not in own and not records.lead_of(obj) and obj.visible_get():
             box = attributes.transformed(np.array(obj.bound_box), into @ np.array(obj.matrix_world))
             if (span := float(np.linalg.norm(np.ptp(box, axis=0)))) > _SMALLEST * size and overlaps(
@@ -55,5 +55,7 @@ def support_distance(
     corners = (
         corners[:, :: corners.shape[1] // _MOST_TRIANGLES + 1].transpose(1, 0, 2).reshape(-1, 3)
     )
-    tree = BVHTree.FromPolygons(corners.tolist(), np.arange(len(corners)).reshape(-1, 3).tolist())
+    tree: Any = BVHTree.FromPolygons(
+        corners.tolist(), np.arange(len(corners)).reshape(-1, 3).tolist()
+    )
     return lambda points: np.array([tree.find_nearest(at)[3] for at in points.tolist()], float)

@@ -102,7 +102,7 @@ class GROWTH_OT_export(_Cancellable):
 
     bl_idname = "growth.export"
     bl_label = "Export Growth"
-    bl_options = set()  # noqa: RUF012
+    bl_options = set()
     filepath: StringProperty(subtype="FILE_PATH")  # pyright: ignore[reportInvalidTypeForm]
     check_existing: BoolProperty(default=True, options={"HIDDEN"})  # pyright: ignore[reportInvalidTypeForm]
     kind: EnumProperty(

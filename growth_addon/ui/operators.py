@@ -27,7 +27,7 @@ def chosen_objects(context: Any) -> list[Any]:
 class Forwarding(bpy.types.Operator):
     """Runs `act`, and reports bad input instead of raising it."""
 
-    bl_options = {"UNDO"}  # noqa: RUF012
+    bl_options = {"UNDO"}
     from_panel = False
 
     def act(self, context: Any) -> object:
@@ -169,7 +169,7 @@ class GROWTH_OT_toggle_material(Forwarding):
 
     bl_idname = "growth.toggle_material"
     bl_label = "Toggle Material"
-    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+    bl_options = {"UNDO", "INTERNAL"}
     setting: StringProperty()  # pyright: ignore[reportInvalidTypeForm]
     material: StringProperty()  # pyright: ignore[reportInvalidTypeForm]
 

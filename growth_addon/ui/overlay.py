@@ -26,11 +26,15 @@ def forget() -> None:
     _drawings.clear()
 
 
+def _shader() -> Any:
+    return gpu.shader.from_builtin("SMOOTH_COLOR")
+
+
 def _batch(kind: str, points: Floats, colours: Floats, indices: Any = None) -> Any:
     opaque = np.ones((len(points), 4), np.float32)
     opaque[:, :3] = colours
     content: Any = {"pos": np.ascontiguousarray(points, np.float32), "color": opaque}
-    return batch_for_shader(gpu.shader.from_builtin("SMOOTH_COLOR"), kind, content, indices=indices)
+    return batch_for_shader(_shader(), kind, content, indices=indices)
 
 
 def _surface(shown: Any) -> Any:
@@ -83,12 +87,13 @@ def _draw() -> None:
     # Pulled a hair toward the eye, to win against the surface that it covers.
     projection = gpu.matrix.get_projection_matrix()
     projection[2][3] -= 2e-3 * abs(projection[2][3]) if projection[3][3] == 0 else 1e-5
-    with gpu.matrix.push_pop_projection():
+    restored_after: Any = gpu.matrix.push_pop_projection()
+    with restored_after:
         gpu.matrix.load_projection_matrix(projection)
         gpu.state.depth_mask_set(True)
         for batch, shows_through in _drawings:
             gpu.state.depth_test_set("NONE" if shows_through else "LESS_EQUAL")
-            batch.draw(gpu.shader.from_builtin("SMOOTH_COLOR"))
+            batch.draw(_shader())
         gpu.state.depth_mask_set(False)
         gpu.state.depth_test_set("NONE")
 

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..export.sampling import largest_size
-from ..scene import playback, versions
+from ..scene import here, playback, versions
 from ..scene.growth_nodes import socket_name
 from ..scene.state import Status
 from ..settings import SETTINGS, Stage
@@ -38,7 +38,7 @@ class _GrowthPanel(bpy.types.Panel):
         """Live settings are the modifier's own inputs once there is one, so they can be keyed."""
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        plant, scene = properties.active_plant(), bpy.context.scene
+        plant, scene = properties.active_plant(), here.scene()
         modifier, column = plant and playback.modifier_of(plant.lead), layout.column()
         for setting in map(SETTINGS.__getitem__, names):
             if modifier and setting.stage is Stage.LIVE and not setting.choices:
@@ -103,9 +103,8 @@ class GROWTH_PT_main(_GrowthPanel):
                 text=summary.status.value,
                 icon="ERROR" if stale or summary.status is Status.NEWER else "CHECKMARK",
             )
-            box.label(
-                text=f"{summary.objects:,} object{'s' * (summary.objects > 1)}, {summary.vertices:,} vertices"
-            )
+            plural = "s" * (summary.objects > 1)
+            box.label(text=f"{summary.objects:,} object{plural}, {summary.vertices:,} vertices")
             if stale or summary.status is Status.BOUND:
                 box.operator("growth.bind" if stale else "growth.animate", icon="FILE_REFRESH")
         letters = (
@@ -119,7 +118,7 @@ class GROWTH_PT_main(_GrowthPanel):
 
 class _Section(_GrowthPanel):
     bl_parent_id = "GROWTH_PT_main"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+    bl_options = {"DEFAULT_CLOSED"}
     shown: tuple[str, ...] = ()
 
     @classmethod

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..scene import records, state
+from ..scene import here, records, state
 from ..scene.records import Plant
 from ..settings import SETTINGS, Setting, Values
 
@@ -19,16 +19,16 @@ complaint: list[str] = []
 
 
 def active_plant() -> Plant | None:
-    lead = records.lead_of(bpy.context.view_layer.objects.active)
+    lead = records.lead_of(here.layer().objects.active)
     return Plant(lead) if lead else None
 
 
 def pending() -> Values:
-    return json.loads(bpy.context.scene.get(_PENDING, "{}"))
+    return json.loads(here.scene().get(_PENDING, "{}"))
 
 
 def clear_pending() -> None:
-    bpy.context.scene.pop(_PENDING, None)
+    here.scene().pop(_PENDING, None)
 
 
 def current() -> Values:
@@ -39,7 +39,7 @@ def current() -> Values:
 def change(name: str, value: Any) -> None:
     complaint.clear()
     if not (plant := active_plant()):
-        bpy.context.scene[_PENDING] = json.dumps(pending() | {name: value})
+        here.scene()[_PENDING] = json.dumps(pending() | {name: value})
         return
     try:
         api.configure(plant.lead, **{name: value})
@@ -49,7 +49,7 @@ def change(name: str, value: Any) -> None:
 
 def objects_at_hand() -> list[Any]:
     plant = active_plant()
-    return plant.members if plant else list(bpy.context.view_layer.objects.selected)
+    return plant.members if plant else list(here.layer().objects.selected)
 
 
 def _suggestions(setting: Setting) -> Callable[..., list[str]]:

@@ -32,11 +32,8 @@ def summary(plant: Plant) -> Summary:
     )
     if key not in _summaries:
         _summaries.clear()
-        meshes: list[Any] = [obj.data for obj in plant.players if obj.type == "MESH"]
         objects = sum(records.role(obj) != "STAND_IN" for obj in plant.members) or 1
-        _summaries[key] = Summary(
-            state.status_of(plant), objects, sum(len(m.vertices) for m in meshes)
-        )
+        _summaries[key] = Summary(state.status_of(plant), objects, plant.vertex_count)
     return _summaries[key]
 
 

@@ -70,7 +70,8 @@ def test_a_morph_export_grows_again_after_import(leafy, scene, tmp_path, name):
     scene.frame_end = 51
     wanted = [triangles(frame) for frame in (-9, 21, 51)]
     before = snapshot()
-    assert bpy.ops.growth.export(filepath=str(path := tmp_path / name)) == {"FINISHED"}
+    path = tmp_path / name
+    assert bpy.ops.growth.export(filepath=str(path)) == {"FINISHED"}
     assert snapshot() == before
     assert list(tmp_path.iterdir()) == [path]
     objects.empty_scene()

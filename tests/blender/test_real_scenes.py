@@ -290,11 +290,13 @@ def test_an_edited_mesh_is_noticed_and_bound_again(pole):
 def test_an_edited_original_renews_its_stand_in(pole):
     modifier("MIRROR")(pole)
     select(pole)
-    api.grow(frame_end=31)
+    api.grow(frame_end=31).lead.location.x = 5
+    api.bake_shape_keys()
     pole.data.transform(np.diag((1, 1, 2, 1)))
     assert api.status() is api.Status.MESH_CHANGED
     (player,) = api.bind().players
-    assert points_of(player, 31)[:, 2].max() == pytest.approx(8)
+    assert points_of(player, 31).max(axis=0) == pytest.approx((5.7, 0.2, 8), abs=0.02)
+    assert area(triangles(FIRST)) < 1e-6
     assert sum(obj.type == "MESH" for obj in bpy.context.scene.objects) == 2
 
 

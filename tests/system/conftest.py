@@ -71,7 +71,8 @@ def python_in_blender(blender):
 def tree_file(tmp_path_factory, python_in_blender):
     path = tmp_path_factory.mktemp("models") / "tree.glb"
     python_in_blender(
-        f"import objects; objects.empty_scene(); objects.leafy_tree(leaves=200, levels=2); bpy.ops.export_scene.gltf(filepath={str(path)!r})"
+        "import objects; objects.empty_scene(); objects.leafy_tree(leaves=200, levels=2); "
+        f"bpy.ops.export_scene.gltf(filepath={str(path)!r})"
     )
     return path
 

@@ -19,6 +19,9 @@ from glb import read_glb
 HERE = Path(__file__).parent
 PLANTS = ("bare", "leafy", "low_poly", "smoothed", "forked", "inflated")
 MOMENTS = (0, 20, 40, 55, 70, 100)
+CHROMIUM_FLAGS = """--headless --enable-unsafe-swiftshader --use-angle=swiftshader --no-first-run
+    --disable-background-networking --disable-component-update --disable-sync --disable-quic
+    --enable-logging=stderr --remote-debugging-port=0"""
 
 
 @pytest.fixture(scope="module")
@@ -48,10 +51,8 @@ def browse(folder, page):
         def log_message(self, *_):
             pass
 
-    flags = ["--headless", "--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--no-first-run",
-             "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-             "--enable-logging=stderr", "--remote-debugging-port=0", f"--user-data-dir={folder / 'profile'}",
-             *["--no-sandbox"] * (os.geteuid() == 0)]  # fmt: skip
+    flags = [*CHROMIUM_FLAGS.split(), f"--user-data-dir={folder / 'profile'}"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
     with (
         ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server,
         open(folder / "log", "w") as log,
@@ -153,7 +154,8 @@ def test_the_preview_page_has_a_slider_that_grows_the_plant(folder):
 def test_khronos_finds_no_error(folder, run):
     check = """for (const path of process.argv.slice(1))
         require("gltf-validator").validateBytes(new Uint8Array(require("fs").readFileSync(path)))
-          .then((report) => console.log(JSON.stringify(report.issues.messages.filter((m) => m.severity == 0))))"""
+          .then((report) => report.issues.messages.filter((message) => message.severity == 0))
+          .then((errors) => console.log(JSON.stringify(errors)))"""
     files = [
         folder / place / f"{plant}.glb" for plant in PLANTS for place in (".", "godot", "unity")
     ]
@@ -171,7 +173,8 @@ Texture2D Table;
 Texture2D Inputs;
 float4 main(float4 pixel : SV_Position) : SV_Target {
     int3 at = int3(pixel.x, (int)pixel.y * 3, 0);
-    float4 rest = Inputs.Load(at), data = Inputs.Load(at + int3(0, 1, 0)), set = Inputs.Load(at + int3(0, 2, 0));
+    float4 rest = Inputs.Load(at), data = Inputs.Load(at + int3(0, 1, 0));
+    float4 set = Inputs.Load(at + int3(0, 2, 0));
     Growth growth;
     return float4(growth.Position(Table, rest.xyz, data, set.x, set.y, set.z, set.w), 1);
 }"""

@@ -79,7 +79,8 @@ def test_pip_gives_the_api_and_batch(run, blender, project, tree_file, tmp_path,
         "godot",
         cwd=tmp_path,
     )
-    code = f"import sys; sys.path.append({str(site)!r}); from growth_addon import api; api.grow(); api.export('b.glb', engine='unreal')"
+    code = f"import sys; sys.path.append({str(site)!r}); from growth_addon import api; "
+    code += "api.grow(); api.export('b.glb', engine='unreal')"
     run(*headless, "--python-exit-code", 1, "--python-expr", code, cwd=tmp_path)
     assert "growth_position" in (tmp_path / "a.growth.gdshader").read_text()
     assert "struct Growth" in (tmp_path / "b.growth.hlsl").read_text()

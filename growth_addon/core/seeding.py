@@ -1,0 +1,96 @@
+"""Turn a choice of roots into the cells from which surface distance starts."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Ints, group_best, group_max, group_size, length, rows
+from .graph import components
+from .proxy import Proxy
+from .rings import BAND, Seeds
+from .survey import Survey
+
+_UNDERSIDES = (0.6, 1.2, 1.8, 0.2, 3.0)  # radii: how far up an underside may reach
+
+
+def lowest_seeds(proxy: Proxy) -> Seeds:
+    """Each piece's foot if it stands on one, else its lowest cell at one side."""
+    pieces, count, heights = proxy.pieces, proxy.piece_count, proxy.points[:, 2]
+    sideways = 1e-3 * (proxy.points[:, 0] + 0.3 * proxy.points[:, 1])
+    lowest = group_best(pieces, -heights - sideways, count)
+    rises = (heights - heights[lowest][pieces]).clip(min=0)
+    low = rises < BAND * proxy.spacing
+    first, second = proxy.links[:, low[proxy.links].all(axis=0)]
+    patches = components(len(pieces), first, second)[0]
+    foot = np.flatnonzero(patches == patches[lowest][pieces])
+    stands = group_size(pieces[foot], rows(proxy.points, foot), count) < group_max(
+        pieces, rises, count
+    )
+    cells = np.union1d(foot[stands[pieces[foot]]], lowest)
+    return Seeds(cells, pieces[cells], rises[cells])
+
+
+def joined(first: Seeds, second: Seeds) -> Seeds:
+    return Seeds(
+        np.append(first.cells, second.cells),
+        np.append(first.labels, second.labels + first.labels.max(initial=0) + 1),
+        np.append(first.offsets, second.offsets),
+    )
+
+
+def picked_seeds(survey: Survey, cells: Ints) -> Seeds:
+    """Picked cells make one root where they touch, or lie around one place on one branch.
+
+    A stem starts all round at once; on a lump only the picked cells do.
+    """
+    proxy, homes, skeleton = survey.proxy, survey.rings.homes, survey.skeleton
+    on_lump = survey.lumps[proxy.pieces[cells]]
+    around = seeds_at(survey, homes[cells[~on_lump]])
+    offsets = np.append(around.offsets, np.zeros(int(on_lump.sum())))
+    cells = np.append(around.cells, cells[on_lump])
+    in_order = cells[np.argsort(homes[cells])]
+    nodes = homes[in_order]
+    near = np.diff(skeleton.arcs[nodes]) < 2 * survey.girths[nodes[1:]] + proxy.spacing
+    near &= (np.diff(skeleton.branches[nodes]) == 0) & ~survey.lumps[proxy.pieces[in_order[1:]]]
+    touching = proxy.links[:, np.isin(proxy.links, cells).all(axis=0)]
+    first, second = np.concatenate([touching, (in_order[:-1][near], in_order[1:][near])], axis=1)
+    return Seeds(cells, components(len(proxy.points), first, second)[0][cells], offsets)
+
+
+def seeds_at(survey: Survey, nodes: Ints) -> Seeds:
+    """The ring of each node; of a root or tip, only its outermost cells."""
+    homes, distances = survey.rings.homes, survey.rings.distances
+    cells = np.flatnonzero(np.isin(homes, nodes))
+    owners = homes[cells]
+    farthest = group_max(owners, distances[cells], len(survey.points))[owners]
+    tips = (survey.lasts[owners] == owners) & (survey.skeleton.parents[owners] >= 0)
+    offsets = np.where(tips, farthest - distances[cells], 0)
+    offsets = np.where(survey.skeleton.parents[owners] < 0, distances[cells], offsets)
+    return Seeds(cells, owners, offsets)
+
+
+def standing_seeds(survey: Survey, nodes: Ints) -> list[Seeds]:
+    """Like `seeds_at`, but a lump or a wide foot starts from its whole underside at once."""
+    proxy, skeleton, pieces = survey.proxy, survey.skeleton, survey.piece_of_node[nodes]
+    alone = np.bincount(pieces)[pieces] == 1
+    lumps = alone & survey.lumps[pieces]
+    # The first skeleton may have begun at one point of the rim, with rings too small.
+    at_end = np.isin(nodes, survey.ends)
+    askew = at_end & survey.rising[nodes]
+    askew &= skeleton.radii[nodes] + 2 * proxy.spacing < 0.5 * survey.flares[nodes]
+    floors = -group_max(survey.piece_of_node, -survey.floors, proxy.piece_count)[pieces]
+    askew = alone & (askew | ~at_end & (survey.floors[nodes] - floors < 0.6 * survey.girths[nodes]))
+    foot = np.full(proxy.piece_count, -1)
+    foot[pieces[lumps | askew]] = np.flatnonzero(lumps | askew)
+    cells = np.flatnonzero(foot[proxy.pieces] >= 0)
+    foot, points = foot[proxy.pieces[cells]], rows(proxy.points, cells)
+    radii = np.where(lumps, survey.thickest[pieces], survey.flares[nodes])[foot]
+    near = lumps[foot] | (
+        length(points - rows(survey.points, nodes[foot])) < np.where(at_end, 5, 2.5)[foot] * radii
+    )
+    rises = points[:, 2] + group_max(foot[near], -points[near, 2], len(nodes))[foot]
+    others, choices = seeds_at(survey, nodes[~(lumps | askew)]), list[Seeds]()
+    for depth in _UNDERSIDES if lumps.any() else _UNDERSIDES[:1]:
+        low = near & (rises <= np.where(lumps[foot], depth, _UNDERSIDES[0]) * radii)
+        choices.append(joined(Seeds(cells[low], foot[low], np.zeros(int(low.sum()))), others))
+    return choices
