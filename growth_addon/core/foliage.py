@@ -22,11 +22,12 @@ from .contacts import contacts
 from .graph import Network, components, marked_ancestors
 from .nearest import nearest
 from .proxy import Proxy
+from .resample import resample, side_lengths
 from .skeleton import Skeleton
 from .surface import Surface
 
 _TOUCHING = 0.008  # of the plant's size
-_PROBES = 40_000  # points that look for wood, over all leaves
+_PROBES = 20_000  # points that look for wood, over all leaves
 
 
 @dataclass(frozen=True)
@@ -39,21 +40,31 @@ class Foliage:
     along: Floats
 
 
+def _points_on_leaves(surface: Surface, leaf_of_vertex: Ints) -> tuple[Floats, Ints]:
+    """Places at which a leaf may touch something, and the leaf of each."""
+    first, second = surface.edges
+    # A card's stalk is usually drawn at the middle of an edge.
+    middles = (rows(surface.points, first) + rows(surface.points, second)) / 2
+    step = max(_TOUCHING, (surface.estimate_area() / _PROBES) ** 0.5)
+    large = surface.triangles[:, side_lengths(surface.points, surface.triangles).max(axis=0) > 3 * step]
+    inner, links = resample(surface.points, large, step)
+    patches, count = components(len(surface.points) + len(inner), *links)
+    leaf_of_patch = np.zeros(count, int)
+    leaf_of_patch[patches[: len(surface.points)]] = leaf_of_vertex
+    owners = np.append(leaf_of_patch[patches], leaf_of_vertex[first])
+    return stacked(surface.points, inner, middles), owners
+
+
 def attach_leaves(surface: Surface, wood: Proxy, skeleton: Skeleton, homes: Ints) -> Foliage:
     """`homes` is the segment of each of the wood's cells."""
-    first, second = surface.edges
-    leaf_of_vertex, count = components(len(surface.points), first, second)
+    leaf_of_vertex, count = components(len(surface.points), *surface.edges)
     sizes = group_size(leaf_of_vertex, surface.points, count)
-    # A card's stalk is usually drawn at the middle of an edge.
-    points = stacked(
-        surface.points, (rows(surface.points, first) + rows(surface.points, second)) / 2
-    )
-    owners = np.append(leaf_of_vertex, leaf_of_vertex[first])
+    points, owners = _points_on_leaves(surface, leaf_of_vertex)
 
     def closest_to(targets: Floats) -> Floats:
         return rows(points, group_best(owners, -length(points - rows(targets, owners)), count))
 
-    some = thinned(owners, min(_PROBES / count, 16) / np.bincount(owners))
+    some = thinned(owners, _PROBES / count / np.bincount(owners))
     probes = stacked(group_mean(owners, points, count), rows(points, some))
     probing = np.append(np.arange(count), owners[some])
     cells, gaps = nearest(wood.points, probes)

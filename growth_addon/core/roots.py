@@ -48,7 +48,8 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
         picked = picked_seeds(survey, chosen)
         return Starts([joined(picked, seeds_at(survey, entries[hosts >= 0]))], hosts)
 
-    supported = _supported(survey, clues)
+    gaps = _support_gaps(survey, clues)
+    supported = _supported(survey, gaps, clues.surely_held)
     scores = _root_scores(survey, clues.origins)
     # Only a main stem can hang the plant from something; a side limb just touches it.
     hangs = supported & (survey.girths > 0.7 * survey.girths.max())
@@ -78,22 +79,40 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
     own_bases = bases[survey.piece_of_node[stems]]
     apart = length(rows(survey.points, stems) - rows(survey.points, own_bases))
     stems = stems[apart > 2 * (survey.girths[stems] + survey.girths[own_bases])]
-    standing = standing_seeds(survey, np.append(bases[hosts < 0], stems))
+    standing = standing_seeds(survey, _surfaced(survey, np.append(bases[hosts < 0], stems), gaps))
     hanging = seeds_at(survey, entries[hosts >= 0])
     return Starts([joined(seeds, hanging) for seeds in standing], hosts)
 
 
-def _supported(survey: Survey, clues: Clues) -> Mask:
+def _support_gaps(survey: Survey, clues: Clues) -> Floats:
+    """Each node's distance to what stays put; infinity for twigs, which hold nothing."""
+    gaps = np.full(len(survey.points), np.inf)
+    if clues.support_distance:
+        thick = np.flatnonzero(survey.girths > 0.2 * survey.girths.max())
+        gaps[thick] = clues.support_distance(rows(survey.points, thick))
+    return gaps
+
+
+def _surfaced(survey: Survey, feet: Ints, gaps: Floats) -> Ints:
+    """A stem whose foot is buried starts where it comes out of the soil."""
+    skeleton, foot_of_branch = survey.skeleton, np.full(len(survey.skeleton.firsts), -1)
+    foot_of_branch[skeleton.branches[feet]] = np.arange(len(feet))
+    crossing = np.flatnonzero((gaps < survey.proxy.spacing) & (foot_of_branch[skeleton.branches] >= 0))
+    owners = foot_of_branch[skeleton.branches[crossing]]
+    depths = np.abs(skeleton.arcs[crossing] - skeleton.arcs[feet[owners]])
+    spans = (skeleton.arcs[survey.lasts] - skeleton.arcs[survey.firsts])[crossing]
+    # A stem that runs along its support touches it in many places, and crosses it in none.
+    buried = (depths > 2 * survey.girths[crossing]) & (depths < 0.45 * spans) & (np.bincount(owners)[owners] < 8)
+    deepest = group_best(owners[buried], depths[buried], len(feet))
+    return np.where(deepest < 0, feet, np.append(crossing[buried], 0)[deepest])
+
+
+def _supported(survey: Survey, gaps: Floats, surely_held: bool) -> Mask:
     """Stout ends at or near which the plant meets something that stays put."""
-    touching = np.zeros(len(survey.points), bool)
-    if not clues.support_distance:
-        return touching
-    thick = np.flatnonzero(survey.girths > 0.2 * survey.girths.max())
-    gaps = clues.support_distance(rows(survey.points, thick))
-    touching[thick] = gaps < 1.3 * survey.girths[thick] + 2 * survey.proxy.spacing
+    touching = gaps < 1.3 * survey.girths + 2 * survey.proxy.spacing
     counts, ends = np.append(0, np.cumsum(touching)), np.zeros_like(touching)
     ends[survey.ends] = counts[survey.quarters[1]] > counts[survey.quarters[0]]
-    if (ends & survey.stout).any() or not clues.surely_held:
+    if (ends & survey.stout).any() or not surely_held:
         return ends & survey.stout
     return ends if ends.any() else touching
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import Floats, Mask, stacked
+from ..core.arrays import Floats, Mask, group_best, renumbered, stacked
 from ..core.plant import Hints
 from ..core.surface import Surface
 from ..errors import GrowthError, check_vertex_count
@@ -177,6 +177,15 @@ class _Marks:
         return np.any(masks, axis=0) if masks else None
 
 
+def _line_starts(player: Any, text: Any, into: Floats) -> Floats:
+    """The leftmost point of each line, from which text is written."""
+    across, up, _ = attributes.positions(player.data).T
+    spacing = max(text.data.size * text.data.space_line, 1e-6)
+    # Measured from a little above the tallest letter, so that no line's top strays into the last.
+    lines = renumbered(((up.max() - up) / spacing + 0.04).clip(max=1e4).astype(int))[0]
+    return attributes.placed(player, into)[group_best(lines, -across, int(lines.max()) + 1)]
+
+
 def _picked_roots(
     cast: Cast, marks: _Marks, surface: Surface, into: Floats, values: Values
 ) -> Floats:
@@ -184,13 +193,10 @@ def _picked_roots(
     if values["roots"] == "CURSOR":
         return attributes.transformed(np.array([here.scene().cursor.location]), into)
     if values["roots"] == "AUTO":
-        originals = [obj for team in cast.values() for obj in team]
-        if len(originals) < len(cast) or any(obj.type != "FONT" for obj in originals):
+        texts = {player: team[0] for player, team in cast.items() if team and team[0].type == "FONT"}
+        if len(texts) < len(cast):
             return np.empty((0, 3))
-        # Text is written from its top left corner.
-        box = np.array(first.bound_box)
-        corner = np.array([[box[:, 0].min(), box[:, 1].max(), 0]])
-        return attributes.transformed(corner, into @ np.array(first.matrix_world))
+        return np.concatenate([_line_starts(player, text, into) for player, text in texts.items()])
     picked = (
         marks.selected() if values["roots"] == "SELECTED" else marks.group(values["root_group"])
     )

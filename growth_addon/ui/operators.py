@@ -40,7 +40,7 @@ class Forwarding(bpy.types.Operator):
             for name in SETTINGS
             if hasattr(self, name) and self.properties.is_property_set(name)
         ]
-        waiting = properties.pending() if self.from_panel and not properties.active_plant() else {}
+        waiting = properties.pending() if not properties.active_plant() else {}
         return waiting | {name: getattr(self, name) for name in names}
 
     def invoke(self, context: Any, event: Any) -> Any:
@@ -56,7 +56,7 @@ class Forwarding(bpy.types.Operator):
         finally:
             watching.forget()
         properties.complaint.clear()
-        if self.from_panel and properties.active_plant():
+        if properties.active_plant():
             properties.clear_pending()
         return {"FINISHED"}
 

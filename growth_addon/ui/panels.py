@@ -54,7 +54,9 @@ class _GrowthPanel(bpy.types.Panel):
 
     def _materials(self, layout: Any, name: str) -> None:
         marked = properties.current()[name]
-        slots = (slot for obj in properties.objects_at_hand()[:200] for slot in obj.material_slots)
+        plant = properties.active_plant()
+        objects = plant.players if plant else properties.objects_at_hand()
+        slots = (slot for obj in objects for slot in obj.material_slots)
         materials = sorted({slot.material.name for slot in slots if slot.material} | set(marked))
         column = layout.column(align=True)
         if materials:

@@ -192,6 +192,12 @@ def test_a_vine_grows_down_from_a_ceiling_that_stays(way):
     assert points_of(obj, FIRST)[~still, 2].min() > 3.9
 
 
+def test_a_buried_stem_starts_where_it_leaves_the_soil(pole):
+    objects.add(shapes.sheet(2).moved((0, 0, 1)), "soil")
+    api.grow()
+    assert start_of(pole) == pytest.approx((0, 0, 1), abs=0.08)
+
+
 def test_something_unselected_that_touches_the_trunk_is_no_root(tree):
     objects.add(shapes.ball(6).moved((0.5, 0, 2), 0.5), "nest")
     api.grow()
@@ -366,7 +372,9 @@ def test_a_copy_has_its_own_timing(request, plant, linked):
 
 def test_panel_properties_reach_the_plant(pole, scene):
     scene.growth.girth = 0.8
-    bpy.ops.growth.grow("INVOKE_DEFAULT")
+    bpy.ops.growth.grow()
+    assert radii(pole, MIDDLE)[0] == pytest.approx(0.12, abs=0.01)
+    assert "growth_pending" not in scene
     scene.growth.frame_end = 31
     scene.growth.detail = 2
     assert grown(pole, 31).all()

@@ -247,10 +247,12 @@ def test_the_users_action_gains_no_key(pole):
 
 def test_text_is_written_from_left_to_right():
     text()
+    bpy.data.curves["text"].body = "Growing\nwords"
     (player,) = api.grow(bpy.data.objects["text"]).players
     across, done = attributes.positions(player.data)[:, 0], grown(player, MIDDLE)
     assert done.any()
     assert across[done].max() < 0.7 * across.max()
+    assert done[across < 0.3].all()
 
 
 def test_linked_data(tree, tmp_path):
