@@ -24,13 +24,15 @@ from .scene.changes import leave_edit_mode, transaction
 from .scene.growing import Job, OnProgress
 from .scene.records import Plant
 from .scene.state import Status
-from .settings import Values, checked
+from .settings import LIVE, Values, checked
 
 __all__ = [
     "ENGINES", "Baked", "Exported", "GrowthError", "Plant", "Status", "animate",
     "bake_shape_keys", "bake_size", "baking", "bind", "build_skeleton", "configure", "export",
     "exporting", "get_settings", "grow", "remove", "remove_shape_keys", "status",
 ]  # fmt: skip
+
+_PLAYBACK = {"frame_start", "frame_end", "delay_group", *(setting.name for setting in LIVE)}
 
 Objects = Object | Iterable[Object] | None
 
@@ -81,6 +83,11 @@ def configure(objects: Objects = None, **settings: Any) -> None:
     """Change a plant's settings. Live ones act at once; the others wait for `bind`."""
     plant, given = selection.the_plant(_listed(objects)), _checked(settings)
     values = state.settings_of(plant) | given
+    if state.is_baked(plant) and given.keys() & _PLAYBACK:
+        raise GrowthError(
+            f'"{plant.lead.name}" plays baked shape keys, which this would not change. '
+            "Press Remove Shape Keys first."
+        )
     with transaction() as changes:
         state.store_settings(changes, plant.lead, values)
         if modifier := playback.modifier_of(plant.lead):

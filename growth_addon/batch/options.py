@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import zlib
 from collections import Counter
 from dataclasses import dataclass
@@ -92,6 +93,8 @@ def parser() -> argparse.ArgumentParser:
 
 
 def settings_from(options: argparse.Namespace) -> Values:
+    if options.frames and not 0 <= options.frames[0] < options.frames[1]:
+        raise GrowthError("--frames takes a start of 0 or more, and an end after it.")
     given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
     return checked(
         dict(zip(("frame_start", "frame_end"), options.frames or (), strict=False)) | given
@@ -100,41 +103,37 @@ def settings_from(options: argparse.Namespace) -> Values:
 
 def tasks_from(options: argparse.Namespace) -> list[Task]:
     sources = _sources(options.inputs)
+    outputs = _outputs(options, sources)
+    previews = [_preview(options.preview, output, len(sources)) for output in outputs]
+    taken = dict.fromkeys((source.resolve() for source in sources), "an input")
+    for path in filter(None, [*outputs, *previews, options.report]):
+        if kind := taken.get(path.resolve()):
+            raise GrowthError(f'"{path}" is {kind}, which is never replaced. Write somewhere else.')
+        taken[path.resolve()] = "another output"
+    return list(map(Task, sources, outputs, previews))
+
+
+def _outputs(options: argparse.Namespace, sources: list[Path]) -> list[Path]:
     output = Path(options.output).absolute()
-    if output.suffix.lower()[1:] in FORMATS and not output.is_dir():
-        if len(sources) > 1:
-            raise GrowthError(
-                f'{len(sources)} inputs cannot all be written to "{output}". Give a folder.'
-            )
-        outputs = [output]
-    elif (
-        output.suffix
-        and len(options.inputs) == 1
-        and options.inputs[0].is_file()
-        and not output.is_dir()
+    kind, wanted = output.suffix.lower()[1:], "glb" if options.engine else options.format
+    if options.engine and options.format not in (None, "glb"):
+        raise GrowthError("--engine writes .glb files. Leave out --format.")
+    one_file = len(options.inputs) == 1 and not options.inputs[0].is_dir()
+    if (
+        output.is_dir()
+        or options.output.endswith(("/", os.sep))
+        or not (kind in FORMATS or (kind and one_file))
     ):
+        return [output / f"{name}.{wanted or 'blend'}" for name in _distinct_names(sources)]
+    if len(sources) > 1:
         raise GrowthError(
-            f'"{output.name}" is not a kind of file that Growth writes. End it in .blend, '
-            ".glb or .fbx."
+            f'{len(sources)} inputs cannot all be written to "{output}". Give a folder.'
         )
-    else:
-        suffix = options.format or ("glb" if options.engine else "blend")
-        outputs = [output / f"{name}.{suffix}" for name in _distinct_names(sources)]
-    if options.engine and outputs[0].suffix.lower() != ".glb":
+    if kind not in (allowed := [wanted] if wanted else FORMATS):
         raise GrowthError(
-            f'--engine writes .glb files, not "{outputs[0].name}". Change the output.'
+            f'"{output.name}" must end in .{" or .".join(allowed)}. Change the output.'
         )
-    tasks = [
-        Task(s, o, _preview(options.preview, o, len(sources)))
-        for s, o in zip(sources, outputs, strict=True)
-    ]
-    inputs = {source.resolve() for source in sources}
-    for path in filter(None, [options.report, *outputs, *(task.preview for task in tasks)]):
-        if path.resolve() in inputs:
-            raise GrowthError(
-                f'"{path}" is an input, and inputs are never replaced. Write somewhere else.'
-            )
-    return tasks
+    return [output]
 
 
 def _sources(inputs: list[Path]) -> list[Path]:

@@ -34,14 +34,14 @@ def main(arguments: list[str]) -> int:
         settings, tasks = settings_from(options), tasks_from(options)
         if options.report:
             # A resumed run writes its report again.
-            staging.check_writable(options.report, options.overwrite or options.skip_existing)
+            staging.check_free(options.report, options.overwrite or options.skip_existing)
     except GrowthError as error:
         _complain(str(error))
         return BAD_USAGE
     entries = [_attempt(task, options, settings) for task in tasks]
     if options.report:
         try:
-            with staging.staged(options.report, overwrite=True) as stage:
+            with staging.staged(options.report, overwrite=True, make_folder=True) as stage:
                 stage(options.report).write_text(json.dumps({"inputs": entries}, indent=2), "utf-8")
         except GrowthError as error:
             _complain(str(error))

@@ -105,7 +105,7 @@ def outward_normals(surface: Surface, outward: Floats) -> Floats:
     """
     sums = np.zeros_like(surface.points)
     for part in chunks(len(surface.starts) - 1):
-        triangles = surface.fans(surface.starts[:-1][part], part).astype(np.int64)
+        triangles = surface.fans(part).astype(np.int64)
         normals = surface.area_normals(triangles)
         for corner in triangles:
             signs = np.copysign(np.float32(1), dot(normals, rows(outward, corner)))

@@ -34,6 +34,7 @@ _SAMPLES_PER_NODE = 32
 _SMOOTHING = 0.45  # radii
 _SLANTED_END = 2.0  # radii: rings this near an end may be partial
 _CAPPED_END = 0.8  # radii: samples this near an end may lie on its cap
+_OUT_OF_ROUND = 0.15  # radii: a section this far from a circle is trusted half as much
 _MOST_HANDOVERS = 24
 
 
@@ -202,11 +203,17 @@ def _centred(skeleton: Skeleton, samples: Floats, homes: Ints, width: float) -> 
     trust *= ~(capped & (skeleton.radii > 2 * width))[homes]
     support = at_nodes(trust)
     radii = (at_nodes(trust * distances) + 0.1 * skeleton.radii) / (support + 0.1)
-    pulls = at_nodes(unit(offsets) * (trust * misfits(radii))[:, None])
-    points = skeleton.points + 2 * pulls / (support + 1)[:, None]
-    # A node with all its samples to one side is outside the tube, where the fit has no grip.
+    errors = misfits(radii)
+    pulls = at_nodes(unit(offsets) * (trust * errors)[:, None]) / (support + 1)[:, None]
+    # What moving the centre cannot explain says how little like a tube the surface is here.
+    unexplained = (at_nodes(trust * errors**2) / (support + 1) - 2 * dot(pulls, pulls)).clip(min=0)
+    roundness = 1 / (
+        1 + (unexplained / (_OUT_OF_ROUND * radii + TINY) ** 2) ** 2 * (radii > 2 * width)
+    )
+    points = skeleton.points + 2 * pulls * roundness[:, None]
+    # A node with all its samples to one side is outside a thin tube, where the fit has no grip.
     sides = at_nodes(unit(offsets) * trust[:, None]) / (support + 1)[:, None]
-    points += sides * (radii * (4 * length(sides) - 2.2).clip(0, 1))[:, None]
+    points += sides * (radii * (4 * length(sides) - 2.2).clip(0, 1) * (radii < 2 * width))[:, None]
     return _bridged(replace(skeleton, points=points, radii=radii), support > 1)
 
 

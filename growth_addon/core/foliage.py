@@ -46,7 +46,9 @@ def _points_on_leaves(surface: Surface, leaf_of_vertex: Ints) -> tuple[Floats, I
     # A card's stalk is usually drawn at the middle of an edge.
     middles = (rows(surface.points, first) + rows(surface.points, second)) / 2
     step = max(_TOUCHING, (surface.estimate_area() / _PROBES) ** 0.5)
-    large = surface.triangles[:, side_lengths(surface.points, surface.triangles).max(axis=0) > 3 * step]
+    large = surface.triangles[
+        :, side_lengths(surface.points, surface.triangles).max(axis=0) > 3 * step
+    ]
     inner, links = resample(surface.points, large, step)
     patches, count = components(len(surface.points) + len(inner), *links)
     leaf_of_patch = np.zeros(count, int)

@@ -81,7 +81,7 @@ def analyse(mesh: Surface, hints: Hints) -> Plant:
         leafy[index[~hints.leaves]] = False
         leafy = leafy[:-1]
     else:
-        leafy = find_leaves(surface, proxy.pieces[proxy.cell_of_vertex])
+        leafy = find_leaves(surface, proxy)
     wood, wood_index, foliage, foliage_index = surface, index, None, np.full(len(index), -1)
     if leafy.any() and (woody := surface.faces_within(~leafy)).any():
         (wood, to_wood), (foliage, to_foliage) = surface.part(woody), surface.part(~woody)

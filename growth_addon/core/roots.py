@@ -97,12 +97,18 @@ def _surfaced(survey: Survey, feet: Ints, gaps: Floats) -> Ints:
     """A stem whose foot is buried starts where it comes out of the soil."""
     skeleton, foot_of_branch = survey.skeleton, np.full(len(survey.skeleton.firsts), -1)
     foot_of_branch[skeleton.branches[feet]] = np.arange(len(feet))
-    crossing = np.flatnonzero((gaps < survey.proxy.spacing) & (foot_of_branch[skeleton.branches] >= 0))
+    crossing = np.flatnonzero(
+        (gaps < survey.proxy.spacing) & (foot_of_branch[skeleton.branches] >= 0)
+    )
     owners = foot_of_branch[skeleton.branches[crossing]]
     depths = np.abs(skeleton.arcs[crossing] - skeleton.arcs[feet[owners]])
     spans = (skeleton.arcs[survey.lasts] - skeleton.arcs[survey.firsts])[crossing]
     # A stem that runs along its support touches it in many places, and crosses it in none.
-    buried = (depths > 2 * survey.girths[crossing]) & (depths < 0.45 * spans) & (np.bincount(owners)[owners] < 8)
+    buried = (
+        (depths > 2 * survey.girths[crossing])
+        & (depths < 0.45 * spans)
+        & (np.bincount(owners)[owners] < 8)
+    )
     deepest = group_best(owners[buried], depths[buried], len(feet))
     return np.where(deepest < 0, feet, np.append(crossing[buried], 0)[deepest])
 

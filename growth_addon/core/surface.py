@@ -40,11 +40,12 @@ class Surface:
     @cached_property
     def triangles(self) -> Ints:
         """(3, t) vertex indices."""
-        parts = [self.fans(self.starts[:-1][part], part) for part in chunks(len(self.starts) - 1)]
+        parts = [self.fans(part) for part in chunks(len(self.starts) - 1)]
         return np.concatenate(parts, axis=1)
 
-    def fans(self, firsts: Ints, faces: Ints | slice) -> Ints:
-        """The triangles of some faces, given their first corners."""
+    def fans(self, faces: Ints | slice) -> Ints:
+        """(3, t) triangles of some faces."""
+        firsts = self.starts[:-1][faces]
         face, step = ragged(self.starts[1:][faces] - firsts - 2)
         first = firsts.astype(np.int64).take(face)
         return self.corners.take(np.array([first, first + step + 1, first + step + 2]))
@@ -59,7 +60,7 @@ class Surface:
         faces = np.arange(min(count, _AREA_SAMPLE))
         if count > _AREA_SAMPLE:
             faces = np.sort(np.random.default_rng(0).integers(count, size=_AREA_SAMPLE))
-        sampled = length(self.area_normals(self.fans(self.starts[faces], faces))).sum()
+        sampled = length(self.area_normals(self.fans(faces))).sum()
         return float(sampled) * count / len(faces)
 
     def faces_within(self, vertices: Mask) -> Mask:

@@ -87,10 +87,9 @@ def play_live(changes: Changes, players: list[Object]) -> None:
     scene = here.scene()
     frame, subframe = scene.frame_current, scene.frame_subframe
     changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))
+    evaluation.reveal(changes, players)
     for obj in players:
-        changes.set(obj, "hide_viewport", False)
-        for modifier in playback.own_modifiers(obj):
-            changes.set(modifier, "show_viewport", True)
+        playback.switch_on(changes, obj)
         for key in evaluation.baked_keys(obj):
             changes.set(key, "mute", True)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import numpy as np
@@ -76,17 +75,18 @@ def _offsets(frame: int, players: list[Any]) -> list[Floats]:
 
 def _swap_in_keys(changes: Changes, obj: Any, poses: dict[int, Floats]) -> None:
     old, had_keys = evaluation.baked_keys(obj), bool(obj.data.shape_keys)
-    names = add_keys(changes, obj, poses)
+    for key in add_keys(changes, obj, poses):
+        key.slider_max = evaluation.BAKED_MARK
     block = obj.data.shape_keys
     made_basis = not had_keys or records.get(block, "made_basis", False)
-    records.update(changes, block, baked=json.dumps(names), made_basis=made_basis)
+    records.update(changes, block, made_basis=made_basis)
     changes.on_success(lambda: removal.remove_keys(obj, old))
     for modifier in playback.own_modifiers(obj):
         changes.set(modifier, "show_viewport", False)
         changes.set(modifier, "show_render", False)
 
 
-def add_keys(changes: Changes, obj: Any, poses: dict[int, Floats]) -> list[str]:
+def add_keys(changes: Changes, obj: Any, poses: dict[int, Floats]) -> list[Any]:
     """A key for each frame's offsets, fading in from the frame before and out to the next."""
     active = obj.active_shape_key_index
     changes.on_failure(lambda: setattr(obj, "active_shape_key_index", active))
@@ -95,15 +95,15 @@ def add_keys(changes: Changes, obj: Any, poses: dict[int, Floats]) -> list[str]:
         changes.on_failure(obj.shape_key_clear)
     block, frames = obj.data.shape_keys, list(poses)
     basis = attributes.read_property(block.reference_key.points, "co", 3)
-    names, curves = list[str](), dict[str, keyframes.Keys]()
+    keys, curves = list[Any](), dict[str, keyframes.Keys]()
     for index, (frame, offsets) in enumerate(poses.items()):
-        if offsets.any() or (frame == frames[-1] and not names):
+        if offsets.any() or (frame == frames[-1] and not keys):
             key = obj.shape_key_add(name=f"Growth {frame}", from_mix=False)
             changes.on_failure(lambda key=key: obj.shape_key_remove(key))
             key.value = 0
             key.points.foreach_set("co", np.ascontiguousarray(basis + offsets, np.float32).ravel())
             around = frames[max(index - 1, 0) : index + 2]
             curves[key.path_from_id("value")] = [(at, float(at == frame)) for at in around]
-            names.append(key.name)
+            keys.append(key)
     keyframes.add_linear(changes, block, curves)
-    return names
+    return keys

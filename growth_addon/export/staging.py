@@ -18,13 +18,11 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".growth-{uuid.uuid4().hex[:12]}{path.suffix.lower()}")
 
 
-def check_writable(path: Path, overwrite: bool) -> None:
+def check_free(path: Path, overwrite: bool) -> None:
     if path.is_dir():
         raise GrowthError(f'"{path}" is a folder. Give the name of a file.')
     if path.exists() and not overwrite:
         raise GrowthError(f'"{path}" exists already. Give another name, or ask to overwrite it.')
-    if not path.parent.is_dir():
-        raise GrowthError(f'The folder "{path.parent}" does not exist. Make it, or choose another.')
 
 
 @contextmanager
@@ -33,7 +31,7 @@ def staged(target: Path, overwrite: bool, make_folder: bool = False) -> Iterator
     drafts: dict[Path, Path] = {}
 
     def stage(path: Path) -> Path:
-        check_writable(path, overwrite)
+        check_free(path, overwrite)
         if path not in drafts:
             draft = _beside(path)
             draft.touch()

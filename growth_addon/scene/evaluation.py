@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -15,25 +13,40 @@ from .changes import Changes, temporarily
 from .joining import Piece, materials_of
 from .node_builder import Tree, ensure_group
 
+# A shape key can hold no record, and its name may change, so baked ones have this odd slider limit.
+BAKED_MARK = 1 + 1 / 1024
 _WEIGHT = "growth_weight"
 
 
-def without_growth(changes: Changes, objects: Iterable[Object], finishing: bool) -> Any:
+def without_growth(changes: Changes, objects: list[Any], finishing: bool) -> Any:
     """Show the objects fully grown, with or without the modifiers after Growth; gives the graph."""
     for obj in objects:
-        changes.set(obj, "hide_viewport", False)
         muted = [playback.modifier_of(obj), *([] if finishing else playback.split_stack(obj)[1])]
         for modifier in filter(None, muted):
             changes.set(modifier, "show_viewport", False)
         for key in baked_keys(obj):
             changes.set(key, "mute", True)
+    return reveal(changes, objects)
+
+
+def reveal(changes: Changes, objects: list[Any]) -> Any:
+    """Have Blender evaluate objects however they are hidden; gives the graph."""
+    for obj in objects:
+        for name in records.get(obj, "held_hidden", "").split():
+            changes.set(obj.animation_data.drivers.find(name).driver, "expression", "0")
+        changes.set(obj, "hide_viewport", False)
+    top = here.scene().collection.objects
+    for obj in objects:
+        if not obj.visible_get() and obj.name not in top:
+            top.link(obj)
+            changes.on_failure(lambda obj=obj: top.unlink(obj))
     return bpy.context.evaluated_depsgraph_get()
 
 
 def baked_keys(obj: Object) -> list[Any]:
     keys = getattr(obj.data, "shape_keys", None)
-    names = set(json.loads(records.get(keys, "baked", "[]")))
-    return [key for key in keys.key_blocks if key.name in names] if keys and names else []
+    blocks = keys.key_blocks if keys and records.KEY in keys else ()
+    return [key for key in blocks if key.slider_max == BAKED_MARK]
 
 
 def instancers(graph: Any) -> set[Object]:

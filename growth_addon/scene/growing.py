@@ -16,6 +16,7 @@ from ..errors import GrowthError
 from ..settings import LIVE, Stage, Values
 from . import (
     attributes,
+    casting,
     curves,
     fingerprints,
     here,
@@ -93,7 +94,7 @@ class Job:
         self._remember_roots(study, lead)
         if rebuild:
             self.skeleton = curves.write_skeleton(self.changes, self._splines(study, lead), lead)
-        kept = {obj for obj in players if records.lead_of(obj) == lead}
+        kept = {obj for obj in players if records.lead_of(obj) == lead and records.is_lead(lead)}
         state.store_settings(self.changes, lead, self.values)
         curve = records.get(lead, "curve") or self.skeleton
         skeleton = self._read_skeleton(study, curve, lead)
@@ -122,8 +123,9 @@ class Job:
                 f'"{self.sources[0].name}" is not bound to a skeleton. Press Bind first, or Grow.'
             )
         players = self.former.plant.players
-        self._animate(players, set(players))
+        self._animate(players, set(players) if records.is_lead(players[0]) else set())
         storing.store_delays(self.changes, players, self.values["delay_group"])
+        self.changes.on_success(lambda: settle(players, []))
         return self._enrol(players[0], self.former.members)
 
     def _animate(self, players: list[Object], kept: set[Object]) -> None:
@@ -138,7 +140,7 @@ class Job:
 
     def _study(self, changes: Changes, pick_roots: bool) -> _Study:
         groups = [self.values[name] for name in GROUP_SETTINGS if self.values[name]]
-        if not (cast := stand_ins.cast(changes, self.sources, groups)):
+        if not (cast := casting.cast(changes, self.sources, groups)):
             raise GrowthError(
                 f'"{self.sources[0].name}" has no faces. Give it a surface, or select '
                 "another object."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,10 +34,7 @@ def materials_of(obj: Any) -> list[Material | None]:
 
 def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
     """Fill an empty mesh; `into` takes world space to that mesh's space."""
-    defaults = [
-        next(filter(None, (name(p.mesh) for p in pieces)), "")
-        for name in (_render_uv, _render_colour)
-    ]
+    defaults = [_default_name(pieces, of_mesh) for of_mesh in (_render_uv, _render_colour)]
     materials = list(dict.fromkeys(material for piece in pieces for material in piece.materials))
     matrices = [into @ np.array(piece.matrices) for piece in pieces]
     # Unevenly scaled smooth normals are not those that the scaled mesh would get by itself.
@@ -69,6 +67,17 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
         joined.color_attributes.default_color_name = joined.color_attributes.active_color_name = (
             defaults[1]
         )
+
+
+def _default_name(pieces: list[Piece], of_mesh: Callable[[Mesh], str]) -> str:
+    """A name for the meshes' default layers that none of them uses for another layer."""
+    owns = [of_mesh(piece.mesh) for piece in pieces]
+    name = next(filter(None, owns), "")
+    while any(
+        own != name and name in p.mesh.attributes for own, p in zip(owns, pieces, strict=True)
+    ):
+        name += "_"
+    return name
 
 
 def _render_uv(mesh: Mesh) -> str:

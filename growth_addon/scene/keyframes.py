@@ -59,6 +59,25 @@ def _find(owner: Any, path: str) -> tuple[Any, Any, Any]:
     return None, None, None
 
 
+def adopt(owner: Any) -> None:
+    """Once the user keys a path of ours in their own action, that overrules our NLA track.
+
+    Our keys then move over to join theirs, as they would have if there had been no track.
+    """
+    data = owner.animation_data
+    theirs = {curve.data_path: curve for curve in versions.curves_of(data)}
+    for track in _own_tracks(data) if theirs else ():
+        action, ours = track.strips[0].action, list(versions.curves_of(track.strips[0]))
+        if len(ours) == 1 and (curve := theirs.get(ours[0].data_path)):
+            taken = {key.co.x for key in curve.keyframe_points}
+            for key in ours[0].keyframe_points:
+                if key.co.x not in taken:
+                    curve.keyframe_points.insert(*key.co).interpolation = key.interpolation
+            data.nla_tracks.remove(track)
+            if not action.users:
+                bpy.data.actions.remove(action)
+
+
 def frame_range(owner: Any, path: str) -> tuple[int, int] | None:
     curve = _find(owner, path)[0]
     if not curve:

@@ -11,7 +11,7 @@ from . import curves, here, records, removal, state
 from .changes import Changes
 
 LEAD_FIELDS = ("settings", "curve", "skeleton", "picked_roots", "built_with", "bound_with",
-               "bound_mesh", "bound_skeleton", "default_frames")  # fmt: skip
+               "players", "bound_mesh", "bound_skeleton", "default_frames")  # fmt: skip
 
 
 class Former:
@@ -45,7 +45,9 @@ class Former:
         lead, skeleton, staying = members[0], fields["skeleton"], set(members)
         if skeleton and skeleton.parent in (None, *members, *self.members):
             curves.hand_over(changes, skeleton, lead)
-        records.update(changes, lead, **fields)
+        players = [obj for obj in members[1:] if records.get(obj, "table")]
+        listed = {str(index): obj for index, obj in enumerate(players)}
+        records.update(changes, lead, **fields | {"players": listed or None})
         state.store_settings(changes, lead, values)
         for obj in members[1:]:
             records.update(changes, obj, lead=lead, **dict.fromkeys(LEAD_FIELDS))

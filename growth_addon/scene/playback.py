@@ -28,6 +28,12 @@ def own_modifiers(obj: Object) -> list[Any]:
     return [m for m in obj.modifiers if records.role(getattr(m, "node_group", None))]
 
 
+def switch_on(changes: Changes, obj: Object) -> None:
+    for modifier in own_modifiers(obj):
+        changes.set(modifier, "show_viewport", True)
+        changes.set(modifier, "show_render", True)
+
+
 def split_stack(obj: Object) -> tuple[list[Any], list[Any]]:
     """The other modifiers: those that belong before Growth, and those that belong after it."""
     own = modifier_of(obj)
@@ -50,6 +56,7 @@ def animate(changes: Changes, players: list[Object], values: Values, kept: set[O
             if lead:
                 _drive(changes, modifier, lead)
         lead = lead or modifier
+        switch_on(changes, obj)
         set_input(changes, modifier, "Table", records.get(obj, "table"))
         if old and modifier != old and obj.modifiers.find(old.name) < place:
             place += 1

@@ -14,6 +14,7 @@ from ..core.surface import Surface
 from ..errors import GrowthError, check_vertex_count
 from ..settings import Values
 from . import attributes, evaluation, here, playback
+from .casting import MOST_IN_PLACE
 from .changes import temporarily
 from .joining import materials_of
 from .stand_ins import Cast
@@ -75,7 +76,10 @@ def read_plant(cast: Cast, values: Values, roots: Floats | None) -> Reading:
     objects = [obj for player in players for obj in cast[player] or [player]]
     # In a plant of many objects each leaf has an origin, which says nothing about the root.
     origins = np.array(
-        [obj.matrix_world.translation for obj in (objects if len(objects) <= 16 else players)]
+        [
+            obj.matrix_world.translation
+            for obj in (objects if len(objects) <= MOST_IN_PLACE else players)
+        ]
     )
     support = support_distance(surface, static, {*players, *objects}, into)
     hints = Hints(values["detail"], static, leaves, roots, origins + into[:3, 3], support)
@@ -193,7 +197,9 @@ def _picked_roots(
     if values["roots"] == "CURSOR":
         return attributes.transformed(np.array([here.scene().cursor.location]), into)
     if values["roots"] == "AUTO":
-        texts = {player: team[0] for player, team in cast.items() if team and team[0].type == "FONT"}
+        texts = {
+            player: team[0] for player, team in cast.items() if team and team[0].type == "FONT"
+        }
         if len(texts) < len(cast):
             return np.empty((0, 3))
         return np.concatenate([_line_starts(player, text, into) for player, text in texts.items()])

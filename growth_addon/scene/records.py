@@ -10,10 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 from bpy.types import ID, Object
 
 from ..errors import GrowthError
-from . import here
 from .changes import Changes
 
 FORMAT = 1
@@ -57,14 +57,27 @@ def check_format(obj: Object) -> None:
         )
 
 
+def is_lead(obj: Object | None) -> bool:
+    return get(obj, "settings") is not None
+
+
 def lead_of(obj: Object | None) -> Object | None:
-    """The object that holds the settings and controls of the plant that `obj` is part of."""
+    """The object that holds the settings and controls of the plant that `obj` is part of.
+
+    What has lost its lead, or was copied without it, is a plant by itself.
+    """
     if obj and role(obj) == "SKELETON":
         obj = obj.parent
-    if obj is None or get(obj, "settings") is not None:
+    if obj is None or is_lead(obj):
         return obj
-    lead = get(obj, "lead")
-    return lead if get(lead, "settings") is not None else None
+    lead, table = get(obj, "lead"), get(obj, "table")
+    if is_lead(lead) and (not table or obj in get(lead, "players", {}).values()):
+        return lead
+    return obj if table or get(obj, "hidden_before") else None
+
+
+def _in_any_scene() -> list[Object]:
+    return list(dict.fromkeys(obj for scene in bpy.data.scenes for obj in scene.objects))
 
 
 @dataclass(frozen=True)
@@ -76,13 +89,13 @@ class Plant:
     @property
     def members(self) -> list[Object]:
         """The user's objects and their stand-ins, the lead first."""
-        others = [obj for obj in here.scene().objects if get(obj, "lead") == self.lead]
+        others = [obj for obj in _in_any_scene() if get(obj, "lead") == self.lead]
         return [self.lead, *(obj for obj in others if lead_of(obj) == self.lead)]
 
     @property
     def players(self) -> list[Any]:
         """The objects that show the growth."""
-        present = set(here.scene().objects)
+        present = set(_in_any_scene())
         return [
             obj for obj in self.members if obj in present and get(obj, "stand_in") not in present
         ]
@@ -110,7 +123,7 @@ def plants_of(objects: Iterable[Object]) -> list[Plant]:
 
 def sources_by_stand_in() -> dict[Object, list[Object]]:
     sources: dict[Object, list[Object]] = {}
-    for obj in here.scene().objects:
+    for obj in _in_any_scene():
         if stand_in := get(obj, "stand_in"):
             sources.setdefault(stand_in, []).append(obj)
     return sources

@@ -69,6 +69,8 @@ def show_again(obj: Object) -> None:
         obj.hide_viewport, obj.hide_render = map(bool, hidden)
         record: Any = obj[records.KEY]
         del record["hidden_before"]
+        for name in record.pop("held_hidden", "").split():
+            obj.driver_remove(name)
         record.pop("stand_in", None)
 
 
@@ -109,13 +111,9 @@ def sweep(skeletons: Iterable[Object | None]) -> None:
         return [obj for obj in set(candidates) - used if obj and not obj.library]
 
     def made_as(role: str) -> list[Object]:
-        return [
-            obj
-            for obj in bpy.data.objects
-            if records.role(obj) == role and not records.in_scene(obj)
-        ]
+        return [obj for obj in bpy.data.objects if records.role(obj) == role]
 
-    delete(unused(made_as("STAND_IN"), "stand_in"))
+    delete(unused((obj for obj in made_as("STAND_IN") if not records.in_scene(obj)), "stand_in"))
     delete(
         unused(skeletons, "skeleton")
         + unused(made_as("TABLE"), "table")

@@ -16,7 +16,7 @@ _WITH_SURFACE = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 
 def can_grow(obj: Object) -> bool:
     instances = obj.instance_type == "COLLECTION" and obj.instance_collection is not None
-    return records.role(obj) != "SKELETON" and (obj.type in _WITH_SURFACE or instances)
+    return records.role(obj) in ("", "STAND_IN") and (obj.type in _WITH_SURFACE or instances)
 
 
 def sources_among(objects: list[Object]) -> list[Object]:

@@ -1,4 +1,4 @@
-"""Decide which objects can grow in place, and make evaluated copies to play for the others."""
+"""Evaluated copies that play for objects which cannot hold the growth themselves."""
 
 from __future__ import annotations
 
@@ -7,139 +7,77 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ..errors import check_vertex_count
-from . import evaluation, fingerprints, playback, records
+from . import evaluation, fingerprints, keyframes, painting, playback, records
 from .changes import Changes, temporarily
 from .growth_nodes import FOLLOW, build_follow
 from .joining import Piece, join
 from .node_builder import ensure_group
 
-MOST_IN_PLACE = 16  # more objects than this play faster joined than with a modifier each
 _MOVING = {
     "ARMATURE", "CAST", "CLOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM", "LATTICE",
     "MESH_CACHE", "MESH_DEFORM", "MESH_SEQUENCE_CACHE", "NODES", "SIMPLE_DEFORM", "SOFT_BODY",
     "SURFACE_DEFORM", "WARP", "WAVE",
 }  # fmt: skip
+_LOOKS = ("color", "pass_index", "is_holdout", "is_shadow_catcher", "visible_camera",
+          "visible_diffuse", "visible_glossy", "visible_shadow", "visible_transmission",
+          "visible_volume_scatter")  # fmt: skip
+HIDING = ("hide_viewport", "hide_render")
 
-Cast = dict[Object, list[Object]]  # each player, with the originals that it stands in for
-
-
-def cast(changes: Changes, sources: list[Object], groups: list[str]) -> Cast:
-    """Players for all sources that have faces. `groups` are the vertex groups to carry over."""
-    kept = _stand_ins_still_right(sources, groups)
-    replaced = {source for originals in kept.values() for source in originals}
-    sources = [obj for obj in sources if obj not in replaced]
-    crowded = len(sources) > MOST_IN_PLACE
-    in_place = _fit_to_play([obj for obj in sources if not crowded or _bends(obj)])
-    teams: dict[Any, list[Object]] = {}
-    for obj in sources:
-        if obj not in in_place:
-            teams.setdefault(_mover(obj) if crowded and not _bends(obj) else obj, []).append(obj)
-    return {obj: [] for obj in in_place} | kept | _copies(changes, list(teams.values()), groups)
-
-
-def _stand_ins_still_right(sources: list[Object], groups: list[str]) -> Cast:
-    """Kept where possible, since the user may have moved, keyed or painted them."""
-    chosen, kept = set(sources), Cast()
-    for stand_in, originals in records.sources_by_stand_in().items():
-        if not (records.in_scene(stand_in) and chosen.issuperset(originals)):
-            continue
-        lacking = [name for name in groups if not evaluation.has_group(stand_in, name)]
-        complete = not any(evaluation.has_group(obj, name) for name in lacking for obj in originals)
-        if complete and not is_outdated(stand_in, originals):
-            kept[stand_in] = originals
-    return kept
+Cast = dict[Object, list[Any]]  # each player, with the originals that it stands in for
 
 
 def is_outdated(stand_in: Object, originals: list[Object]) -> bool:
-    return records.get(stand_in, "copied_from") != fingerprints.of_objects(originals)
+    return records.get(stand_in, "copied_from") != fingerprints.of_originals(originals)
 
 
-def _bends(obj: Any) -> bool:
+def bends(obj: Any) -> bool:
     """Whether the object's shape may change over time."""
     keys = getattr(obj.data, "shape_keys", None)
     moving = (m.type in _MOVING and m.show_viewport for m in playback.split_stack(obj)[0])
     return any(moving) or bool(keys and keys.animation_data)
 
 
-def _mover(obj: Any) -> Object | None:
-    """The object, or the nearest of its parents, that moves by itself."""
-    while obj and not (obj.animation_data or obj.constraints or obj.parent_type != "OBJECT"):
-        obj = obj.parent
-    return obj
-
-
-def _fit_to_play(objects: list[Any]) -> list[Object]:
-    """Those whose own mesh can hold the binding: unshared, and with the topology that shows."""
-    objects = [
-        obj
-        for obj in objects
-        if obj.type == "MESH"
-        and len(obj.data.polygons)
-        and not (obj.data.library or obj.data.override_library or obj.is_instancer)
-        and obj.data.users - obj.data.use_fake_user == 1
-        and not any(m.type in ("SUBSURF", "MULTIRES") for m in playback.split_stack(obj)[0])
-    ]
-    if not (modified := [obj for obj in objects if playback.split_stack(obj)[0]]):
-        return objects
-    with temporarily() as changes:
-        graph = evaluation.without_growth(changes, modified, finishing=False)
-        unfit = evaluation.instancers(graph)
-        unfit |= {
-            obj for obj in modified if _counts(obj.evaluated_get(graph).data) != _counts(obj.data)
-        }
-    return [obj for obj in objects if obj not in unfit]
-
-
-def _counts(mesh: Any) -> tuple[int, ...]:
-    return len(mesh.vertices), len(mesh.edges), len(mesh.loops)
-
-
-def _copies(changes: Changes, teams: list[list[Object]], groups: list[str]) -> Cast:
+def copies_of(changes: Changes, teams: list[list[Object]], groups: list[str]) -> Cast:
+    """A stand-in for each team. One that is there already keeps its place, controls and keys."""
     if not (sources := [obj for team in teams for obj in team]):
         return {}
-    meshes: list[tuple[list[Object], Any, Any]] = []
+    former = records.sources_by_stand_in()
+    existing = {frozenset(team): obj for obj, team in former.items() if records.in_scene(obj)}
+    copies: list[tuple[list[Object], Any, Any]] = []
     with temporarily() as looking:
         evaluation.without_growth(looking, sources, finishing=True)
-        weights = {name: evaluation.group_weights(sources, name) for name in groups}
-        pieces = evaluation.pieces_of(bpy.context.evaluated_depsgraph_get(), sources)
-        _check_size(pieces)
-        for name, of_object in weights.items():
-            for obj, values in of_object.items():
-                if pieces[obj] and len(values) == len(pieces[obj][0].mesh.vertices):
-                    pieces[obj][0].weights[name] = values
+        pieces = _weighted_pieces(sources, groups)
         for team in filter(None, ([obj for obj in team if pieces[obj]] for team in teams)):
-            anchor = _common_ancestor(team)
-            matrix = (
-                anchor or max(team, key=lambda obj: len(pieces[obj][0].mesh.vertices))
-            ).matrix_world.copy()
-            mesh = changes.created(bpy.data.meshes.new(f"{team[0].name} Growth"))
-            join(
-                [piece for obj in team for piece in pieces[obj]],
-                mesh,
-                np.linalg.inv(np.array(matrix)),
+            largest = max(team, key=lambda obj: len(pieces[obj][0].mesh.vertices))
+            matrix = np.array((_common_ancestor(team) or largest).matrix_world)
+            matrix = np.reshape(
+                records.get(existing.get(frozenset(team)), "copied_at", matrix), (4, 4)
             )
-            meshes.append((team, mesh, matrix))
-    existing = {
-        frozenset(team): obj
-        for obj, team in records.sources_by_stand_in().items()
-        if records.in_scene(obj)
-    }
+            mesh = changes.created(bpy.data.meshes.new(f"{team[0].name} Growth"))
+            join([piece for obj in team for piece in pieces[obj]], mesh, np.linalg.inv(matrix))
+            copies.append((team, mesh, matrix))
     players = Cast()
-    for team, mesh, matrix in meshes:
-        obj = existing.get(frozenset(team))
-        players[
-            _renewed(changes, obj, team, mesh) if obj else _stand_in(changes, team, mesh, matrix)
-        ] = team
+    for team, mesh, matrix in copies:
+        obj = existing.get(frozenset(team)) or _new_stand_in(changes, team, mesh, matrix)
+        _refresh(changes, obj, team, mesh)
+        players[obj] = team
     return players
 
 
-def _check_size(pieces: dict[Object, list[Piece]]) -> None:
-    total = 0
+def _weighted_pieces(sources: list[Object], groups: list[str]) -> dict[Object, list[Piece]]:
+    weights = {name: evaluation.group_weights(sources, name) for name in groups}
+    pieces, total = evaluation.pieces_of(bpy.context.evaluated_depsgraph_get(), sources), 0
     for obj, own in pieces.items():
         total += sum(len(piece.mesh.vertices) * len(piece.matrices) for piece in own)
         check_vertex_count(obj.name, total)
+    for name, of_object in weights.items():
+        for obj, values in of_object.items():
+            if pieces[obj] and len(values) == len(pieces[obj][0].mesh.vertices):
+                pieces[obj][0].weights[name] = values
+    return pieces
 
 
 def _common_ancestor(objects: list[Object]) -> Object | None:
@@ -150,35 +88,41 @@ def _common_ancestor(objects: list[Object]) -> Object | None:
     return next((obj for obj in lineage(objects[0]) if obj in shared), None)
 
 
-def _stand_in(changes: Changes, team: list[Any], mesh: Any, matrix: Any) -> Object:
-    first, collections = team[0], team[0].users_collection
-    obj = changes.new_object(mesh.name, mesh, next((c for c in collections if not c.library), None))
+def _new_stand_in(changes: Changes, team: list[Any], mesh: Any, matrix: Any) -> Object:
+    first = team[0]
+    collection = next((c for c in first.users_collection if not c.library), None)
+    obj = changes.new_object(mesh.name, mesh, collection)
     records.stamp(obj, "STAND_IN")
     obj.parent = _common_ancestor(team)
     if not obj.parent:
-        obj.matrix_world = matrix
-    obj.color, obj.pass_index = first.color, first.pass_index
+        obj.matrix_world = Matrix(matrix.tolist())
+        records.update(changes, obj, copied_at=matrix.ravel().tolist())
+    for name in _LOOKS:
+        setattr(obj, name, getattr(first, name))
+    # Materials can read an object's custom properties.
+    for name, value in first.items():
+        if isinstance(value, int | float) or hasattr(value, "to_list"):
+            obj[name] = value
     if len(team) == 1:
         _keep_render_detail(obj, first)
-    return _renewed(changes, obj, team, mesh)
+    return obj
 
 
-def _renewed(changes: Changes, obj: Any, team: list[Any], mesh: Any) -> Object:
-    """Give a stand-in a fresh copy of its originals. It keeps its place, its controls and its
-    keys."""
-    if (old := obj.data) != mesh:
-        changes.set(obj, "data", mesh)
-        changes.on_success(lambda: old.users or bpy.data.meshes.remove(old))
-    records.update(changes, obj, copied_from=fingerprints.of_objects(team))
-    for modifier in playback.own_modifiers(obj):
-        changes.set(modifier, "show_viewport", True)
-        changes.set(modifier, "show_render", True)
-    if len(team) == 1 and (_bends(team[0]) or records.get(obj, "twin")):
-        _follow(changes, obj, team[0])
+def _refresh(changes: Changes, obj: Any, team: list[Any], mesh: Any) -> None:
+    """Swap in the fresh copy if it differs from the last one."""
+    old, content = obj.data, fingerprints.of_content(mesh)
     if len(team) == 1 and hasattr(data := team[0].data, "texspace_size"):
         mesh.use_auto_texspace = False
         mesh.texspace_location, mesh.texspace_size = data.texspace_location, data.texspace_size
-    return obj
+    if content != records.get(obj, "copied_content"):
+        painting.swap_mesh(changes, obj, mesh)
+    changes.on_success(lambda: bpy.data.batch_remove([m for m in {old, mesh} if not m.users]))
+    records.update(
+        changes, obj, copied_from=fingerprints.of_originals(team), copied_content=content
+    )
+    if len(team) == 1 and (bends(team[0]) or records.get(obj, "twin")):
+        _follow(changes, obj, team[0])
+    playback.switch_on(changes, obj)
 
 
 def _keep_render_detail(stand_in: Any, source: Any) -> None:
@@ -196,6 +140,7 @@ def _follow(changes: Changes, stand_in: Any, source: Any) -> None:
     """Follow a twin of the source that renders as the viewport shows it, vertex for vertex."""
     twin = changes.created(source.copy())
     records.stamp(twin, "TWIN")
+    twin.hide_viewport = twin.hide_render = True  # appending links it to the scene
     records.update(changes, stand_in, twin=twin)
     for modifier in twin.modifiers:
         modifier.show_render = modifier.show_viewport = (
@@ -215,7 +160,19 @@ def _follow(changes: Changes, stand_in: Any, source: Any) -> None:
 def hide_originals(changes: Changes, players: Cast) -> None:
     for stand_in, originals in players.items():
         for obj in originals:
-            shown = records.get(obj, "hidden_before", [obj.hide_viewport, obj.hide_render])
-            records.update(changes, obj, stand_in=stand_in, hidden_before=list(shown))
-            changes.set(obj, "hide_viewport", True)
-            changes.set(obj, "hide_render", True)
+            before = records.get(obj, "hidden_before", [getattr(obj, name) for name in HIDING])
+            held = records.get(obj, "held_hidden", "").split()
+            for name in HIDING:
+                changes.set(obj, name, True)
+                # Keys would show it again on the next frame; a driver overrules them.
+                if keyframes.frame_range(obj, name) and not obj.animation_data.drivers.find(name):
+                    obj.driver_add(name).driver.expression = "1"
+                    changes.on_failure(lambda obj=obj, name=name: obj.driver_remove(name))
+                    held.append(name)
+            records.update(
+                changes,
+                obj,
+                stand_in=stand_in,
+                hidden_before=list(before),
+                held_hidden=" ".join(held) or None,
+            )

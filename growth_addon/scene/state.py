@@ -34,11 +34,11 @@ def settings_of(plant: Plant | None) -> Values:
     values = DEFAULTS | {"frame_start": scene.frame_start, "frame_end": scene.frame_end}
     if not plant:
         return values
-    stored = json.loads(records.get(plant.lead, "settings"))
+    stored = json.loads(records.get(plant.lead, "settings", "{}"))
     values |= {name: type(DEFAULTS[name])(stored[name]) for name in stored.keys() & DEFAULTS.keys()}
     curve = records.in_scene(records.get(plant.lead, "curve"))
     values["curve"] = curve.name if curve else ""
-    if modifier := playback.modifier_of(plant.lead):
+    if records.is_lead(plant.lead) and (modifier := playback.modifier_of(plant.lead)):
         values |= playback.controls(modifier)
     return values
 
@@ -64,6 +64,10 @@ def skeleton_digest(skeleton: Any) -> str:
     placement = [round(value, 5) for row in skeleton.matrix_basis for value in row]
     # A curve of the user's own does not follow the plant, so only its shape can be compared.
     return fingerprints.of_objects([skeleton]) + (repr(placement) if records.role(skeleton) else "")
+
+
+def is_baked(plant: Plant) -> bool:
+    return bool(evaluation.baked_keys(plant.lead))
 
 
 def is_bound(plant: Plant) -> bool:
@@ -97,6 +101,6 @@ def status_of(plant: Plant) -> Status:
         return Status.MESH_CHANGED
     if skeleton and records.get(lead, "bound_skeleton") != skeleton_digest(skeleton):
         return Status.SKELETON_CHANGED
-    if evaluation.baked_keys(lead):
+    if is_baked(plant):
         return Status.BAKED
     return Status.GROWING if playback.modifier_of(lead) else Status.BOUND

@@ -56,6 +56,7 @@ def _table_object(changes: Changes, body: Body, binding: Binding, frame: Frame) 
             attributes.write(mesh, name, values, data_type)
     obj = changes.new_object(mesh.name, mesh)
     records.stamp(obj, "TABLE")
+    obj.hide_viewport = obj.hide_render = True  # appending links it to the scene
     return obj
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ..scene import records, state
+from ..scene import keyframes, records, state
 from ..scene.records import Plant
 from . import overlay, properties
 
@@ -49,6 +49,8 @@ def _on_update(_scene: Any, graph: Any) -> None:
     overlay.forget()
     if any(map(graph.id_type_updated, ("MESH", "CURVE", "COLLECTION"))):
         _summaries.clear()
+    if graph.id_type_updated("ACTION") and (plant := properties.active_plant()):
+        keyframes.adopt(plant.lead)
     was_painting, _painting = _painting, bpy.context.mode == "PAINT_WEIGHT"
     if was_painting and not _painting:
         # Not from within the update itself, where the scene must stay as it is.

@@ -129,6 +129,12 @@ def test_files_are_replaced_only_when_asked_and_inputs_never(write, tmp_path, ca
     assert ["exists" in line or "is an input" in line for line in complaints(capsys)] == [True] * 3
 
 
+def test_a_new_folder_with_a_dot_in_its_name_takes_output_and_report(write, tmp_path):
+    assert run(write("in.stl"), "-o", f"{tmp_path}/v1.2/", "--report", tmp_path / "log/r.json") == 0
+    assert (tmp_path / "v1.2/in.blend").exists()
+    assert (tmp_path / "log/r.json").exists()
+
+
 def test_objects_settings_and_baking(tmp_path, leafy):
     bpy.ops.wm.save_as_mainfile(filepath=str(source := tmp_path / "in.blend"))
     options = [
@@ -168,6 +174,9 @@ def test_an_inputs_scripts_are_not_run(pole, tmp_path):
         ["-o", "out.abc"],
         ["-o", "out.fbx", "--engine", "godot"],
         ["-o", "out.blend", "--girth", "7"],
+        ["-o", "out.blend", "--format", "fbx"],
+        ["-o", "out.blend", "--report", "out.blend"],
+        ["-o", "out.blend", "--frames", "-10", "20"],
         [],
     ],
 )

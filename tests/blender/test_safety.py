@@ -122,7 +122,7 @@ def run_until(call, doomed):
             return
         caller = frame
         while caller:
-            if caller.f_code.co_qualname in ("Changes.undo", "Changes.finish"):
+            if caller.f_code.co_qualname in ("Changes.undo", "Changes.finish", "_on_update"):
                 return
             caller = caller.f_back
         resumed = code.co_flags & inspect.CO_GENERATOR  # it would be entered again while unwinding
