@@ -4,8 +4,7 @@ import numpy as np
 
 
 def on_polyline(axis, points):
-    """For each point, the distance to the polyline and the fractional index of the nearest
-    place."""
+    """Each point's distance to the polyline, and the fractional index of the nearest place."""
     spans = np.diff(axis, axis=0)
     offsets = points[:, None] - axis[:-1]
     shares = np.clip((offsets * spans).sum(-1) / ((spans**2).sum(-1) + 1e-30), 0, 1)

@@ -69,19 +69,15 @@ def save_selected() -> None:
 
 
 def add_recipe(obj: Any) -> None:
-    """The usual node recipe: surface distance from the base, and delete what lies beyond the
-    front."""
+    """The usual recipe: surface distance from the base, and delete what lies beyond the front."""
     tree = Tree(group := bpy.data.node_groups.new("recipe", "GeometryNodeTree"))
     mesh, ends = tree.input("Geometry", "Geometry"), tree.node("GeometryNodeInputMeshEdgeVertices")
     base = tree.node("ShaderNodeSeparateXYZ", {0: tree.position()})[2] < 0.02
     inputs = {"End Vertex": base, "Edge Cost": tree.vector_math("DISTANCE", ends[2], ends[3])}
     distance = tree.node("GeometryNodeInputShortestEdgePaths", inputs)[1]
     front = tree.node("GeometryNodeInputSceneTime")[1] * (7 / 61)
-    tree.output(
-        tree.node("GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": front < distance})[
-            0
-        ]
-    )
+    beyond = {"Geometry": mesh, "Selection": front < distance}
+    tree.output(tree.node("GeometryNodeDeleteGeometry", beyond)[0])
     obj.modifiers.new("recipe", "NODES").node_group = group
 
 
@@ -191,13 +187,14 @@ def _exports() -> Figures:
             filepath=str(Path("out.fbx").absolute()), overwrite=True
         ),
         "bake shape keys": bpy.ops.growth.bake_shape_keys,
-        "remove shape keys": bpy.ops.growth.remove_shape_keys,
     }.items():
         try:
             figures[name] = seconds(call)
         except (api.GrowthError, RuntimeError) as error:
             if "the limit is" not in str(error):
                 raise
+    if "bake shape keys" in figures:
+        figures["remove shape keys"] = seconds(bpy.ops.growth.remove_shape_keys)
     return figures
 
 

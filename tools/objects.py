@@ -72,8 +72,7 @@ def leafy_tree(seed: int = 3, leaves: int = 1500, levels: int = 3) -> list[Any]:
 
 
 def front_camera(pixels: int, height: float = 8) -> None:
-    """Cycles, with one sharp sample a pixel, looking along +Y at a square that stands on z =
-    -0.5."""
+    """Cycles at one sharp sample a pixel, looking along +Y at a square standing on z = -0.5."""
     scene = bpy.context.scene
     scene.camera = camera = link("camera", bpy.data.cameras.new("camera"))
     camera.data.type, camera.data.ortho_scale = "ORTHO", height

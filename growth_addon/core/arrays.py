@@ -76,9 +76,8 @@ def ragged(counts: Ints) -> tuple[Ints, Ints]:
 
 def distinct(keys: Ints) -> Ints:
     """The sorted values of non-negative keys, once each; quicker than `np.unique`."""
-    keys = np.sort(keys.astype(np.uint32) if keys.max(initial=0) < 1 << 32 else keys).astype(
-        np.int64
-    )
+    narrow = keys.astype(np.uint32) if keys.max(initial=0) < 1 << 32 else keys
+    keys = np.sort(narrow).astype(np.int64)
     return keys[np.diff(keys, prepend=-1) > 0]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import TINY, Floats, Ints, chunks, dot, length, rows, unit, vectors
+from .arrays import TINY, Floats, Ints, chunks, dot, group_sum, length, rows, stacked, unit, vectors
 from .cone import search
 from .foliage import attach_leaves
 from .front import find_stations
@@ -104,13 +104,12 @@ def outward_normals(surface: Surface, outward: Floats) -> Floats:
     The mesh's own normals may be flipped, mixed, split or painted by hand.
     """
     sums = np.zeros_like(surface.points)
-    for part in chunks(len(surface.starts) - 1):
-        triangles = surface.fans(part).astype(np.int64)
-        normals = surface.area_normals(triangles)
-        for corner in triangles:
-            signs = np.copysign(np.float32(1), dot(normals, rows(outward, corner)))
-            for total, values in zip(sums.T, normals.T, strict=True):
-                np.add.at(total, corner, values * signs)
+    # Quarters bound the memory. Smaller parts would need `np.add.at`, which is slow in numpy 1.24.
+    for faces in np.array_split(np.arange(len(surface.starts) - 1), 4):
+        triangles = surface.fans(faces).astype(np.int64)
+        corners, normals = triangles.ravel(), stacked(*[surface.area_normals(triangles)] * 3)
+        normals *= np.copysign(np.float32(1), dot(normals, rows(outward, corners)))[:, None]
+        sums += group_sum(corners, normals, len(sums))
     return unit(sums)
 
 

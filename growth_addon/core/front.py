@@ -35,9 +35,8 @@ class Stations:
 
 def packed(segments: Ints, along: Floats) -> Floats:
     """A segment and a share of it as one number, which never rounds up to the next segment."""
-    return np.minimum(segments + along, np.nextafter((segments + 1).astype(np.float32), 0)).astype(
-        np.float32
-    )
+    highest = np.nextafter((segments + 1).astype(np.float32), 0)
+    return np.minimum(segments + along, highest).astype(np.float32)
 
 
 def find_stations(

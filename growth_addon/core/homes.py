@@ -54,8 +54,7 @@ def find_homes(plant: Plant, finder: Finder) -> tuple[Ints, Ints]:
     border = branches[givers] != branches[takers]
     rivals[takers[border]] = homes[givers[border]]
 
-    # Splines that follow no axis of the mesh were drawn on purpose, and compete wherever they are
-    # nearer.
+    # Splines that follow no axis were drawn on purpose, and compete wherever they are nearer.
     if gaps.max() > proxy.spacing or skeleton.lengths.sum() > 1.001 * axes.lengths.sum():
         fine = Finder(axes, proxy.spacing)
         own = fine(finder.points)

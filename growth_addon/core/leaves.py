@@ -66,8 +66,7 @@ def find_leaves(surface: Surface, proxy: Proxy) -> Mask:
     heights = dot(points, rows(axes[:, :, 2], piece_of_point))
     bends = group_max(piece_of_point, heights, count) + group_max(piece_of_point, -heights, count)
     leaves = (flat | blades & (sheets | ~crumbs) | cards & sheets) & (bends < _MOST_BEND)
-    # Fruit, buds and balls of foliage swell as a whole too; a lump on the ground is a pot or a
-    # rock.
+    # Fruit, buds and balls of foliage swell as a whole too; a lump on the ground is a pot or rock.
     leaves |= plump & ~sheets & ~crumbs & (low[:, 2] > 0.15 * high[:, 2].max())
     leaves &= sizes < _LARGEST
     # With nothing larger to grow on, flat pieces are the plant itself: letters, blades of grass.

@@ -27,7 +27,7 @@ def link_pieces(survey: Survey, root_costs: Floats) -> tuple[Ints, Ints]:
         survey.skeleton.parents[survey.firsts] < 0, arcs - arcs[survey.firsts], np.inf
     )
     from_end = np.minimum(from_start, arcs[survey.lasts] - arcs)[nodes]
-    # A branch joins by its thick end, pushed into something thicker than itsurvey.
+    # A branch joins by its thick end, pushed into something thicker than itself.
     costs = (
         0.02
         + (gaps / NEAR) ** 2

@@ -54,8 +54,7 @@ class Plant:
     homes: Ints  # the segment of `axes` that each cell belongs to
 
     def skeleton(self, shortest_twig: float) -> Skeleton:
-        """The axes less their short twigs, with no more points than an artist needs to edit
-        them."""
+        """The axes less their short twigs, with few enough points to edit."""
         firsts = self.axes.firsts
         spans = self.axes.reaches[firsts] - self.axes.arcs[self.axes.tails[firsts]]
         pruned = self.axes.without_branches(spans < shortest_twig)[0]

@@ -67,9 +67,8 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
     root_costs = ((1 + 8 * lift) / survey.sizes.clip(min=0.05)) ** 2 + 2
     resting = group_max(survey.piece_of_node, supported.astype(float), proxy.piece_count) > 0
     root_costs[resting] = _DOUBTFUL
-    root_costs[level[bases]] = np.where(survey.stout & survey.rising, 0, _DOUBTFUL)[bases][
-        level[bases]
-    ]
+    grounded = level[bases]
+    root_costs[grounded] = np.where(survey.stout & survey.rising, 0, _DOUBTFUL)[bases[grounded]]
     root_costs[survey.piece_of_node[main]] = 0
     entries, hosts = link_pieces(survey, root_costs)
 
@@ -132,7 +131,7 @@ def _root_scores(survey: Survey, origins: Floats) -> Floats:
 
 
 def _feet_below(survey: Survey, nodes: Ints) -> Ints:
-    """The lower end of each node's branch, if that is a foot; else the node itsurvey."""
+    """The lower end of each node's branch, if that is a foot; else the node itself."""
     skeleton, forks = survey.skeleton, np.cumsum(survey.skeleton.forks)
     firsts, lasts, spacing = survey.firsts[nodes], survey.lasts[nodes], survey.proxy.spacing
     best, least = nodes, np.full(len(nodes), np.inf)

@@ -23,9 +23,8 @@ def lowest_seeds(proxy: Proxy) -> Seeds:
     first, second = proxy.links[:, low[proxy.links].all(axis=0)]
     patches = components(len(pieces), first, second)[0]
     foot = np.flatnonzero(patches == patches[lowest][pieces])
-    stands = group_size(pieces[foot], rows(proxy.points, foot), count) < group_max(
-        pieces, rises, count
-    )
+    widths = group_size(pieces[foot], rows(proxy.points, foot), count)
+    stands = widths < group_max(pieces, rises, count)
     cells = np.union1d(foot[stands[pieces[foot]]], lowest)
     return Seeds(cells, pieces[cells], rises[cells])
 

@@ -131,8 +131,7 @@ class Skeleton:
         return Skeleton(points, parents, self.radii[old], self.branches[old]), index
 
     def only(self, kept: Mask) -> tuple[Skeleton, Ints]:
-        """The kept nodes, roots among them; also the new index of each node or its kept
-        ancestor."""
+        """The kept nodes, roots among them; also the new index of each node or its ancestor."""
         index = (np.cumsum(kept) - 1)[marked_ancestors(self.parents, kept)]
         parents = np.append(index, -1)[self.parents[kept]]
         branches = renumbered(self.branches[kept])[0]
@@ -144,8 +143,7 @@ class Skeleton:
         return self.only(~path_maxima(self.parents, dropped[self.branches]))
 
     def simplified(self, tolerances: Floats) -> Skeleton:
-        """Without the nodes that lie within their tolerance of a straight line (Douglas-
-        Peucker)."""
+        """Douglas-Peucker: without the nodes that lie within their tolerance of a straight line."""
         kept = self.forks | (self.parents < 0)
         kept[self.lasts] = True
         while len(open_ := np.flatnonzero(~kept)):

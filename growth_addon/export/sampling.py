@@ -115,9 +115,8 @@ def key_frames(
         poses.append(offsets_at(frame)[watched])
         yield len(poses) / len(frames) * (0.4 if partial else 0.8)
     # Keys hold their value before the first and after the last, so still frames there need none.
-    moving = [i for i in range(1, len(poses)) if not np.array_equal(poses[i - 1], poses[i])] or [
-        len(poses) - 1
-    ]
+    moving = [i for i in range(1, len(poses)) if not np.array_equal(poses[i - 1], poses[i])]
+    moving = moving or [len(poses) - 1]
     span = slice(
         min(moving[0] - 1, frames.index(values["frame_start"])),
         max(moving[-1], frames.index(values["frame_end"])) + 1,

@@ -77,8 +77,7 @@ def read_property(items: Any, name: str, width: int = 1, kind: Any = np.float32)
 
 
 def _read_indices(items: Any, name: str, width: int = 1) -> Ints:
-    """Blender declares these unsigned, and into any other type copies them a hundred times
-    slower."""
+    """Blender declares these unsigned, and copies them into any other type very slowly."""
     return read_property(items, name, width, np.uint32).view(np.int32)
 
 

@@ -156,8 +156,7 @@ class Job:
         except analysis.NothingToGrow:
             raise GrowthError(
                 f'"{self.sources[0].name}" has nothing to grow: its faces have no size, '
-                "or all stay "
-                "put. Give it a surface, or mark less of it as static."
+                "or all stay put. Give it a surface, or mark less of it as static."
             ) from None
         self.fields["built_with"] = state.stage_digest(self.values, Stage.SKELETON)
         self.on_progress(0.5)

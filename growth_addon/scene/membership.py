@@ -15,8 +15,7 @@ LEAD_FIELDS = ("settings", "curve", "skeleton", "picked_roots", "built_with", "b
 
 
 class Former:
-    """The plants that some objects were part of when a job began. The first passes on its
-    settings."""
+    """The plants that objects were part of when a job began; the first passes on its settings."""
 
     def __init__(self, sources: list[Object]) -> None:
         plants = records.plants_of(sources)
@@ -31,8 +30,7 @@ class Former:
         return {name: v.to_list() if hasattr(v, "to_list") else v for name, v in fields.items()}
 
     def choose_lead(self, candidates: list[Any]) -> Object:
-        """The lead so far if it can stay; else one with no action, where keys show in the
-        timeline."""
+        """The lead so far, else one with no action, so that the keys show in the timeline."""
         if self.lead and self.lead in candidates:
             return self.lead
         active = here.layer().objects.active

@@ -85,8 +85,7 @@ class Tree:
     def node(
         self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any
     ) -> list[Value]:
-        """Add a node and give its outputs. Inputs are keyed by name, or by place among those in
-        use."""
+        """Add a node and give its outputs. An input's key is its name or its place."""
         # Blender checks the whole group after every edit, so a repeated node is worth sparing.
         key = (kind, *(inputs or {}).items(), *properties.items())
         if key not in self._made:

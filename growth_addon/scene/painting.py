@@ -15,8 +15,7 @@ _WEIGHT_LEVELS = 255  # Blender adds weights one value at a time
 
 
 def swap_mesh(changes: Changes, obj: Any, mesh: Any) -> None:
-    """Give a stand-in a new mesh, with the vertex groups and materials that it was given by
-    hand."""
+    """Give a stand-in a new mesh, keeping the groups and materials that the user gave it."""
     old, copied_materials = obj.data, records.get(obj, "copied_materials")
     records.update(changes, obj, copied_materials=fingerprints.of_materials(mesh))
     if old == mesh:

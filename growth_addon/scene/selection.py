@@ -20,8 +20,7 @@ def can_grow(obj: Object) -> bool:
 
 
 def sources_among(objects: list[Object]) -> list[Object]:
-    """The user's objects that are meant: a stand-in means its originals, a lone skeleton its
-    plant."""
+    """The user's own objects: a stand-in means its originals, a lone skeleton its plant."""
     if not objects:
         raise GrowthError("Nothing is selected. Select the mesh objects that make up the plant.")
     growing = [obj for obj in objects if can_grow(obj)]
@@ -75,6 +74,5 @@ def _check(sources: list[Any]) -> None:
     if flat.any():
         raise GrowthError(
             f'"{sources[flat.argmax()].name}" has zero scale on an axis, or a transform '
-            "that is not "
-            "a number. Give it, and its parents, a proper scale."
+            "that is not a number. Give it, and its parents, a proper scale."
         )

@@ -53,8 +53,7 @@ def store_settings(changes: Changes, lead: Object, values: Values) -> None:
 
 
 def stage_digest(values: Values, *stages: Stage) -> str:
-    """The settings of some stages; the curve is left to its own fingerprint, as it may be
-    renamed."""
+    """The settings of some stages, less the curve, which may be renamed."""
     return json.dumps(
         [values[s.name] for s in SETTINGS.values() if s.stage in stages and s.name != "curve"]
     )

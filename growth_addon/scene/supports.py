@@ -38,9 +38,8 @@ def support_distance(
     for obj in here.layer().objects:
         if obj.type == "MESH" and obj not in own and not records.lead_of(obj) and obj.visible_get():
             box = attributes.transformed(np.array(obj.bound_box), into @ np.array(obj.matrix_world))
-            if (span := float(np.linalg.norm(np.ptp(box, axis=0)))) > _SMALLEST * size and overlaps(
-                box
-            ):
+            span = float(np.linalg.norm(np.ptp(box, axis=0)))
+            if span > _SMALLEST * size and overlaps(box):
                 neighbours.append((span, obj))
     for _, obj in sorted(neighbours, key=lambda pair: -pair[0])[:_MOST_NEIGHBOURS]:
         mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
