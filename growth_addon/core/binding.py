@@ -11,6 +11,7 @@ from .cone import search
 from .foliage import attach_leaves
 from .front import find_stations
 from .homes import Finder, find_homes, stretches_around
+from .meetings import in_step
 from .plant import Plant
 from .skeleton import Skeleton
 from .surface import Surface
@@ -38,7 +39,8 @@ def bind(plant: Plant, skeleton: Skeleton, cone_angle: float) -> Binding:
     homes = skeleton.slide(homes, proxy.points)
     longest = float(skeleton.arcs.max())
     fine = skeleton.subdivided(max(longest / ROWS_ALONG, 1e-4))[0]
-    stations = find_stations(skeleton, fine, proxy, homes, plant.wood.points, (segments, along))
+    steps, parted = in_step(skeleton, fine, proxy, homes)
+    stations = find_stations(skeleton, fine, parted, homes, plant.wood.points, (segments, along))
     columns = [segments, along, stations.segments, stations.along]
     index = plant.wood_of_vertex.copy()
 
@@ -73,7 +75,7 @@ def bind(plant: Plant, skeleton: Skeleton, cone_angle: float) -> Binding:
     gradients = (skeleton.arc_at(segments, along) / (longest + TINY)).clip(0, 1).astype(np.float32)
     displacements[plant.static], gradients[plant.static], table_rows[plant.static] = 0, 0, -1
     bulk = float(length(skeleton.project(homes, proxy.points)[1]).mean())
-    table = build_table(fine, foliage, hung_on, bulk)
+    table = build_table(fine, steps, foliage, hung_on, bulk)
     partners, leans = (
         np.append(c, np.float32(0)).take(plant.wood_of_vertex)
         for c in (stations.partners, stations.leans)

@@ -61,6 +61,11 @@ def find_stations(
     near = np.flatnonzero((rivals >= 0).take(proxy.cell_of_vertex))
     cells, branches = proxy.cell_of_vertex[near], skeleton.branches.take(references[0])
     branches[near] = own[cells]
+    if skeleton.roots.min() < skeleton.roots.max():
+        # A cell's arc length means nothing on another root's branch.
+        of_cells = skeleton.roots[homes].take(proxy.cell_of_vertex)
+        astray = np.flatnonzero(skeleton.roots.take(references[0]) != of_cells)
+        branches[astray], arcs[astray] = own[proxy.cell_of_vertex[astray]], smooth[astray]
     segments, along = _place_at(fine, branches, arcs)
     others, shares = _place_at(fine, rivals[cells], arcs[near])
     here = fine.point_at(segments[near], along[near])

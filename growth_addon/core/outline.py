@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from .arrays import Floats, Ints, length
+from .arrays import TINY, Floats, Ints, Mask, length
 from .proxy import Proxy
 from .skeleton import Skeleton
 
@@ -28,20 +28,25 @@ class Outline:
             covered = covered | np.roll(covered, 1, axis) | np.roll(covered, -1, axis)
         self._covered = covered
 
+    def _outside(self, points: Floats) -> Mask:
+        return ~self._covered[self._pixels(points)].all(axis=1)
+
     def _pixels(self, points: Floats) -> tuple[Ints, Ints, Ints]:
         cells = ((points @ self._planes + 2) * self._scale).astype(int).clip(0, 4 * self._scale - 1)
         return np.arange(len(_VIEWS)), cells[:, ::2], cells[:, 1::2]
 
     def exposure(self, skeleton: Skeleton, homes: Ints) -> float:
-        """The worst share of the visible surface that is outside, over a rough growth."""
+        """The worst share that is outside: of the skeleton, or of a rough growth's surface."""
         some = slice(None, None, len(homes) // _PROBES + 1)
         points = self._proxy.points[some]
         along, offsets = skeleton.project(homes[some], points)
         arcs = skeleton.arc_at(homes[some], along)
-        tip, worst = float(0.2 * arcs.max() + 1.6 * length(offsets).mean()) + 1e-6, 0.0
+        tip = float(0.2 * arcs.max() + 1.6 * length(offsets).mean()) + 1e-6
+        fine = skeleton.subdivided(1 / self._scale)[0]
+        worst = float(fine.lengths[self._outside(fine.points)].sum() / (fine.lengths.sum() + TINY))
         for clock in np.linspace(0, arcs.max() + tip, 12)[1:-1]:
             missing = (1 - ((clock - arcs) / tip).clip(0, 1)) ** 2
-            outside = ~self._covered[self._pixels(points - offsets * missing[:, None])].all(axis=1)
+            outside = self._outside(points - offsets * missing[:, None])
             areas = (1 - missing) ** 2
             worst = max(worst, float(areas[outside].sum() / max(areas.sum(), 0.02 * len(areas))))
         return worst

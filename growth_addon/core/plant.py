@@ -119,7 +119,7 @@ def _trace(proxy: Proxy, clues: Clues) -> tuple[Skeleton, Ints]:
     starts = find_starts(proxy, rings, clues)
     outline = Outline(proxy) if len(starts.choices) > 1 else None
     tried: list[tuple[float, Skeleton, Ints]] = []
-    # A hollow lump has no inside to keep to, so its start is chosen by how the growth would look.
+    # A hollow lump has no inside to keep to, so a doubtful start is chosen by how it would look.
     for seeds in starts.choices:
         same = (rings.skeleton.parents[rings.homes[seeds.cells]] < 0).all()
         skeleton, homes = fitted(proxy, rings if same else trace_rings(proxy, seeds))

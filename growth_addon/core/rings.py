@@ -6,8 +6,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Floats, Ints, group_best, group_mean, group_sum, length, renumbered, rows, unit
+from .arrays import (
+    Floats,
+    Ints,
+    group_best,
+    group_max,
+    group_mean,
+    group_sum,
+    length,
+    renumbered,
+    rows,
+    unit,
+)
 from .graph import components, marked_ancestors, path_sums, subtree_maxima
+from .meetings import handicaps
 from .proxy import Proxy
 from .skeleton import Skeleton, arranged
 
@@ -31,12 +43,12 @@ class Rings:
 
 
 def trace_rings(proxy: Proxy, seeds: Seeds) -> Rings:
-    count, width = len(proxy.points), BAND * proxy.spacing
-    starts, labels = np.full(count, np.inf), np.zeros(count, int)
-    starts[seeds.cells], labels[seeds.cells] = seeds.offsets, seeds.labels
-    distances, arrivals = proxy.network.spread(starts)
-    before = np.append(proxy.arrows[0], -1)[arrivals]
-    sources = renumbered(labels[marked_ancestors(before, before < 0)])[0]
+    width = BAND * proxy.spacing
+    distances, before, sources = _spread(proxy, seeds)
+    if (late := handicaps(proxy, sources, distances, seeds.cells)).any():
+        offsets = seeds.offsets + late[sources[seeds.cells]]
+        distances, before, sources = _spread(proxy, replace(seeds, offsets=offsets))
+        distances += group_max(sources, -distances, len(sources))[sources]
     homes = _ring_of_cell(proxy, (distances / width).astype(int), sources)
 
     rings = int(homes.max()) + 1
@@ -57,6 +69,15 @@ def trace_rings(proxy: Proxy, seeds: Seeds) -> Rings:
     homes = index[homes]
     skeleton, index = _by_thickness(skeleton)
     return Rings(skeleton, index[homes], distances)
+
+
+def _spread(proxy: Proxy, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
+    """Each cell's surface distance, the cell before it or -1, and the root that it comes from."""
+    starts, labels = np.full(len(proxy.points), np.inf), np.zeros(len(proxy.points), int)
+    starts[seeds.cells], labels[seeds.cells] = seeds.offsets, seeds.labels
+    distances, arrivals = proxy.network.spread(starts)
+    before = np.append(proxy.arrows[0], -1)[arrivals]
+    return distances, before, renumbered(labels[marked_ancestors(before, before < 0)])[0]
 
 
 def _ring_of_cell(proxy: Proxy, bands: Ints, sources: Ints) -> Ints:

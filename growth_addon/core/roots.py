@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, group_best, group_max, length, rows
+from .arrays import Floats, Ints, Mask, group_best, length, rows
 from .linking import link_pieces
 from .nearest import nearest
 from .proxy import Proxy
@@ -16,6 +16,7 @@ from .seeding import joined, picked_seeds, seeds_at, standing_seeds
 from .survey import STUBBY, Survey
 
 _LEVEL = 0.03  # of the plant's height: ends this close to the main root's level are on the ground
+_STEEPEST = 0.4  # rise over run: ground that is not in the scene may slope this much
 _HEIGHT_COST = 6  # rising the plant's whole height counts like being e**6 times thinner
 _DOUBTFUL = 0.6  # the cost of a root that a good joint should beat
 
@@ -32,7 +33,7 @@ class Clues:
 
 @dataclass(frozen=True)
 class Starts:
-    choices: list[Seeds]  # the first is the likeliest; a lump has others to fall back on
+    choices: list[Seeds]  # the first is the likeliest; a lump or a split foot has others
     hosts: Ints  # for each piece, the cell of another that it grows out of, or -1
 
 
@@ -56,21 +57,13 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
     scores += hangs * (_HEIGHT_COST + 0.5 + np.log(survey.girths / survey.heft))
     bases = group_best(survey.piece_of_node, scores, proxy.piece_count)
     bases = np.where(hangs[bases], bases, _feet_below(survey, bases))
-    main = bases[survey.piece_of_node[scores.argmax()]]
+    main = int(bases[survey.piece_of_node[scores.argmax()]])
     level = np.abs(survey.floors - survey.floors[main]) < _LEVEL * survey.height + proxy.spacing
     feet = survey.ends[level[survey.ends]]
     best_feet = group_best(survey.piece_of_node[feet], scores[feet], proxy.piece_count)
     bases = np.where(level[bases] | (best_feet < 0), bases, np.append(feet, 0)[best_feet])
 
-    # A piece that touches nothing is a plant of its own if it is large and starts low.
-    lift = np.abs(survey.floors[bases] - survey.floors[main]) / survey.height
-    root_costs = ((1 + 8 * lift) / survey.sizes.clip(min=0.05)) ** 2 + 2
-    resting = group_max(survey.piece_of_node, supported.astype(float), proxy.piece_count) > 0
-    root_costs[resting] = _DOUBTFUL
-    grounded = level[bases]
-    root_costs[grounded] = np.where(survey.stout & survey.rising, 0, _DOUBTFUL)[bases[grounded]]
-    root_costs[survey.piece_of_node[main]] = 0
-    entries, hosts = link_pieces(survey, root_costs)
+    entries, hosts = link_pieces(survey, _root_costs(survey, bases, main, level, supported))
 
     # One piece can stand on several feet, as an arch or a banyan does.
     stems = feet[(survey.stout & survey.rising & survey.blunt)[feet]]
@@ -81,6 +74,24 @@ def find_starts(proxy: Proxy, rings: Rings, clues: Clues) -> Starts:
     standing = standing_seeds(survey, _surfaced(survey, np.append(bases[hosts < 0], stems), gaps))
     hanging = seeds_at(survey, entries[hosts >= 0])
     return Starts([joined(seeds, hanging) for seeds in standing], hosts)
+
+
+def _root_costs(survey: Survey, bases: Ints, main: int, level: Mask, supported: Mask) -> Floats:
+    """What it costs each piece to be a plant of its own, standing on its node in `bases`."""
+    # A piece that touches nothing is a plant of its own if it is large and starts low.
+    lifts = np.abs(survey.floors[bases] - survey.floors[main])
+    costs = ((1 + 8 * lifts / survey.height) / survey.sizes.clip(min=0.05)) ** 2 + 2
+    apart = np.hypot(*(survey.points[bases, :2] - survey.points[main, :2]).T)
+    on_slope = (lifts < _STEEPEST * apart) & survey.stout[bases]
+    # Slighter and higher costs more, so that such a plant's low branches still hang on its trunk.
+    bulks = survey.thickest * (survey.sizes + survey.proxy.spacing)
+    costs[on_slope] = np.minimum(
+        costs, _DOUBTFUL * np.cbrt(bulks.max() / bulks) + 0.5 * lifts / survey.height
+    )[on_slope]
+    costs[level[bases] | (np.bincount(survey.piece_of_node, supported) > 0)] = _DOUBTFUL
+    costs[(level & survey.stout & survey.rising)[bases]] = 0
+    costs[survey.piece_of_node[main]] = 0
+    return costs
 
 
 def _support_gaps(survey: Survey, clues: Clues) -> Floats:

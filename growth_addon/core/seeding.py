@@ -19,14 +19,19 @@ def lowest_seeds(proxy: Proxy) -> Seeds:
     sideways = 1e-3 * (proxy.points[:, 0] + 0.3 * proxy.points[:, 1])
     lowest = group_best(pieces, -heights - sideways, count)
     rises = (heights - heights[lowest][pieces]).clip(min=0)
-    low = rises < BAND * proxy.spacing
-    first, second = proxy.links[:, low[proxy.links].all(axis=0)]
-    patches = components(len(pieces), first, second)[0]
+    patches = _patches(proxy, np.flatnonzero(rises < BAND * proxy.spacing))
     foot = np.flatnonzero(patches == patches[lowest][pieces])
     widths = group_size(pieces[foot], rows(proxy.points, foot), count)
     stands = widths < group_max(pieces, rises, count)
     cells = np.union1d(foot[stands[pieces[foot]]], lowest)
     return Seeds(cells, pieces[cells], rises[cells])
+
+
+def _patches(proxy: Proxy, cells: Ints) -> Ints:
+    """A label for every cell, shared by those among `cells` that connect."""
+    chosen = np.zeros(len(proxy.points), bool)
+    chosen[cells] = True
+    return components(len(chosen), *proxy.links[:, chosen[proxy.links].all(axis=0)])[0]
 
 
 def joined(first: Seeds, second: Seeds) -> Seeds:
@@ -89,7 +94,18 @@ def standing_seeds(survey: Survey, nodes: Ints) -> list[Seeds]:
     )
     rises = points[:, 2] + group_max(foot[near], -points[near, 2], len(nodes))[foot]
     others, choices = seeds_at(survey, nodes[~(lumps | askew)]), list[Seeds]()
+
+    def starting_at(some: Ints) -> Seeds:
+        return joined(Seeds(cells[some], foot[some], np.zeros(len(some))), others)
+
     for depth in _UNDERSIDES if lumps.any() else _UNDERSIDES[:1]:
         low = near & (rises <= np.where(lumps[foot], depth, _UNDERSIDES[0]) * radii)
-        choices.append(joined(Seeds(cells[low], foot[low], np.zeros(int(low.sum()))), others))
-    return choices
+        choices.append(starting_at(np.flatnonzero(low)))
+        # Separate patches are the buttresses of one foot, or else feet with air between them.
+        if depth == _UNDERSIDES[0]:
+            patches = _patches(proxy, cells[low])[cells[low]]
+            largest = group_best(foot[low], np.bincount(patches)[patches] * 1.0, len(nodes))
+            if not (chosen := patches == patches[largest[foot[low]]]).all():
+                choices.append(starting_at(np.flatnonzero(low)[chosen]))
+    # On a wide flat lump, such as scanned ground, any underside takes in what stands on it.
+    return [*choices, seeds_at(survey, nodes)] if lumps.any() else choices

@@ -62,6 +62,11 @@ class Skeleton:
         return subtree_maxima(self.parents, self.arcs)
 
     @cached_property
+    def roots(self) -> Ints:
+        """The root that each node grows from."""
+        return marked_ancestors(self.parents, self.parents < 0)
+
+    @cached_property
     def firsts(self) -> Ints:
         """The first node of each branch."""
         return np.flatnonzero(np.diff(self.branches, prepend=-1))

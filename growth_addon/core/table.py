@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import TINY, Floats, Ints, Mask, length, rows, stacked
 from .foliage import Foliage
-from .graph import path_maxima, path_sums
+from .graph import path_maxima, path_sums, subtree_maxima
 from .skeleton import Skeleton
 
 ROWS_ALONG = 100  # rows on the longest path, at least
@@ -37,13 +37,17 @@ class Table:
         return int(path_sums(self.parents, np.ones(len(self.parents))).max()).bit_length()
 
 
-def build_table(skeleton: Skeleton, foliage: Foliage | None, hung_on: Ints, bulk: float) -> Table:
-    """`hung_on` is each leaf's segment, and `bulk` the plant's mean distance from its skeleton."""
-    points, parents, steps = skeleton.points, skeleton.parents, skeleton.lengths
-    longest, count = float(skeleton.arcs.max()), len(points)
+def build_table(
+    skeleton: Skeleton, steps: Floats, foliage: Foliage | None, hung_on: Ints, bulk: float
+) -> Table:
+    """`steps` are the lengths by which segments are timed, `hung_on` is each leaf's segment, and
+    `bulk` is the plant's mean distance from its skeleton."""
+    points, parents = skeleton.points, skeleton.parents
+    ends = path_sums(parents, steps)
+    longest, count = float(ends.max()), len(points)
     branches, sizes = skeleton.branches, np.full(count, 8 * bulk)
     # Each segment takes its share of the time that is left for the longest way on from it.
-    ahead = skeleton.reaches - skeleton.arcs
+    ahead = subtree_maxima(parents, ends) - ends
     left = np.exp(path_sums(parents, np.log((ahead + 1e-12) / (ahead + steps + 1e-12))))
     together = longest * (np.append(left, 1)[parents] - left).clip(min=0)
     if foliage:

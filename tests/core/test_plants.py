@@ -93,6 +93,15 @@ def test_plants_side_by_side_share_one_divisor(grow):
     assert gradients[len(tall.points) :].max() == pytest.approx(0.25, abs=0.01)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_each_plant_on_a_slope_has_one_root_at_its_foot(grow, seed):
+    feet = np.array([(0, 0, 0), (5, 0, 1.2), (11, 2, 2.5), (-4, 0, -0.7)])
+    trees = [tubes(shapes.tree_limbs(4 * seed + index, levels=2)) for index in range(len(feet))]
+    placed = [tree.moved(foot) for tree, foot in zip(trees, feet, strict=True)]
+    roots = grow(shapes.merged(placed)).roots
+    assert roots[np.argsort(roots[:, 0])] == pytest.approx(feet[np.argsort(feet[:, 0])], abs=0.25)
+
+
 def test_leaves_hang_where_they_touch_their_twig(grow):
     cards = shapes.leaves(awkward.LIMBS[4:], 50, 0.3)
     bound = grow(awkward.TREE + cards).bound
