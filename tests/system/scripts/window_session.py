@@ -14,7 +14,7 @@ import objects
 
 api = importlib.import_module("bl_ext.user_default.growth.api")
 # Pixels below the top of the sidebar.
-GROW, PROGRESS, GIRTH, SHOW_GRADIENT = 56, 150, 272, 298
+GROW, GIRTH, SHOW_GRADIENT = 56, 272, 298
 
 
 def view():
