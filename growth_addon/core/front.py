@@ -101,14 +101,11 @@ def _seams(
     abreast = (dot(tangents[cells], tangents[others]) > -0.5) & (gaps < 4 * thicker)
     seam = abreast & (thicker > 2 * proxy.spacing)
     count, cells = len(branches), cells[seam]
-    starts, widths, across = np.full(count, np.inf), np.zeros(count), np.full(count, -1)
-    widths[cells], across[cells] = (
-        _SEAM_WIDTH * np.maximum(gaps, 0.7 * thicker)[seam],
-        branches[others[seam]],
-    )
-    starts[cells] = 0
-    distances, arrivals = proxy.network.spread(starts, widths.max())
-    sources = marked_ancestors(np.append(proxy.arrows[0], -1)[arrivals], starts == 0)
+    widths, across = np.zeros(count), np.full(count, -1)
+    widths[cells] = _SEAM_WIDTH * np.maximum(gaps, 0.7 * thicker)[seam]
+    across[cells] = branches[others[seam]]
+    distances, before = proxy.spread(cells, limit=widths.max())
+    sources = marked_ancestors(before, before < 0)
     nearness = (1 - distances / (widths[sources] + TINY)).clip(0, 1) * (
         branches[sources] == branches
     )
@@ -120,9 +117,7 @@ def _seams(
         & (rivals[first] != rivals[second])
         & (rivals[second] >= 0)
     )
-    starts = np.full(count, np.inf)
-    starts[first[turning & (rivals[first] >= 0)]] = 0
-    clear = proxy.network.spread(starts, widths.max())[0]
+    clear = proxy.spread(first[turning & (rivals[first] >= 0)], limit=widths.max())[0]
     nearness = np.minimum(nearness, clear / (clear + distances + TINY))
     return rivals, nearness**2 * (3 - 2 * nearness)
 

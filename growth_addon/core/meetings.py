@@ -31,9 +31,8 @@ def handicaps(proxy: Proxy, sources: Ints, distances: Floats, seeds: Ints) -> Fl
         return np.zeros(count)
     territories = np.bincount(sources)[sources] + sources / count
     main = sources == sources[group_best(pieces, territories, proxy.piece_count)][pieces]
-    starts = np.full(len(sources), np.inf)
-    starts[seeds[main[seeds]]] = distances[seeds[main[seeds]]]
-    leads = proxy.network.spread(starts)[0] - distances
+    main_seeds = seeds[main[seeds]]
+    leads = proxy.spread(main_seeds, distances[main_seeds])[0] - distances
     borders = cells[~main[cells] & ~main[others]]
     needed = group_max(sources[borders], leads[borders], count).clip(min=0)
     spare = group_max(sources, leads, count).clip(min=0) - needed

@@ -61,10 +61,24 @@ class Proxy:
         return np.concatenate([self.links, self.links[::-1]], axis=1)
 
     @cached_property
-    def network(self) -> Network:
+    def _network(self) -> Network:
         spans = length(rows(self.points, self.links[0]) - rows(self.points, self.links[1]))
         costs = np.tile(spans + 1e-3 * self.spacing, 2)
         return Network(len(self.points), self.arrows[0], self.arrows[1], costs)
+
+    def spread(
+        self, cells: Ints, offsets: Floats | float = 0, limit: float = np.inf
+    ) -> tuple[Floats, Ints]:
+        """Each cell's surface distance from `cells`, up to `limit`, and the one before or -1."""
+        starts = np.full(len(self.points), np.inf)
+        starts[cells] = offsets
+        distances, arrivals = self._network.spread(starts, limit)
+        return distances, np.append(self.arrows[0], -1)[arrivals]
+
+    def links_among(self, cells: Ints) -> Ints:
+        chosen = np.zeros(len(self.points), bool)
+        chosen[cells] = True
+        return self.links[:, chosen[self.links].all(axis=0)]
 
 
 def build_proxy(surface: Surface, detail: float) -> Proxy:

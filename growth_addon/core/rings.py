@@ -73,10 +73,9 @@ def trace_rings(proxy: Proxy, seeds: Seeds) -> Rings:
 
 def _spread(proxy: Proxy, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
     """Each cell's surface distance, the cell before it or -1, and the root that it comes from."""
-    starts, labels = np.full(len(proxy.points), np.inf), np.zeros(len(proxy.points), int)
-    starts[seeds.cells], labels[seeds.cells] = seeds.offsets, seeds.labels
-    distances, arrivals = proxy.network.spread(starts)
-    before = np.append(proxy.arrows[0], -1)[arrivals]
+    labels = np.zeros(len(proxy.points), int)
+    labels[seeds.cells] = seeds.labels
+    distances, before = proxy.spread(seeds.cells, seeds.offsets)
     return distances, before, renumbered(labels[marked_ancestors(before, before < 0)])[0]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Ints, group_best, group_max, group_size, length, rows
+from .arrays import Ints, Mask, group_best, group_max, group_size, length, rows
 from .graph import components
 from .proxy import Proxy
 from .rings import BAND, Seeds
@@ -29,9 +29,7 @@ def lowest_seeds(proxy: Proxy) -> Seeds:
 
 def _patches(proxy: Proxy, cells: Ints) -> Ints:
     """A label for every cell, shared by those among `cells` that connect."""
-    chosen = np.zeros(len(proxy.points), bool)
-    chosen[cells] = True
-    return components(len(chosen), *proxy.links[:, chosen[proxy.links].all(axis=0)])[0]
+    return components(len(proxy.points), *proxy.links_among(cells))[0]
 
 
 def joined(first: Seeds, second: Seeds) -> Seeds:
@@ -56,7 +54,7 @@ def picked_seeds(survey: Survey, cells: Ints) -> Seeds:
     nodes = homes[in_order]
     near = np.diff(skeleton.arcs[nodes]) < 2 * survey.girths[nodes[1:]] + proxy.spacing
     near &= (np.diff(skeleton.branches[nodes]) == 0) & ~survey.lumps[proxy.pieces[in_order[1:]]]
-    touching = proxy.links[:, np.isin(proxy.links, cells).all(axis=0)]
+    touching = proxy.links_among(cells)
     first, second = np.concatenate([touching, (in_order[:-1][near], in_order[1:][near])], axis=1)
     return Seeds(cells, components(len(proxy.points), first, second)[0][cells], offsets)
 
@@ -98,9 +96,13 @@ def standing_seeds(survey: Survey, nodes: Ints) -> list[Seeds]:
     def starting_at(some: Ints) -> Seeds:
         return joined(Seeds(cells[some], foot[some], np.zeros(len(some))), others)
 
+    undersides: list[Mask] = []
     for depth in _UNDERSIDES if lumps.any() else _UNDERSIDES[:1]:
         low = near & (rises <= np.where(lumps[foot], depth, _UNDERSIDES[0]) * radii)
-        choices.append(starting_at(np.flatnonzero(low)))
+        # On a flat lump, several depths take in the same cells.
+        if not any(np.array_equal(low, earlier) for earlier in undersides):
+            undersides.append(low)
+            choices.append(starting_at(np.flatnonzero(low)))
         # Separate patches are the buttresses of one foot, or else feet with air between them.
         if depth == _UNDERSIDES[0]:
             patches = _patches(proxy, cells[low])[cells[low]]

@@ -7,7 +7,7 @@ import pytest
 import objects
 from growth_addon import api
 from looking import FIRST, LAST, select, triangles
-from truth import on_polyline
+from truth import area, on_polyline
 
 
 def skinned(joints, bones, radii):
@@ -30,10 +30,8 @@ def area_in_the_air(joints, bones, reach):
     worst = 0
     for frame in range(FIRST, LAST, 4):
         corners = triangles(frame)
-        sides = corners[:, 1:] - corners[:, :1]
-        areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1) / 2
         gaps = [on_polyline(np.array(joints)[[*bone]], corners.mean(axis=1))[0] for bone in bones]
-        worst = max(worst, areas[np.min(gaps, axis=0) > reach].sum())
+        worst = max(worst, area(corners[np.min(gaps, axis=0) > reach]))
     return worst
 
 
