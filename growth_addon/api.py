@@ -19,11 +19,14 @@ from .export import sampling, shape_keys, staging, writing
 from .export.engines import ENGINES
 from .export.sampling import Baked, Work
 from .export.writing import Exported
-from .scene import here, playback, records, removal, selection, state, storing
-from .scene.changes import leave_edit_mode, transaction
+from .scene import removal, selection
+from .scene.blender import current
+from .scene.blender.changes import leave_edit_mode, transaction
 from .scene.growing import Job, OnProgress
-from .scene.records import Plant
-from .scene.state import Status
+from .scene.playback import modifiers as playback
+from .scene.store import records, state, storing
+from .scene.store.records import Plant
+from .scene.store.state import Status
 from .settings import LIVE, Values, checked
 
 __all__ = [
@@ -174,13 +177,13 @@ def export(
 
 def _listed(objects: Objects) -> list[Object]:
     if objects is None:
-        return list(here.layer().objects.selected)
+        return list(current.layer().objects.selected)
     return [objects] if isinstance(objects, Object) else list(objects)
 
 
 def _whole_plants(objects: Objects) -> list[Object]:
     chosen = _listed(objects)
-    present = set(here.scene().objects)
+    present = set(current.scene().objects)
     return [
         obj for plant in records.plants_of(chosen) for obj in plant.members if obj in present
     ] + chosen

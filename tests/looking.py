@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from growth_addon.scene import attributes
+from growth_addon.scene.blender import attributes
 from truth import area
 
 FIRST, MIDDLE, LAST = 1, 31, 61
@@ -160,7 +160,7 @@ def snapshot():
 
 
 def _inputs(modifier):
-    from growth_addon.scene.versions import get_input
+    from growth_addon.scene.blender.versions import get_input
 
     group = getattr(modifier, "node_group", None)
     return group and "Table" in group.interface.items_tree and get_input(modifier, "Table").name

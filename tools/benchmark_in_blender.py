@@ -20,8 +20,8 @@ import growth_addon
 import objects
 import shapes
 from growth_addon import api, batch
-from growth_addon.scene import attributes
-from growth_addon.scene.node_builder import Tree
+from growth_addon.scene.blender import attributes
+from growth_addon.scene.blender.node_builder import Tree
 from growth_addon.ui import panels
 
 Figures = dict[str, float]

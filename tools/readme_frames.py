@@ -8,7 +8,7 @@ import objects
 from growth_addon import api
 from growth_addon.batch.preview import render_frame, stage_scene
 from growth_addon.export.files import write_picture
-from growth_addon.scene.changes import temporarily
+from growth_addon.scene.blender.changes import temporarily
 
 objects.empty_scene(48)
 plant = api.grow(objects.leafy_tree())

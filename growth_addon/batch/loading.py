@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..errors import GrowthError
 from ..export.staging import last_line
-from ..scene import here
+from ..scene.blender import current
 from ..scene.selection import can_grow
 
 READERS: dict[str, Callable[[str], Any]] = {
@@ -43,7 +43,7 @@ def load(path: Path, names: list[str] | None) -> list[Object]:
             f"Blender cannot read the file ({last_line(error)}). It may be cut off: "
             "export it again."
         ) from error
-    objects = here.layer().objects
+    objects = current.layer().objects
     for name in names or ():
         if name not in objects:
             raise GrowthError(f'There is no object "{name}". Check the name given to --objects.')

@@ -11,8 +11,9 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from ..export.files import write_picture
-from ..scene import attributes, evaluation, here
-from ..scene.changes import Changes, temporarily
+from ..scene import evaluation
+from ..scene.blender import attributes, current
+from ..scene.blender.changes import Changes, temporarily
 
 _MOMENTS = 7
 _STRIP_HEIGHT = 360
@@ -65,7 +66,7 @@ def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
     render = scene.render
     render.engine, render.fps, render.dither_intensity = (
         "BLENDER_WORKBENCH",
-        here.scene().render.fps,
+        current.scene().render.fps,
         0,
     )
     render.resolution_x, render.resolution_y = 2 * round(height * aspect / 2), height

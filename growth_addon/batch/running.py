@@ -16,7 +16,7 @@ from ..export import staging
 from ..export.files import write_blend
 from ..export.sampling import finish
 from ..export.writing import write_export
-from ..scene import here
+from ..scene.blender import current
 from ..settings import Values
 from .loading import load
 from .options import Task, parser, settings_from, tasks_from
@@ -82,7 +82,7 @@ def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None
         objects = load(task.source, options.objects)
     with staging.staged(task.output, options.overwrite, make_folder=True) as stage:
         if options.frames:
-            here.scene().frame_start, here.scene().frame_end = options.frames
+            current.scene().frame_start, current.scene().frame_end = options.frames
         with timed("grow"):
             plant = api.grow(objects, **settings)
         values, skeleton = api.get_settings(plant.lead), plant.skeleton

@@ -10,15 +10,18 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats, Ints, vectors
-from ..core.front import packed
-from ..core.graph import skip_pointers
-from ..core.nearest import nearest
-from ..core.skeleton import Skeleton
-from ..scene import attributes, evaluation, here, playback, records, versions
-from ..scene.changes import temporarily
-from ..scene.growth_nodes import TIMING, build_timing
-from ..scene.node_builder import ensure_group
+from ..core.bind.anchors import packed
+from ..core.geometry.arrays import Floats, Ints, vectors
+from ..core.geometry.graph import skip_pointers
+from ..core.geometry.nearest import nearest
+from ..core.skeletonize.skeleton import Skeleton
+from ..scene import evaluation
+from ..scene.blender import attributes, current, versions
+from ..scene.blender.changes import temporarily
+from ..scene.blender.node_builder import ensure_group
+from ..scene.playback import modifiers as playback
+from ..scene.playback.growth_nodes import TIMING, build_timing
+from ..scene.store import records
 from ..settings import Values
 
 WIDTH = 2048  # texels
@@ -31,7 +34,7 @@ def timed_table(players: list[Any], values: Values, into: Floats) -> Columns:
     """The table as the nodes time it, so that the timing exists only there."""
     with temporarily() as changes:
         mesh = changes.created(bpy.data.meshes.new("timing"))
-        probe = changes.new_object("timing", mesh, here.scene().collection)
+        probe = changes.new_object("timing", mesh, current.scene().collection)
         modifier: Any = probe.modifiers.new("timing", "NODES")
         modifier.node_group = ensure_group(changes, TIMING, build_timing)
         versions.set_input(modifier, "Table", records.get(players[0], "table"))

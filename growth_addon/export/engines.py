@@ -13,15 +13,15 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene import attributes
-from ..scene.changes import Changes, temporarily
+from ..scene.blender import attributes
+from ..scene.blender.changes import Changes, temporarily
 from ..settings import Values
 from . import engine_data
 from .files import merged_copy, write_model, write_picture
 from .sampling import Work
-from .staging import Stage
+from .staging import Draft
 
 _SHADERS = Path(__file__).parent / "shaders"
 _MOST_UV_SETS = 8
@@ -55,7 +55,7 @@ ENGINES = {
 
 
 def export_for_engine(
-    players: list[Any], path: Path, name: str, values: Values, stage: Stage
+    players: list[Any], path: Path, name: str, values: Values, stage: Draft
 ) -> Work[tuple[list[Path], list[str]]]:
     """Gives the files and the warnings."""
     engine, axes = ENGINES[name], np.array(ENGINES[name].axes, float)

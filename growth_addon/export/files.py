@@ -8,10 +8,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Floats
-from ..scene import evaluation, here
-from ..scene.changes import Changes, select_only, temporarily
-from ..scene.joining import Piece, join, materials_of
+from ..core.geometry.arrays import Floats
+from ..scene import evaluation
+from ..scene.blender import current
+from ..scene.blender.changes import Changes, select_only, temporarily
+from ..scene.blender.joining import Piece, join, materials_of
 
 
 def merged_copy(changes: Changes, players: list[Any]) -> tuple[Any, Floats]:
@@ -23,14 +24,14 @@ def merged_copy(changes: Changes, players: list[Any]) -> tuple[Any, Floats]:
         graph = evaluation.without_growth(looking, players, finishing=True)
         shown = [obj.evaluated_get(graph) for obj in players]
         join([Piece(obj.data, materials_of(obj), [obj.matrix_world]) for obj in shown], mesh, into)
-    copy = changes.new_object("Growth", mesh, here.scene().collection)
+    copy = changes.new_object("Growth", mesh, current.scene().collection)
     copy.location = origin
     return copy, into
 
 
 def write_model(obj: Any, path: Path, frames: tuple[int, int] | None) -> None:
     """Write one object as .glb or .fbx, with its shape keys' animation over `frames` if given."""
-    scene = here.scene()
+    scene = current.scene()
     with temporarily() as changes:
         changes.keep_selection()
         select_only([obj])

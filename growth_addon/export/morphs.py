@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene import attributes
-from ..scene.changes import temporarily
+from ..scene.blender import attributes
+from ..scene.blender.changes import temporarily
 from ..settings import Values
 from .files import merged_copy, write_model
 from .sampling import Baked, Work, baked_size, check_size, evaluated_at, key_frames, play_live

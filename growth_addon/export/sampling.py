@@ -11,11 +11,13 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import Floats
-from ..core.keys import blend_error, choose_keys
+from ..core.geometry.arrays import Floats
+from ..core.motion.keys import blend_error, choose_keys
 from ..errors import MOST_BAKED_BYTES, GrowthError
-from ..scene import evaluation, here, playback
-from ..scene.changes import Changes
+from ..scene import evaluation
+from ..scene.blender import current
+from ..scene.blender.changes import Changes
+from ..scene.playback import modifiers as playback
 from ..settings import Values
 
 Result = TypeVar("Result")
@@ -56,7 +58,7 @@ def finish(work: Work[Result]) -> Result:
 
 
 def frames_to_bake(values: Values) -> list[int]:
-    scene = here.scene()
+    scene = current.scene()
     first, last = (
         min(values["frame_start"], scene.frame_start),
         max(values["frame_end"], scene.frame_end),
@@ -84,7 +86,7 @@ def check_size(name: str, vertices: int, values: Values) -> None:
 
 def play_live(changes: Changes, players: list[Object]) -> None:
     """Show the nodes' growth even on a baked plant, and come back to this frame afterwards."""
-    scene = here.scene()
+    scene = current.scene()
     frame, subframe = scene.frame_current, scene.frame_subframe
     changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))
     evaluation.reveal(changes, players)
@@ -95,7 +97,7 @@ def play_live(changes: Changes, players: list[Object]) -> None:
 
 
 def evaluated_at(frame: int, players: list[Object]) -> list[Any]:
-    here.scene().frame_set(frame)
+    current.scene().frame_set(frame)
     graph = bpy.context.evaluated_depsgraph_get()
     return [obj.evaluated_get(graph) for obj in players]
 

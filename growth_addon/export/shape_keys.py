@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene import attributes, evaluation, keyframes, playback, records, removal
-from ..scene.changes import Changes, temporarily, transaction
-from ..scene.growth_nodes import REST
+from ..scene import evaluation, removal
+from ..scene.blender import attributes, keyframes
+from ..scene.blender.changes import Changes, temporarily, transaction
+from ..scene.playback import modifiers as playback
+from ..scene.playback.growth_nodes import REST
+from ..scene.store import records
 from ..settings import Values
 from .sampling import Baked, Work, baked_size, check_size, evaluated_at, key_frames, play_live
 

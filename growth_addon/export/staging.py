@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..errors import GrowthError
 
-Stage = Callable[[Path], Path]
+Draft = Callable[[Path], Path]
 
 
 def _beside(path: Path) -> Path:
@@ -26,7 +26,7 @@ def check_free(path: Path, overwrite: bool) -> None:
 
 
 @contextmanager
-def staged(target: Path, overwrite: bool, make_folder: bool = False) -> Iterator[Stage]:
+def staged(target: Path, overwrite: bool, make_folder: bool = False) -> Iterator[Draft]:
     """Gives a function from a file's final path to the one at which to write it."""
     drafts: dict[Path, Path] = {}
 

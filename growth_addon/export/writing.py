@@ -12,7 +12,7 @@ from ..settings import Values
 from .engines import ENGINES, export_for_engine
 from .morphs import export_morphs
 from .sampling import Baked, Work
-from .staging import Stage
+from .staging import Draft
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def check_kind(path: Path, engine: str | None) -> None:
 
 
 def write_export(
-    players: list[Object], path: Path, engine: str | None, values: Values, stage: Stage
+    players: list[Object], path: Path, engine: str | None, values: Values, stage: Draft
 ) -> Work[Exported]:
     if engine:
         files, warnings = yield from export_for_engine(players, path, engine, values, stage)

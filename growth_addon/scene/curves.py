@@ -9,11 +9,12 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..core.arrays import Floats
-from ..core.splines import Splines
+from ..core.geometry.arrays import Floats
+from ..core.skeletonize.splines import Splines
 from ..errors import GrowthError
-from . import attributes, fingerprints, records
-from .changes import Changes, temporarily
+from .blender import attributes
+from .blender.changes import Changes, temporarily
+from .store import fingerprints, records
 
 
 def write_skeleton(changes: Changes, splines: Splines, parent: Any) -> Object:

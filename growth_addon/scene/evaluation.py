@@ -7,11 +7,13 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from ..core.arrays import Floats
-from . import attributes, here, playback, records, versions
-from .changes import Changes, temporarily
-from .joining import Piece, materials_of
-from .node_builder import Tree, ensure_group
+from ..core.geometry.arrays import Floats
+from .blender import attributes, current, versions
+from .blender.changes import Changes, temporarily
+from .blender.joining import Piece, materials_of
+from .blender.node_builder import Tree, ensure_group
+from .playback import modifiers as playback
+from .store import records
 
 # A shape key can hold no record, and its name may change, so baked ones have this odd slider limit.
 BAKED_MARK = 1 + 1 / 1024
@@ -35,7 +37,7 @@ def reveal(changes: Changes, objects: list[Any]) -> Any:
         for name in records.get(obj, "held_hidden", "").split():
             changes.set(obj.animation_data.drivers.find(name).driver, "expression", "0")
         changes.set(obj, "hide_viewport", False)
-    top = here.scene().collection.objects
+    top = current.scene().collection.objects
     for obj in objects:
         if not obj.visible_get() and obj.name not in top:
             top.link(obj)
@@ -91,7 +93,7 @@ def group_weights(objects: list[Object], name: str) -> dict[Object, Floats]:
         group, probes = ensure_group(changes, "Growth Probe", _build_probe), dict[Object, Any]()
         empty = changes.created(bpy.data.meshes.new("probe"))
         for obj in objects:
-            probes[obj] = changes.new_object("probe", empty, here.scene().collection)
+            probes[obj] = changes.new_object("probe", empty, current.scene().collection)
             modifier = probes[obj].modifiers.new("probe", "NODES")
             modifier.node_group = group
             versions.set_input(modifier, "Source", obj)

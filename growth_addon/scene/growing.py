@@ -9,27 +9,22 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..core import binding, splines
-from ..core import plant as analysis
-from ..core.arrays import Floats
+from ..core import anatomy as analysis
+from ..core.bind import binding
+from ..core.geometry.arrays import Floats
+from ..core.skeletonize import splines
 from ..errors import GrowthError
 from ..settings import LIVE, Stage, Values
-from . import (
-    attributes,
-    casting,
-    curves,
-    fingerprints,
-    here,
-    playback,
-    records,
-    stand_ins,
-    state,
-    storing,
-)
-from .changes import Changes, select_only, temporarily
+from . import curves
+from .blender import attributes, current
+from .blender.changes import Changes, select_only, temporarily
 from .membership import Former, settle
+from .playback import modifiers as playback
 from .reading import GROUP_SETTINGS, Reading, read_plant
-from .records import Plant
+from .stand_ins import choosing as casting
+from .stand_ins import copies as stand_ins
+from .store import fingerprints, records, state, storing
+from .store.records import Plant
 
 OnProgress = Callable[[float], object]
 _FRAMES = ("frame_start", "frame_end")
@@ -40,7 +35,7 @@ _MOST_STORED_ROOTS = 3000
 class _Study:
     cast: stand_ins.Cast
     reading: Reading
-    plant: analysis.Plant
+    plant: analysis.Anatomy
 
 
 class Job:
@@ -59,7 +54,7 @@ class Job:
         # Frames that the user never set go on following the scene's.
         untouched = [self.values[name] for name in _FRAMES] == self.fields["default_frames"]
         if (untouched or not former.plant) and given.keys().isdisjoint(_FRAMES):
-            self.fields["default_frames"] = [here.scene().frame_start, here.scene().frame_end]
+            self.fields["default_frames"] = [current.scene().frame_start, current.scene().frame_end]
             self.values |= zip(_FRAMES, self.fields["default_frames"], strict=True)
 
     def has_edited_skeleton(self) -> bool:
@@ -70,7 +65,7 @@ class Job:
         with temporarily() as looking:
             study = self._study(looking, pick_roots=True)
             shown = {records.get(obj, "stand_in") or obj: None for obj in self.sources}
-            present = set(here.scene().objects)
+            present = set(current.scene().objects)
             members = [obj for obj in shown if obj in present] or self.sources
             lead = self.former.choose_lead(members)
             found = self._splines(study, lead)

@@ -7,8 +7,10 @@ from typing import Any
 from bpy.types import Object
 
 from ..settings import Values
-from . import curves, here, records, removal, state
-from .changes import Changes
+from . import curves, removal
+from .blender import current
+from .blender.changes import Changes
+from .store import records, state
 
 LEAD_FIELDS = ("settings", "curve", "skeleton", "picked_roots", "built_with", "bound_with",
                "players", "bound_mesh", "bound_skeleton", "default_frames")  # fmt: skip
@@ -33,7 +35,7 @@ class Former:
         """The lead so far, else one with no action, so that the keys show in the timeline."""
         if self.lead and self.lead in candidates:
             return self.lead
-        active = here.layer().objects.active
+        active = current.layer().objects.active
         return min(candidates, key=lambda obj: (bool(obj.animation_data), obj != active))
 
     def regroup(

@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import Floats, Mask, group_best, renumbered, stacked
-from ..core.plant import Hints
-from ..core.surface import Surface
+from ..core.anatomy import Hints
+from ..core.geometry.arrays import Floats, Mask, group_best, renumbered, stacked
+from ..core.geometry.surface import Surface
 from ..errors import GrowthError, check_vertex_count
 from ..settings import Values
-from . import attributes, evaluation, here, playback
-from .casting import MOST_IN_PLACE
-from .changes import temporarily
-from .joining import materials_of
-from .stand_ins import Cast
+from . import evaluation
+from .blender import attributes, current
+from .blender.changes import temporarily
+from .blender.joining import materials_of
+from .playback import modifiers as playback
+from .stand_ins.choosing import MOST_IN_PLACE
+from .stand_ins.copies import Cast
 from .supports import support_distance
 
 GROUP_SETTINGS = ("root_group", "static_group", "leaf_group", "delay_group")
@@ -195,7 +197,7 @@ def _picked_roots(
 ) -> Floats:
     first: Any = next(iter(cast))
     if values["roots"] == "CURSOR":
-        return attributes.transformed(np.array([here.scene().cursor.location]), into)
+        return attributes.transformed(np.array([current.scene().cursor.location]), into)
     if values["roots"] == "AUTO":
         texts = {
             player: team[0] for player, team in cast.items() if team and team[0].type == "FONT"

@@ -8,7 +8,10 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
-from . import attributes, evaluation, here, keyframes, playback, records
+from . import evaluation
+from .blender import attributes, current, keyframes
+from .playback import modifiers as playback
+from .store import records
 
 
 def remove_plants(plants: list[records.Plant]) -> None:
@@ -18,7 +21,7 @@ def remove_plants(plants: list[records.Plant]) -> None:
     originals = [obj for obj in members if records.get(obj, "stand_in")]
     release(members, doomed)
     sweep(skeletons)
-    layer = here.layer()
+    layer = current.layer()
     layer.update()
     for obj in originals:
         if obj.visible_get():

@@ -8,8 +8,9 @@ import numpy as np
 from bpy.types import Object
 
 from ..errors import MOST_OBJECTS, GrowthError, check_vertex_count
-from . import here, records
-from .records import Plant
+from .blender import current
+from .store import records
+from .store.records import Plant
 
 _WITH_SURFACE = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
 
@@ -54,7 +55,7 @@ def _check(sources: list[Any]) -> None:
             f'"{sources[0].name}" is one of {len(sources):,} objects, and the limit is '
             f"{MOST_OBJECTS:,}. Join some of them first."
         )
-    total, layer = 0, set(here.layer().objects)
+    total, layer = 0, set(current.layer().objects)
     for obj in sources:
         total += len(obj.data.vertices) if obj.type == "MESH" else 0
         check_vertex_count(obj.name, total)
@@ -67,7 +68,7 @@ def _check(sources: list[Any]) -> None:
             raise GrowthError(
                 f'"{obj.name}" is not in the current view layer. Link it to the scene first.'
             )
-    here.layer().update()
+    current.layer().update()
     matrices = np.array([obj.matrix_world for obj in sources])
     scales = np.linalg.svd(np.nan_to_num(matrices[:, :3, :3], posinf=0, neginf=0), compute_uv=False)
     flat = ~(scales[:, 2] > 1e-7 * scales[:, 0]) | ~np.isfinite(matrices).all(axis=(1, 2))

@@ -10,9 +10,10 @@ import numpy as np
 from bpy.types import Object
 from mathutils.bvhtree import BVHTree
 
-from ..core.arrays import Floats, Mask, rows
-from ..core.surface import Surface
-from . import attributes, here, records
+from ..core.geometry.arrays import Floats, Mask, gather
+from ..core.geometry.surface import Surface
+from .blender import attributes, current
+from .store import records
 
 _SMALLEST = 0.1  # of the plant's size: anything smaller hangs on the plant, not the plant on it
 _MOST_TRIANGLES = 200_000
@@ -33,9 +34,9 @@ def support_distance(
     parts: list[Floats] = []
     if static is not None:
         held = plant.triangles[:, static[plant.triangles].any(axis=0)]
-        parts.append(np.array([rows(plant.points, corner) for corner in held]))
+        parts.append(np.array([gather(plant.points, corner) for corner in held]))
     neighbours: list[tuple[float, Any]] = []
-    for obj in here.layer().objects:
+    for obj in current.layer().objects:
         if obj.type == "MESH" and obj not in own and not records.lead_of(obj) and obj.visible_get():
             box = attributes.transformed(np.array(obj.bound_box), into @ np.array(obj.matrix_world))
             span = float(np.linalg.norm(np.ptp(box, axis=0)))
@@ -46,7 +47,7 @@ def support_distance(
         if len(mesh.polygons):
             surface = attributes.read_surface(mesh)
             points = attributes.transformed(surface.points, into @ np.array(obj.matrix_world))
-            corners = np.array([rows(points, corner) for corner in surface.triangles])
+            corners = np.array([gather(points, corner) for corner in surface.triangles])
             parts.append(corners[:, overlaps(corners)])
     if not sum(part.shape[1] for part in parts):
         return None

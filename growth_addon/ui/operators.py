@@ -8,7 +8,8 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from .. import api
-from ..scene import curves, records
+from ..scene import curves
+from ..scene.store import records
 from ..settings import SETTINGS, Setting, Values
 from . import properties, watching
 from .properties import blender_property, with_settings
@@ -175,7 +176,7 @@ class GROWTH_OT_toggle_material(Forwarding):
 
     def act(self, context: Any) -> None:
         properties.change(
-            self.setting, sorted(set(properties.current()[self.setting]) ^ {self.material})
+            self.setting, sorted(set(properties.shown_settings()[self.setting]) ^ {self.material})
         )
 
 

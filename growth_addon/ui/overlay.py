@@ -9,9 +9,10 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ..core.arrays import Floats, unit
-from ..scene import attributes, records, state
-from ..scene.records import Plant
+from ..core.geometry.arrays import Floats, unit
+from ..scene.blender import attributes
+from ..scene.store import records, state
+from ..scene.store.records import Plant
 from . import properties
 
 _RAMP = np.array([(0.27, 0.0, 0.33), (0.17, 0.4, 0.56), (0.13, 0.7, 0.5), (0.99, 0.9, 0.14)])
@@ -80,7 +81,11 @@ def _prepare(plant: Plant) -> None:
 
 def _draw() -> None:
     plant = properties.active_plant()
-    if not plant or bpy.context.mode != "OBJECT" or not properties.current()["show_gradient"]:
+    if (
+        not plant
+        or bpy.context.mode != "OBJECT"
+        or not properties.shown_settings()["show_gradient"]
+    ):
         return
     if not _drawings and state.is_bound(plant):
         _prepare(plant)

@@ -8,9 +8,10 @@ from typing import Any
 import bpy
 
 from ..export.sampling import largest_size
-from ..scene import here, playback, versions
-from ..scene.growth_nodes import socket_name
-from ..scene.state import Status
+from ..scene.blender import current, versions
+from ..scene.playback import modifiers as playback
+from ..scene.playback.growth_nodes import socket_name
+from ..scene.store.state import Status
 from ..settings import SETTINGS, Stage
 from . import properties, watching
 
@@ -38,7 +39,7 @@ class _GrowthPanel(bpy.types.Panel):
         """Live settings are the modifier's own inputs once there is one, so they can be keyed."""
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        plant, scene = properties.active_plant(), here.scene()
+        plant, scene = properties.active_plant(), current.scene()
         modifier, column = plant and playback.modifier_of(plant.lead), layout.column()
         for setting in map(SETTINGS.__getitem__, names):
             if modifier and setting.stage is Stage.LIVE and not setting.choices:
@@ -53,7 +54,7 @@ class _GrowthPanel(bpy.types.Panel):
                 column.prop(getattr(scene, "growth"), setting.name)  # noqa: B009
 
     def _materials(self, layout: Any, name: str) -> None:
-        marked = properties.current()[name]
+        marked = properties.shown_settings()[name]
         plant = properties.active_plant()
         objects = plant.players if plant else properties.objects_at_hand()
         slots = (slot for obj in objects for slot in obj.material_slots)
@@ -135,7 +136,7 @@ class GROWTH_PT_roots(_Section):
     bl_label = "Roots and Still Parts"
 
     def draw(self, context: Any) -> None:
-        group = ["root_group"] * (properties.current()["roots"] == "GROUP")
+        group = ["root_group"] * (properties.shown_settings()["roots"] == "GROUP")
         self.settings("roots", *group, "static_group", "static_materials")
 
 
@@ -175,7 +176,7 @@ class GROWTH_PT_export(_Section):
         layout: Any = self.layout
         self.settings("tolerance", "max_keys")
         if plant := properties.active_plant():
-            size = largest_size(watching.summary(plant).vertices, properties.current())
+            size = largest_size(watching.summary(plant).vertices, properties.shown_settings())
             layout.label(text=f"Shape keys take up to {size / 1e6:,.1f} MB")
         layout.operator("growth.bake_shape_keys", icon="SHAPEKEY_DATA")
         if _status() is Status.BAKED:

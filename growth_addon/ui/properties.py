@@ -9,8 +9,9 @@ from typing import Any
 import bpy
 
 from .. import api
-from ..scene import here, records, state
-from ..scene.records import Plant
+from ..scene.blender import current
+from ..scene.store import records, state
+from ..scene.store.records import Plant
 from ..settings import SETTINGS, Setting, Values
 
 _PENDING = "growth_pending"  # on the scene: settings chosen before there is a plant
@@ -19,19 +20,19 @@ complaint: list[str] = []
 
 
 def active_plant() -> Plant | None:
-    lead = records.lead_of(here.layer().objects.active)
+    lead = records.lead_of(current.layer().objects.active)
     return Plant(lead) if lead else None
 
 
 def pending() -> Values:
-    return json.loads(here.scene().get(_PENDING, "{}"))
+    return json.loads(current.scene().get(_PENDING, "{}"))
 
 
 def clear_pending() -> None:
-    here.scene().pop(_PENDING, None)
+    current.scene().pop(_PENDING, None)
 
 
-def current() -> Values:
+def shown_settings() -> Values:
     plant = active_plant()
     return state.settings_of(plant) | ({} if plant else pending())
 
@@ -39,7 +40,7 @@ def current() -> Values:
 def change(name: str, value: Any) -> None:
     complaint.clear()
     if not (plant := active_plant()):
-        here.scene()[_PENDING] = json.dumps(pending() | {name: value})
+        current.scene()[_PENDING] = json.dumps(pending() | {name: value})
         return
     try:
         api.configure(plant.lead, **{name: value})
@@ -49,7 +50,7 @@ def change(name: str, value: Any) -> None:
 
 def objects_at_hand() -> list[Any]:
     plant = active_plant()
-    return plant.members if plant else list(here.layer().objects.selected)
+    return plant.members if plant else list(current.layer().objects.selected)
 
 
 def _suggestions(setting: Setting) -> Callable[..., list[str]]:
@@ -101,7 +102,7 @@ def with_settings(
 
 def _live_property(setting: Setting) -> Any:
     def read(_self: Any) -> Any:
-        value = current()[setting.name]
+        value = shown_settings()[setting.name]
         return setting.choices.index(value) if setting.choices else value
 
     def write(_self: Any, value: Any) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 
 import bpy
 
-from ..scene import keyframes, records, state
-from ..scene.records import Plant
+from ..scene.blender import keyframes
+from ..scene.store import records, state
+from ..scene.store.records import Plant
 from . import overlay, properties
 
 
@@ -63,7 +64,7 @@ def _on_frame(*_: Any) -> None:
 
 
 def _take_in_painted_delay() -> None:
-    if properties.active_plant() and (group := properties.current()["delay_group"]):
+    if properties.active_plant() and (group := properties.shown_settings()["delay_group"]):
         properties.change("delay_group", group)
 
 

@@ -7,7 +7,8 @@ import pytest
 import awkward
 import objects
 from growth_addon import api
-from growth_addon.scene import attributes, playback, versions
+from growth_addon.scene.blender import attributes, versions
+from growth_addon.scene.playback import modifiers as playback
 from looking import (
     FIRST,
     LAST,

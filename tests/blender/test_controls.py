@@ -8,7 +8,8 @@ import awkward
 import objects
 import shapes
 from growth_addon import api
-from growth_addon.scene import attributes, playback, versions
+from growth_addon.scene.blender import attributes, versions
+from growth_addon.scene.playback import modifiers as playback
 from growth_addon.settings import SETTINGS
 from looking import (
     FIRST,

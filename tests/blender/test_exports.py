@@ -7,7 +7,7 @@ import pytest
 import objects
 from glb import read_glb
 from growth_addon import api
-from growth_addon.scene import attributes
+from growth_addon.scene.blender import attributes
 from looking import FIRST, LAST, MIDDLE, points_of, same_shape, select, snapshot, triangles
 from truth import area
 

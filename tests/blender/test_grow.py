@@ -9,7 +9,7 @@ import awkward
 import objects
 import shapes
 from growth_addon import api
-from growth_addon.scene import attributes
+from growth_addon.scene.blender import attributes
 from looking import (
     FIRST,
     LAST,

@@ -8,8 +8,8 @@ import awkward
 import objects
 import shapes
 from growth_addon import api
-from growth_addon.scene import attributes
-from growth_addon.scene.node_builder import Tree
+from growth_addon.scene.blender import attributes
+from growth_addon.scene.blender.node_builder import Tree
 from looking import (
     FIRST,
     LAST,

@@ -12,7 +12,7 @@ import pytest
 import objects
 import shapes
 from growth_addon import api, errors
-from growth_addon.scene import records
+from growth_addon.scene.store import records
 from looking import LAST, MIDDLE, same_shape, select, snapshot, triangles
 
 SOURCE = str(Path(api.__file__).parent)
@@ -126,7 +126,7 @@ def run_until(call, doomed):
                 return
             caller = caller.f_back
         resumed = code.co_flags & inspect.CO_GENERATOR  # it would be entered again while unwinding
-        layer = Path(code.co_filename).parent.name
+        layer = Path(code.co_filename).relative_to(SOURCE).parts[0]
         in_step = layer not in ("core", "ui") or code.co_name in ("analyse", "bind")
         if in_step and not resumed and not code.co_qualname.startswith("Changes."):
             key = (code.co_filename, code.co_qualname)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from growth_addon import api
-from growth_addon.scene import records
+from growth_addon.scene.store import records
 from looking import FIRST, LAST, MIDDLE, assert_grows, points_of, triangles
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -3,11 +3,14 @@
 import numpy as np
 import pytest
 
-from growth_addon.core import cone, graph, keys, splines
-from growth_addon.core.arrays import unit, vectors
-from growth_addon.core.nearest import nearest
-from growth_addon.core.skeleton import Skeleton
-from growth_addon.core.surface import Surface, welded
+from growth_addon.core.bind import cone
+from growth_addon.core.geometry import graph
+from growth_addon.core.geometry.arrays import unit, vectors
+from growth_addon.core.geometry.nearest import nearest
+from growth_addon.core.geometry.surface import Surface, welded
+from growth_addon.core.motion import keys
+from growth_addon.core.skeletonize import splines
+from growth_addon.core.skeletonize.skeleton import Skeleton
 
 seeds = pytest.mark.parametrize("seed", range(5))
 

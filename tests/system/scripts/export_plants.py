@@ -9,7 +9,7 @@ import looking
 import objects
 import shapes
 from growth_addon import api
-from growth_addon.scene import attributes
+from growth_addon.scene.blender import attributes
 
 MOMENTS = (0, 20, 40, 55, 70, 100)  # frames, which are also percent of Progress
 PIXELS = 384

@@ -1,0 +1,1 @@
+"""Step 3: each vertex's place on the skeleton."""

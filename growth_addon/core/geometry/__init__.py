@@ -1,0 +1,1 @@
+"""Arrays, graphs and surfaces: the tools that every step is written in."""

@@ -1,0 +1,43 @@
+"""Where separate pieces touch or come near each other."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .arrays import Floats, Ints, gather, grid_keys, length
+from .graph import components
+
+_PARTNERS = 4
+
+
+def contacts(points: Floats, pieces: Ints, finest: float, reach: float) -> tuple[Ints, Floats]:
+    """(2, n) pairs of points on different pieces, each in both orders, and their gaps.
+
+    Pairs are those that share a voxel, from the `finest` size up to `reach`, and beyond it for as
+    long as some piece has no path to the others. In a crowded voxel, pieces with low numbers get
+    the most pairs.
+    """
+    count, size = int(pieces.max()) + 1, finest
+    pairs, alive = np.empty((2, 0), int), np.argsort(pieces, kind="stable")
+    while size < reach or components(count, pieces[pairs[0]], pieces[pairs[1]])[1] > 1:
+        for shift in (0.25, 0.75):
+            voxels = grid_keys((gather(points, alive) / size + shift).astype(np.int32))
+            order = np.argsort(voxels, kind="stable")
+            voxels, members = voxels[order], alive[order]
+            new = (np.diff(voxels, prepend=-1) != 0) | (np.diff(pieces[members], prepend=-1) != 0)
+            pairs = np.concatenate([pairs, _pairs_in_voxels(voxels[new], members[new])], axis=1)
+        if size > 2 * finest:
+            alive = alive[np.sort(order[new])]
+        size *= 2
+    gaps = length(gather(points, pairs[0]) - gather(points, pairs[1]))
+    return np.concatenate([pairs, pairs[::-1]], axis=1), np.tile(gaps, 2)
+
+
+def _pairs_in_voxels(voxels: Ints, members: Ints) -> Ints:
+    """Each member with the first few of its voxel, and with the one before it."""
+    places = np.arange(len(voxels))
+    firsts = np.maximum.accumulate(np.where(np.diff(voxels, prepend=-1) != 0, places, 0))
+    ranks = places - firsts
+    pairs = [(members[ranks > k], members[firsts[ranks > k] + k]) for k in range(_PARTNERS)]
+    crowded = np.flatnonzero(ranks > _PARTNERS)
+    return np.concatenate([*pairs, (members[crowded], members[crowded - 1])], axis=1)

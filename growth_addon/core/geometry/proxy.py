@@ -1,0 +1,139 @@
+"""An evenly spaced stand-in for a surface: small connected patches of it, called cells.
+
+A cell is one connected part of the surface within one voxel, so twigs that pass close by each
+other stay apart. Dense meshes shrink to it and long faces are filled in for it, so everything
+that follows costs about the same on any mesh.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import (
+    Floats,
+    Ints,
+    chunks,
+    distinct,
+    gather,
+    grid_keys,
+    group_sum,
+    length,
+    stacked,
+    thinned,
+)
+from .graph import Network, components, settled
+from .resample import resample, side_lengths
+from .surface import Surface
+
+_FEWEST_CELLS = 16_000
+_VERTICES_PER_CELL = 64  # dense meshes get more cells than the fewest
+_LONG = 1.5  # spacings: a longer edge has its faces resampled
+_SAMPLES_PER_CELL = 6
+# Models often lie exactly on round coordinates; voxel walls there would cut them at random.
+_GRID_SHIFT = 0.371
+
+
+@dataclass(frozen=True)
+class Proxy:
+    spacing: float
+    points: Floats  # the centre of each cell
+    weights: Ints  # how many points each cell stands for
+    links: Ints  # (2, n) neighbouring cells
+    cell_of_vertex: Ints
+    samples: Floats  # a few points of each cell that lie exactly on the surface
+    cell_of_sample: Ints
+
+    @cached_property
+    def pieces(self) -> Ints:
+        """The connected piece of each cell."""
+        return components(len(self.points), self.links[0], self.links[1])[0]
+
+    @cached_property
+    def piece_count(self) -> int:
+        return int(self.pieces.max()) + 1
+
+    @cached_property
+    def arrows(self) -> Ints:
+        """(2, 2n): each link in both directions."""
+        return np.concatenate([self.links, self.links[::-1]], axis=1)
+
+    @cached_property
+    def _network(self) -> Network:
+        spans = length(gather(self.points, self.links[0]) - gather(self.points, self.links[1]))
+        costs = np.tile(spans + 1e-3 * self.spacing, 2)
+        return Network(len(self.points), self.arrows[0], self.arrows[1], costs)
+
+    def spread(
+        self, cells: Ints, offsets: Floats | float = 0, limit: float = np.inf
+    ) -> tuple[Floats, Ints]:
+        """Each cell's surface distance from `cells`, up to `limit`, and the one before or -1."""
+        starts = np.full(len(self.points), np.inf)
+        starts[cells] = offsets
+        distances, arrivals = self._network.spread(starts, limit)
+        return distances, np.append(self.arrows[0], -1)[arrivals]
+
+    def links_among(self, cells: Ints) -> Ints:
+        chosen = np.zeros(len(self.points), bool)
+        chosen[cells] = True
+        return self.links[:, chosen[self.links].all(axis=0)]
+
+
+def build_proxy(surface: Surface, detail: float) -> Proxy:
+    """`detail` scales how many cells there are along a line."""
+    wanted = max(_FEWEST_CELLS, len(surface.points) / _VERTICES_PER_CELL) * detail**2
+    spacing = max((surface.estimate_area() / wanted) ** 0.5, 1e-5)
+    points = surface.points
+    cells, count, across = _cluster(points, surface.edges, spacing)
+    spans = length(gather(points, across[0]) - gather(points, across[1]))
+    if spans.max(initial=0) > _LONG * spacing:
+        longest = side_lengths(points, surface.triangles).max(axis=0)
+        # Needles have length but no area, and would otherwise get points without end.
+        allowed = 6 * wanted + 2 * len(longest)
+        spacing = max(spacing, float(longest.sum()) / allowed)
+        long_faces = surface.triangles[:, longest > _LONG * spacing]
+        added, links = resample(points, long_faces, spacing)
+        short = length(gather(points, surface.edges[0]) - gather(points, surface.edges[1]))
+        edges = np.concatenate([surface.edges[:, short <= _LONG * spacing], links], axis=1)
+        points = stacked(points, added)
+        cells, count, across = _cluster(points, edges, spacing)
+    first, second = cells.take(across)
+    pairs = distinct(np.minimum(first, second) * count + np.maximum(first, second))
+    weights = np.bincount(cells)
+    sampled = thinned(cells, _SAMPLES_PER_CELL / weights)
+    return Proxy(
+        spacing,
+        group_sum(cells, points, count) / weights[:, None].astype(np.float32),
+        weights,
+        np.array(np.divmod(pairs, count)),
+        cells[: len(surface.points)],
+        gather(points, sampled),
+        cells[sampled],
+    )
+
+
+def _cluster(points: Floats, edges: Ints, spacing: float) -> tuple[Ints, int, Ints]:
+    """Each point's cell, how many cells there are, and the edges from one voxel to another."""
+    scale = np.float32(1 / spacing)
+    voxels = np.empty(len(points), np.int64)
+    for part in chunks(len(points)):
+        voxels[part] = grid_keys((points[part] * scale + _GRID_SHIFT).astype(np.int32))
+    # One round of merging, a chunk at a time, leaves the general method few edges to look at.
+    lower = np.arange(len(points))
+    for part in chunks(edges.shape[1]):
+        first, second = edges[:, part].astype(np.int64, order="C")
+        inside = np.flatnonzero(voxels.take(first) == voxels.take(second))
+        lower[np.maximum(first, second).take(inside)] = np.minimum(first, second).take(inside)
+    heads = np.flatnonzero(lower == np.arange(len(points)))
+    clumps = np.empty(len(points), np.int64)
+    clumps[heads] = np.arange(len(heads))
+    clumps, left = clumps.take(settled(lower)), [np.empty((2, 0), np.int64)]
+    for part in chunks(edges.shape[1]):
+        ends = edges[:, part].astype(np.int64, order="C")
+        left.append(ends.take(np.flatnonzero(clumps.take(ends[0]) != clumps.take(ends[1])), axis=1))
+    ends = np.concatenate(left, axis=1)
+    inside = voxels.take(ends[0]) == voxels.take(ends[1])
+    cells, count = components(len(heads), *clumps.take(ends.compress(inside, axis=1)))
+    return cells.take(clumps), count, ends.compress(~inside, axis=1)

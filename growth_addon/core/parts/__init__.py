@@ -1,0 +1,1 @@
+"""Step 2: what each piece of the plant is, and what carries it."""

@@ -1,0 +1,1 @@
+"""Glue to Blender's API. Nothing here knows about growth."""

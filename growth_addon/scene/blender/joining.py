@@ -1,0 +1,186 @@
+"""Copy many placed meshes into one that looks the same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from bpy.types import Material, Mesh
+
+from ...core.geometry.arrays import Floats, Ints, ragged, unit
+from . import attributes
+
+_OWN_HANDLING = {"position", "material_index", "custom_normal", *attributes.BOUND}
+_MOST_UV_SETS = 8
+
+Layer = tuple[str, str, Floats]  # data type, domain and values
+
+
+@dataclass
+class Piece:
+    """A mesh and the places where it shows. It must stay alive until it has been joined."""
+
+    mesh: Mesh
+    materials: list[Material | None]
+    matrices: list[Any]
+    weights: dict[str, Floats] = field(default_factory=dict)  # vertex groups, kept as attributes
+
+
+def materials_of(obj: Any) -> list[Material | None]:
+    return [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+
+
+def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
+    """Fill an empty mesh; `into` takes world space to that mesh's space."""
+    defaults = [_default_name(pieces, of_mesh) for of_mesh in (_render_uv, _render_colour)]
+    materials = list(dict.fromkeys(material for piece in pieces for material in piece.materials))
+    matrices = [into @ np.array(piece.matrices) for piece in pieces]
+    # Unevenly scaled smooth normals are not those that the scaled mesh would get by itself.
+    scales = np.linalg.svd(np.concatenate(matrices)[:, :3, :3], compute_uv=False)
+    custom = (
+        any(p.mesh.has_custom_normals for p in pieces)
+        or (scales[:, 0] > 1.001 * scales[:, 2]).any()
+    )
+    totals: dict[str, int] = dict.fromkeys(("POINT", "EDGE", "FACE", "CORNER"), 0)
+    columns: dict[str, tuple[str, str, list[tuple[int, Floats]]]] = {}
+    for piece, placed in zip(pieces, matrices, strict=True):
+        layers = _layers(piece, materials, defaults, bool(custom))
+        turned = np.linalg.det(placed) < 0
+        for mirrored in (False, True):
+            if len(some := placed[turned == mirrored]):
+                copies = _placed(_mirrored(layers) if mirrored else layers, some, totals)
+                for name, (data_type, domain, values) in copies.items():
+                    column = columns.setdefault(name, (data_type, domain, []))
+                    if column[:2] == (data_type, domain):
+                        column[2].append((totals[domain], values))
+                for name in ("position", ".edge_verts", ".starts", ".corner_vert"):
+                    totals[copies[name][1]] += len(copies[name][2])
+    _fill(joined, {name: _gathered(*column, totals[column[1]]) for name, column in columns.items()})
+    for material in materials if materials != [None] else ():
+        joined.materials.append(material)
+    if defaults[0]:
+        joined.uv_layers.active = joined.uv_layers[defaults[0]]
+        joined.uv_layers[defaults[0]].active_render = True
+    if defaults[1]:
+        joined.color_attributes.default_color_name = joined.color_attributes.active_color_name = (
+            defaults[1]
+        )
+
+
+def _default_name(pieces: list[Piece], of_mesh: Callable[[Mesh], str]) -> str:
+    """A name for the meshes' default layers that none of them uses for another layer."""
+    owns = [of_mesh(piece.mesh) for piece in pieces]
+    name = next(filter(None, owns), "")
+    while any(
+        own != name and name in p.mesh.attributes for own, p in zip(owns, pieces, strict=True)
+    ):
+        name += "_"
+    return name
+
+
+def _render_uv(mesh: Mesh) -> str:
+    return next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+
+
+def _render_colour(mesh: Mesh) -> str:
+    name = mesh.color_attributes.default_color_name
+    return name if name in mesh.color_attributes else ""
+
+
+def _layers(
+    piece: Piece, materials: list[Any], defaults: list[str], custom: bool
+) -> dict[str, Layer]:
+    mesh, layers = piece.mesh, dict[str, Layer]()
+    wanted = {"position", ".edge_verts", ".corner_vert", ".corner_edge", ".select_vert"}
+    # UV sets come first and in their order, which is what exporters number them by.
+    for attribute in [*(mesh.attributes[name] for name in mesh.uv_layers.keys()), *mesh.attributes]:  # noqa: SIM118
+        name, data_type = attribute.name, attribute.data_type
+        public = not name.startswith(".") and name not in _OWN_HANDLING
+        if name not in layers and (name in wanted or (public and data_type in attributes.LAYOUTS)):
+            layers[name] = (data_type, attribute.domain, attributes.read(mesh, name))
+    for name, (data_type, domain, values) in layers.items():
+        if data_type.endswith("COLOR") and domain in ("POINT", "CORNER"):
+            values = values[layers[".corner_vert"][2]] if domain == "POINT" else values
+            layers[name] = ("FLOAT_COLOR", "CORNER", values)
+    # Materials that name no UV set or colour use each mesh's default, whatever that is called.
+    for own, shared in zip((_render_uv(mesh), _render_colour(mesh)), defaults, strict=True):
+        if own in layers:
+            layers[shared] = layers[own]
+    slots = np.array([materials.index(material) for material in piece.materials])
+    own_slots = attributes.read_or_zeros(mesh, "material_index", len(mesh.polygons))
+    layers["material_index"] = ("INT", "FACE", slots.take(own_slots, mode="clip"))
+    layers[".starts"] = ("INT", "FACE", attributes.face_starts(mesh)[:-1])
+    if custom:
+        layers[".normals"] = (
+            "FLOAT_VECTOR",
+            "CORNER",
+            attributes.read_property(mesh.corner_normals, "vector", 3),
+        )
+    return layers | {name: ("FLOAT", "POINT", weights) for name, weights in piece.weights.items()}
+
+
+def _mirrored(layers: dict[str, Layer]) -> dict[str, Layer]:
+    """With each face wound the other way, as Blender draws a mirrored object."""
+    starts = layers[".starts"][2]
+    sides = np.diff(starts, append=len(layers[".corner_vert"][2]))
+    face, step = ragged(sides)
+
+    def order(name: str) -> Ints:
+        return starts[face] + (-step - (name == ".corner_edge")) % sides[face]
+
+    return {
+        name: (data_type, domain, values[order(name)] if domain == "CORNER" else values)
+        for name, (data_type, domain, values) in layers.items()
+    }
+
+
+def _placed(layers: dict[str, Layer], matrices: Floats, totals: dict[str, int]) -> dict[str, Layer]:
+    """One copy of every layer for each matrix, with indices that go on from `totals`."""
+    sizes = {domain: len(values) for _, domain, values in layers.values()}
+    points_at = {
+        ".edge_verts": "POINT",
+        ".corner_vert": "POINT",
+        ".corner_edge": "EDGE",
+        ".starts": "CORNER",
+    }
+    linear, count, copies = matrices[:, :3, :3], len(matrices), dict[str, Layer]()
+    for name, (data_type, domain, values) in layers.items():
+        if name == "position":
+            values = (values @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]).reshape(-1, 3)
+        elif name == ".normals":
+            values = unit((values @ np.linalg.inv(linear)).reshape(-1, 3))
+        elif target := points_at.get(name):
+            shifts = totals[target] + sizes[target] * np.arange(count)
+            values = np.add.outer(shifts, values).reshape(-1, *values.shape[1:])
+        elif count > 1:
+            values = np.concatenate([values] * count)
+        copies[name] = (data_type, domain, values)
+    return copies
+
+
+def _gathered(data_type: str, domain: str, runs: list[tuple[int, Floats]], total: int) -> Layer:
+    # A mesh without a colour attribute is drawn as if it were white.
+    values = np.full(
+        (total, *runs[0][1].shape[1:]), data_type == "FLOAT_COLOR", attributes.LAYOUTS[data_type][2]
+    )
+    for start, run in runs:
+        values[start : start + len(run)] = run
+    return data_type, domain, values
+
+
+def _fill(mesh: Any, layers: dict[str, Layer]) -> None:
+    starts, normals = layers.pop(".starts")[2], layers.pop(".normals", None)
+    mesh.vertices.add(len(layers["position"][2]))
+    mesh.edges.add(len(layers[".edge_verts"][2]))
+    mesh.loops.add(len(layers[".corner_vert"][2]))
+    mesh.polygons.add(len(starts))
+    mesh.polygons.foreach_set("loop_start", starts)
+    mesh.shade_smooth()
+    for name, (data_type, domain, values) in layers.items():
+        if (data_type, domain) != ("FLOAT2", "CORNER") or len(mesh.uv_layers) < _MOST_UV_SETS:
+            attributes.write(mesh, name, values, data_type, domain)
+    mesh.update()
+    if normals:
+        mesh.normals_split_custom_set(normals[2])

@@ -1,0 +1,1 @@
+"""The node groups and modifiers that play the growth."""

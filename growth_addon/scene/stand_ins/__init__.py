@@ -1,0 +1,1 @@
+"""Objects that play for others which cannot hold the growth themselves."""

@@ -1,0 +1,1 @@
+"""What Growth stores in a .blend file, and how older formats are read."""
