@@ -6,7 +6,7 @@ docs/controls.md. Bad input raises `GrowthError`, and any failure leaves the sce
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -17,27 +17,34 @@ from bpy.types import Object
 from .errors import GrowthError
 from .export import sampling, shape_keys, staging, writing
 from .export.engines import ENGINES
-from .export.sampling import Baked, Work
+from .export.sampling import Baked
 from .export.writing import Exported
-from .scene import removal, selection
+from .scene import animating, removal, selection
 from .scene.blender import current
-from .scene.blender.changes import leave_edit_mode, transaction
-from .scene.growing import Job, OnProgress
-from .scene.playback import modifiers as playback
-from .scene.store import records, state, storing
-from .scene.store.records import Plant
-from .scene.store.state import Status
-from .settings import LIVE, Values, checked
+from .scene.blender.changes import Changes, leave_edit_mode, temporarily, transaction
+from .scene.growing import Job
+from .scene.store import migrations
+from .scene.store import status as statuses
+from .scene.store.plants import Plant, lead_of, plants_of
+from .scene.store.status import Status
+from .scene.store.stored_settings import settings_of
+from .settings import SETTINGS, Stage, Values, checked
+from .work import OnProgress, Work, finish, part
 
 __all__ = [
     "ENGINES", "Baked", "Exported", "GrowthError", "Plant", "Status", "animate",
-    "bake_shape_keys", "bake_size", "baking", "bind", "build_skeleton", "configure", "export",
-    "exporting", "get_settings", "grow", "remove", "remove_shape_keys", "status",
+    "bake_shape_keys", "bake_size", "baking", "bind", "binding", "build_skeleton",
+    "building_skeleton", "configure", "export", "exporting", "get_settings", "grow", "growing",
+    "remove", "remove_shape_keys", "status",
 ]  # fmt: skip
 
-_PLAYBACK = {"frame_start", "frame_end", "delay_group", *(setting.name for setting in LIVE)}
-
 Objects = Object | Iterable[Object] | None
+
+
+def growing(objects: Objects = None, **settings: Any) -> Work[Plant]:
+    """`grow` as a generator of the share done. Closing it cancels."""
+    groups = selection.kept_apart(_listed(objects))
+    return _for_each(groups, settings, lambda job: job.bind(rebuild=True, animate=True))
 
 
 def grow(
@@ -45,10 +52,26 @@ def grow(
 ) -> Plant:
     """Build a skeleton, bind and animate: the objects together become one growing plant.
 
-    A skeleton that has been edited, or a curve of your own, is kept and used.
+    Copies, and plants with settings of their own, stay apart. A skeleton that has been edited, or a curve
+    of your own, is kept and used.
     """
-    with _job(_listed(objects), settings, on_progress) as job:
-        return job.bind(rebuild=True, animate=True)
+    return finish(growing(objects, **settings), on_progress)
+
+
+def building_skeleton(
+    objects: Objects = None, *, overwrite_edits: bool = False, **settings: Any
+) -> Work[Plant]:
+    """`build_skeleton` as a generator of the share done. Closing it cancels."""
+
+    def build(job: Job) -> Work[Plant]:
+        if job.has_edited_skeleton() and not overwrite_edits:
+            raise GrowthError(
+                f'"{job.skeleton.name}" has been edited. Press Bind to use it, or ask to '
+                "overwrite the edits."
+            )
+        return job.build_skeleton()
+
+    return _for_each(selection.by_plant(_listed(objects)), settings, build)
 
 
 def build_skeleton(
@@ -59,93 +82,85 @@ def build_skeleton(
     **settings: Any,
 ) -> Plant:
     """Make the skeleton curve, which is then the plant's `skeleton`."""
-    with _job(_whole_plants(objects), settings, on_progress) as job:
-        if job.has_edited_skeleton() and not overwrite_edits:
-            raise GrowthError(
-                f'"{job.skeleton.name}" has been edited. Press Bind to use it, or ask to '
-                "overwrite the edits."
-            )
-        return job.build_skeleton()
+    work = building_skeleton(objects, overwrite_edits=overwrite_edits, **settings)
+    return finish(work, on_progress)
+
+
+def binding(objects: Objects = None, **settings: Any) -> Work[Plant]:
+    """`bind` as a generator of the share done. Closing it cancels."""
+    groups = selection.by_plant(_listed(objects))
+    return _for_each(groups, settings, lambda job: job.bind(rebuild=False, animate=False))
 
 
 def bind(
     objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any
 ) -> Plant:
-    """Bind every vertex to the skeleton, or to `curve`, and write the attributes."""
-    with _job(_whole_plants(objects), settings, on_progress) as job:
-        return job.bind(rebuild=False, animate=False)
+    """Bind every vertex to the skeleton, or to `curve`. Several plants are each bound alone."""
+    return finish(binding(objects, **settings), on_progress)
 
 
 def animate(objects: Objects = None, **settings: Any) -> Plant:
-    """Add the modifier and the Progress keys to a bound plant."""
-    with _job(selection.the_plant(_listed(objects)).members, settings, None) as job:
-        return job.animate()
+    """Add the modifier and the Progress keys to a bound plant, or bring them up to date."""
+    members, given = selection.the_plant(_listed(objects)).members, _checked(settings)
+    with _editing() as changes:
+        return Job(changes, selection.sources_among(members), given).animate()
 
 
 def configure(objects: Objects = None, **settings: Any) -> None:
     """Change a plant's settings. Live ones act at once; the others wait for `bind`."""
     plant, given = selection.the_plant(_listed(objects)), _checked(settings)
-    values = state.settings_of(plant) | given
-    if state.is_baked(plant) and given.keys() & _PLAYBACK:
-        raise GrowthError(
-            f'"{plant.lead.name}" plays baked shape keys, which this would not change. '
-            "Press Remove Shape Keys first."
-        )
     with transaction() as changes:
-        state.store_settings(changes, plant.lead, values)
-        if modifier := playback.modifier_of(plant.lead):
-            if given.keys() & {"frame_start", "frame_end"}:
-                given |= {name: values[name] for name in ("frame_start", "frame_end")}
-            playback.set_controls(changes, modifier, given)
-        if "delay_group" in given and state.is_bound(plant):
-            leave_edit_mode(changes)
-            storing.store_delays(changes, plant.players, values["delay_group"])
+        animating.configure(changes, plant, given)
 
 
 def get_settings(objects: Objects = None) -> Values:
-    return state.settings_of(selection.the_plant(_listed(objects)))
+    return settings_of(selection.the_plant(_listed(objects)))
 
 
 def status(objects: Objects = None) -> Status | None:
     """Whether the plant is up to date; None if the objects are part of none."""
-    lead = next(filter(None, map(records.lead_of, _listed(objects))), None)
-    return state.status_of(Plant(lead)) if lead else None
+    lead = next(filter(None, map(lead_of, _listed(objects))), None)
+    for obj in current.layer().objects.selected if lead else ():
+        if obj.mode == "EDIT":
+            obj.update_from_editmode()
+    return statuses.status_of(Plant(lead)) if lead else None
 
 
 def remove(objects: Objects = None) -> None:
     """Take away all that Growth added to the objects' plants."""
     chosen = _listed(objects)
-    plants = records.plants_of(chosen) or [selection.the_plant(chosen)]
-    with transaction() as changes:
-        leave_edit_mode(changes)
-        changes.on_success(lambda: removal.remove_plants(plants))
+    plants = plants_of(chosen) or [selection.the_plant(chosen)]
+    with _editing(*plants) as changes:
+        removal.remove_plants(changes, plants)
 
 
 def bake_size(objects: Objects = None, **settings: Any) -> int:
     """The most bytes that shape keys can take."""
     plant = selection.the_plant(_listed(objects))
-    vertices = plant.vertex_count
-    return sampling.largest_size(vertices, state.settings_of(plant) | _checked(settings))
+    return sampling.largest_size(plant.vertex_count, settings_of(plant) | _checked(settings))
 
 
 def baking(objects: Objects = None, **settings: Any) -> Work[Baked]:
     """`bake_shape_keys` as a generator of the share done. Closing it cancels the bake."""
-    with _playing(objects, settings) as (players, values):
-        return (yield from shape_keys.bake(players, values))
+    plant = selection.the_plant(_listed(objects))
+    with _editing(plant) as changes:
+        values = _playing(changes, plant, settings)
+        baked = yield from shape_keys.bake(changes, list(plant.hosts), plant.vertex_count, values)
+        removal.tidy(changes, plant)
+    return baked
 
 
 def bake_shape_keys(objects: Objects = None, **settings: Any) -> Baked:
     """Turn the live growth into keyframed shape keys, and switch its modifier off."""
-    return sampling.finish(baking(objects, **settings))
+    return finish(baking(objects, **settings))
 
 
 def remove_shape_keys(objects: Objects = None) -> None:
     """Take the baked keys away, and switch the modifier back on."""
     plant = selection.the_plant(_listed(objects))
-    with transaction() as changes:
-        leave_edit_mode(changes)
-        for obj in plant.players:
-            changes.on_success(lambda obj=obj: removal.remove_baked(obj))
+    with _editing(plant) as changes:
+        removal.unbake(changes, list(plant.hosts))
+        removal.tidy(changes, plant)
 
 
 def exporting(
@@ -159,8 +174,12 @@ def exporting(
     """`export` as a generator of the share done. Closing it cancels the export."""
     path = Path(path).absolute()
     writing.check_kind(path, engine)
-    with _playing(objects, settings) as (players, values), staging.staged(path, overwrite) as stage:
-        return (yield from writing.write_export(players, path, engine, values, stage))
+    plant = selection.the_plant(_listed(objects))
+    with temporarily() as changes, staging.staged(path, overwrite) as draft:
+        leave_edit_mode(changes)
+        migrations.migrate(changes, plant)
+        values = _playing(changes, plant, settings)
+        return (yield from writing.write_export(plant, path, engine, values, draft))
 
 
 def export(
@@ -172,21 +191,13 @@ def export(
     **settings: Any,
 ) -> Exported:
     """Write a .glb or .fbx with one morph clip; or, for an engine, a static .glb and its shader."""
-    return sampling.finish(exporting(path, objects, engine=engine, overwrite=overwrite, **settings))
+    return finish(exporting(path, objects, engine=engine, overwrite=overwrite, **settings))
 
 
 def _listed(objects: Objects) -> list[Object]:
     if objects is None:
         return list(current.layer().objects.selected)
     return [objects] if isinstance(objects, Object) else list(objects)
-
-
-def _whole_plants(objects: Objects) -> list[Object]:
-    chosen = _listed(objects)
-    present = set(current.scene().objects)
-    return [
-        obj for plant in records.plants_of(chosen) for obj in plant.members if obj in present
-    ] + chosen
 
 
 def _checked(settings: Values) -> Values:
@@ -196,23 +207,36 @@ def _checked(settings: Values) -> Values:
 
 
 @contextmanager
-def _job(objects: list[Object], settings: Values, on_progress: OnProgress | None) -> Iterator[Job]:
-    given = _checked(settings)
+def _editing(*plants: Plant) -> Iterator[Changes]:
+    """A transaction in Object Mode, in which some plants are in today's format."""
+    selection.check_local([obj for plant in plants for obj in plant.members])
     with transaction() as changes:
         leave_edit_mode(changes)
-        yield Job(changes, selection.sources_among(objects), given, on_progress or (lambda _: None))
+        for plant in plants:
+            migrations.migrate(changes, plant)
+        yield changes
 
 
-@contextmanager
-def _playing(objects: Objects, settings: Values) -> Iterator[tuple[list[Object], Values]]:
-    plant = selection.the_plant(_listed(objects))
+def _for_each(
+    groups: list[list[Object]], settings: Values, act: Callable[[Job], Work[Plant]]
+) -> Work[Plant]:
+    """One job for each group of objects, all or none. Gives the first plant."""
+    given, plants = _checked(settings), list[Plant]()
+    with _editing() as changes:
+        for index, group in enumerate(groups):
+            job = Job(changes, selection.sources_among(group), given)
+            plants.append(
+                (yield from part(act(job), index / len(groups), (index + 1) / len(groups)))
+            )
+    return plants[0]
+
+
+def _playing(changes: Changes, plant: Plant, settings: Values) -> Values:
+    """The settings for a bake or an export, of a plant that is fit for one."""
     given = _checked(settings)
-    for name in given.keys() - {"tolerance", "max_keys"}:
+    for name in (name for name in given if SETTINGS[name].stage is not Stage.BAKE):
         raise GrowthError(
             f"{name} does not apply to a bake or an export. Set it with configure first."
         )
-    if not state.is_bound(plant) or not all(map(playback.modifier_of, plant.players)):
-        raise GrowthError(f'"{plant.lead.name}" is not animated. Press Grow first.')
-    with transaction() as changes:
-        leave_edit_mode(changes)
-        yield plant.players, state.settings_of(plant) | given
+    animating.check_current(changes, plant)
+    return settings_of(plant) | given

@@ -5,6 +5,7 @@ from __future__ import annotations
 MOST_VERTICES = 20_000_000
 MOST_OBJECTS = 20_000
 MOST_BAKED_BYTES = 4_000_000_000
+MOST_BAKED_FRAMES = 20_000
 
 
 class GrowthError(Exception):

@@ -31,6 +31,12 @@ class Setting:
     low: float = 0
     high: float = 1
     choices: tuple[str, ...] = ()
+    formerly: Any = None  # for plants saved before it existed, if that is not the default
+    subtype: str = "FACTOR"  # how Blender shows a number
+
+    @property
+    def before(self) -> Any:
+        return self.default if self.formerly is None else self.formerly
 
     @property
     def label(self) -> str:

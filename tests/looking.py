@@ -3,7 +3,9 @@
 import bpy
 import numpy as np
 
+from growth_addon import api
 from growth_addon.scene.blender import attributes
+from growth_addon.scene.store.plants import lead_of
 from truth import area
 
 FIRST, MIDDLE, LAST = 1, 31, 61
@@ -19,6 +21,8 @@ _KINDS = (
     "shape_keys",
     "cameras",
     "worlds",
+    "collections",
+    "armatures",
 )
 
 
@@ -42,7 +46,8 @@ def in_world(points, matrix):
 
 def points_of(obj, frame=None):
     shown = evaluated(obj, frame)
-    return in_world(attributes.positions(shown.data), shown.matrix_world)
+    mesh = shown.data if obj.type == "MESH" else shown.to_mesh()
+    return in_world(attributes.positions(mesh), shown.matrix_world)
 
 
 def grown(obj, frame=None):
@@ -63,9 +68,13 @@ def ages(obj, frame=None):
 def triangles(frame):
     """Every triangle that the scene shows, instances included, as (n, 3, 3)."""
     bpy.context.scene.frame_set(frame)
+    return _triangles_in(bpy.context.evaluated_depsgraph_get())
+
+
+def _triangles_in(graph):
     found = [np.empty((0, 3, 3))]
-    for item in bpy.context.evaluated_depsgraph_get().object_instances:
-        if item.object.type == "MESH" and len(item.object.data.polygons):
+    for item in graph.object_instances:
+        if item.object.type == "MESH" and len(item.object.data.polygons) and item.show_self:
             mesh = item.object.data
             found.append(
                 in_world(attributes.positions(mesh), item.matrix_world)[attributes.triangles(mesh)]
@@ -73,15 +82,77 @@ def triangles(frame):
     return np.concatenate(found)
 
 
-def same_shape(first, second, tolerance=1e-5):
-    first, second = (np.sort(corners.reshape(-1, 3), axis=0) for corners in (first, second))
-    return (
-        first.shape == second.shape
-        and np.abs(first - second).max() <= tolerance * np.ptp(second, axis=0).max()
+class _Recorder(bpy.types.RenderEngine):
+    bl_idname = bl_label = "RECORDER"
+    seen = None
+
+    def render(self, graph):
+        _Recorder.seen = _triangles_in(graph)
+
+
+def rendered(frame, scene=None):
+    """Like `triangles`, as a render engine is given them."""
+    scene = scene or bpy.context.scene
+    bpy.utils.register_class(_Recorder)
+    before = scene.render.engine, scene.camera
+    scene.collection.objects.link(
+        camera := bpy.data.objects.new("eye", bpy.data.cameras.new("eye"))
     )
+    scene.render.engine, scene.camera, scene.render.resolution_percentage = "RECORDER", camera, 1
+    scene.frame_set(frame), bpy.context.scene.frame_set(frame)
+    bpy.ops.render.render(scene=scene.name)
+    scene.render.engine, scene.camera = before
+    scene.render.resolution_percentage = 100
+    bpy.data.batch_remove(
+        [
+            camera,
+            camera.data,
+            *(i for i in bpy.data.images if i.type != "IMAGE" and i.source == "VIEWER"),
+        ]
+    )
+    bpy.utils.unregister_class(_Recorder)
+    return _Recorder.seen
 
 
-def assert_grows(finished):
+def corner_looks():
+    """The normal, first UV and material of every corner that shows, each column sorted."""
+    rows = []
+    for item in bpy.context.evaluated_depsgraph_get().object_instances:
+        if item.object.type == "MESH" and len((mesh := item.object.data).polygons):
+            normals = attributes.read_property(mesh.corner_normals, "vector", 3)
+            normals = normals @ np.linalg.pinv(np.array(item.matrix_world)[:3, :3])
+            normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+            uvs = (
+                attributes.read(mesh, mesh.uv_layers[0].name)
+                if mesh.uv_layers
+                else 0 * normals[:, :2]
+            )
+            names = [sum(slot.name.encode()) for slot in item.object.material_slots] or [0]
+            paints = [names[face.material_index] for face in mesh.polygons for _ in face.vertices]
+            rows.append(np.column_stack([normals, uvs, paints]))
+    return np.sort(np.concatenate(rows), axis=0)
+
+
+def same_shape(first, second, tolerance=1e-5):
+    """Whether (n, 3, 3) triangles are the same, in any order and from any corner.
+
+    Each is described by its centre and its box. If they can be paired off within the tolerance,
+    then so can any weighted means of those numbers, simply by sorting them.
+    """
+    if first.shape != second.shape:
+        return False
+    weights = np.random.default_rng(0).normal(size=(9, 24))
+    weights = np.hstack([np.eye(9), weights / np.abs(weights).sum(axis=0)])
+    ours, theirs = (
+        np.sort(
+            np.hstack([each.mean(axis=1), each.min(axis=1), each.max(axis=1)]) @ weights, axis=0
+        )
+        for each in (first, second)
+    )
+    return np.abs(ours - theirs).max() <= tolerance * np.ptp(second.reshape(-1, 3), axis=0).max()
+
+
+def assert_grows(finished, triangles=triangles):
     """Nothing at first, something in between, and the finished shape at last."""
     shares = [area(triangles(frame)) / area(finished) for frame in (FIRST, 16, MIDDLE, 46)]
     assert shares[0] < 1e-6
@@ -163,4 +234,10 @@ def _inputs(modifier):
     from growth_addon.scene.blender.versions import get_input
 
     group = getattr(modifier, "node_group", None)
-    return group and "Table" in group.interface.items_tree and get_input(modifier, "Table").name
+    return group and "Table" in group.interface.items_tree and get_input(modifier, "Table")
+
+
+def view_of(originals):
+    """The stand-in that plays for some of a plant's objects."""
+    (view,) = set(api.Plant(lead_of(originals[0])).players) - set(originals)
+    return view

@@ -13,6 +13,6 @@ from growth_addon.scene.blender.changes import temporarily
 objects.empty_scene(48)
 plant = api.grow(objects.leafy_tree())
 with temporarily() as changes:
-    scene = stage_scene(changes, plant.players, 300)
+    scene = stage_scene(changes, plant, 300)
     for frame in range(1, 49):
         write_picture(render_frame(scene, frame), Path(sys.argv[-1]) / f"{frame:02}.png")

@@ -12,7 +12,7 @@ from bpy.types import Object
 from ..errors import GrowthError
 from ..export.staging import last_line
 from ..scene.blender import current
-from ..scene.selection import can_grow
+from ..scene.stand_ins.choosing import can_grow
 
 READERS: dict[str, Callable[[str], Any]] = {
     ".blend": lambda path: bpy.ops.wm.open_mainfile(

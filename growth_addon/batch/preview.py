@@ -11,9 +11,11 @@ import numpy as np
 from mathutils import Euler, Vector
 
 from ..export.files import write_picture
-from ..scene import evaluation
+from ..export.sampling import growth_frames
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
+from ..scene.store.plants import Plant
+from ..scene.store.stored_settings import settings_of
 
 _MOMENTS = 7
 _STRIP_HEIGHT = 360
@@ -21,10 +23,10 @@ _VIDEO_HEIGHT = 720
 _VIEW = Euler((np.radians(78), 0, np.radians(20)))
 
 
-def render_preview(players: list[Any], first: int, last: int, path: Path) -> None:
+def render_preview(plant: Plant, first: int, last: int, path: Path) -> None:
     with temporarily() as changes:
         video = path.suffix == ".mp4"
-        scene = stage_scene(changes, players, _VIDEO_HEIGHT if video else _STRIP_HEIGHT)
+        scene = stage_scene(changes, plant, _VIDEO_HEIGHT if video else _STRIP_HEIGHT)
         if video:
             _render_video(scene, first, last, path)
         else:
@@ -34,11 +36,23 @@ def render_preview(players: list[Any], first: int, last: int, path: Path) -> Non
             )
 
 
-def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
+def _bounds(plant: Plant) -> Any:
+    """(n, 3) corners of the boxes about all that shows on the last frame."""
+    scene, players = current.scene(), set(plant.players)
+    before = scene.frame_current
+    scene.frame_set(growth_frames(settings_of(plant))[1])
+    boxes = [
+        attributes.transformed(np.array(item.object.bound_box), np.array(item.matrix_world))
+        for item in current.graph().object_instances
+        if (item.parent or item.object).original in players and item.object.type == "MESH"
+    ]
+    scene.frame_set(before)
+    return np.concatenate(boxes)
+
+
+def stage_scene(changes: Changes, plant: Plant, height: int) -> Any:
     """A scene of its own, with the user's objects and a camera that frames the grown plant."""
-    with temporarily() as looking:
-        graph = evaluation.without_growth(looking, players, finishing=False)
-        points = np.concatenate([attributes.placed(obj.evaluated_get(graph)) for obj in players])
+    points = _bounds(plant)
     seen = points @ np.array(_VIEW.to_matrix())
     size, centre = np.ptp(seen, axis=0), (seen.min(axis=0) + seen.max(axis=0)) / 2
     aspect, reach = (
@@ -47,7 +61,7 @@ def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
     )
 
     scene: Any = changes.created(bpy.data.scenes.new("Growth Preview"))
-    for obj in players:
+    for obj in plant.players:
         scene.collection.objects.link(obj)
     lens: Any = changes.created(bpy.data.cameras.new("preview"))
     lens.type, lens.sensor_fit = "ORTHO", "VERTICAL"
@@ -56,7 +70,7 @@ def stage_scene(changes: Changes, players: list[Any], height: int) -> Any:
         reach / 100,
         4 * reach,
     )
-    scene.camera = camera = changes.new_object("preview", lens, scene.collection)
+    scene.camera = camera = changes.new_object("preview", lens, [scene.collection])
     camera.rotation_euler = _VIEW
     camera.location = _VIEW.to_matrix() @ Vector(centre + np.array([0, 0, 2 * reach]))
     scene.world = changes.created(bpy.data.worlds.new("preview"))

@@ -14,10 +14,11 @@ from .. import api
 from ..errors import GrowthError
 from ..export import staging
 from ..export.files import write_blend
-from ..export.sampling import finish
+from ..export.sampling import growth_frames
 from ..export.writing import write_export
 from ..scene.blender import current
 from ..settings import Values
+from ..work import finish
 from .loading import load
 from .options import Task, parser, settings_from, tasks_from
 from .preview import render_preview
@@ -97,15 +98,11 @@ def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None
                 baked = api.bake_shape_keys(plant.lead) if options.bake else None
                 write_blend(stage(task.output))
             else:
-                exported = finish(
-                    write_export(plant.players, task.output, options.engine, values, stage)
-                )
+                exported = finish(write_export(plant, task.output, options.engine, values, stage))
                 baked, entry["warnings"] = exported.baked, exported.warnings
         if baked:
             entry["shape_keys"] = {"keys": baked.keys, "error": baked.error, "bytes": baked.size}
             entry["warnings"] = baked.warnings
         if task.preview:
             with timed("preview"):
-                render_preview(
-                    plant.players, values["frame_start"], values["frame_end"], stage(task.preview)
-                )
+                render_preview(plant, *growth_frames(values), stage(task.preview))

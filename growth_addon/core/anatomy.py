@@ -36,6 +36,7 @@ class Hints:
     roots: Floats = field(default_factory=lambda: np.empty((0, 3)))
     origins: Floats = field(default_factory=lambda: np.zeros((1, 3)))
     support_distance: Callable[[Floats], Floats] | None = None
+    instances: Ints | None = None  # the instance that each vertex is of, or -1
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ def analyse(mesh: Surface, hints: Hints) -> Anatomy:
         leafy = leafy[:-1]
     else:
         leafy = find_leaves(surface, proxy)
+    if hints.instances is not None:
+        leafy[index[(hints.instances >= 0) & (index >= 0)]] = True
     wood, wood_index, foliage, foliage_index = surface, index, None, np.full(len(index), -1)
     if leafy.any() and (woody := surface.faces_within(~leafy)).any():
         (wood, to_wood), (foliage, to_foliage) = surface.part(woody), surface.part(~woody)

@@ -7,21 +7,15 @@ from __future__ import annotations
 
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..core.bind.anchors import packed
-from ..core.geometry.arrays import Floats, Ints, vectors
+from ..core.geometry.arrays import Floats, Ints
 from ..core.geometry.graph import skip_pointers
-from ..core.geometry.nearest import nearest
-from ..core.skeletonize.skeleton import Skeleton
-from ..scene import evaluation
-from ..scene.blender import attributes, current, versions
+from ..scene.blender import attributes
 from ..scene.blender.changes import temporarily
-from ..scene.blender.node_builder import ensure_group
-from ..scene.playback import modifiers as playback
-from ..scene.playback.growth_nodes import TIMING, build_timing
-from ..scene.store import records
+from ..scene.playback import live, stack
+from ..scene.store import schema
 from ..settings import Values
 
 WIDTH = 2048  # texels
@@ -30,75 +24,30 @@ _FULL = (1 << 24) - 1  # a texel's three bytes
 Columns = dict[str, Floats]
 
 
-def timed_table(players: list[Any], values: Values, into: Floats) -> Columns:
+def timed_table(hosts: list[Any], into: Floats) -> Columns:
     """The table as the nodes time it, so that the timing exists only there."""
     with temporarily() as changes:
-        mesh = changes.created(bpy.data.meshes.new("timing"))
-        probe = changes.new_object("timing", mesh, current.scene().collection)
-        modifier: Any = probe.modifiers.new("timing", "NODES")
-        modifier.node_group = ensure_group(changes, TIMING, build_timing)
-        versions.set_input(modifier, "Table", records.get(players[0], "table"))
-        playback.set_inputs(changes, modifier, values)
-        table: Any = probe.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-        names = ("position", "begin", "end", "duration", "tail", "leaf", "parent", "branch")
+        live.set_output(changes, hosts[:1], schema.Output.TABLE)
+        for modifier in stack.split(hosts[0])[1]:
+            changes.set(modifier, "show_viewport", False)
+        table = live.mesh_of(live.evaluated(hosts[:1])[0])
+        names = ("position", "begin", "end", "duration", "tail", "rigid", "parent", "branch")
         columns = {name: attributes.read(table, name) for name in names}
-    matrix = into @ np.array(players[0].matrix_world)
+    matrix = into @ np.array(hosts[0].matrix_world)
     return columns | {"position": attributes.transformed(columns["position"], matrix)}
 
 
-def vertex_data(
-    players: list[Any], table: Columns, values: Values, into: Floats, axes: Floats
-) -> Floats:
-    """(n, 4) for the merged copy's vertices; `axes` takes a vector to the engine's space."""
-    parts: list[Floats] = []
-    with temporarily() as looking:
-        graph = evaluation.without_growth(looking, players, finishing=True)
-        for obj in players:
-            shown, matrix = obj.evaluated_get(graph).data, into @ np.array(obj.matrix_world)
-            if values["style"] == "INFLATE":
-                displacements = (
-                    attributes.read(shown, attributes.DISPLACEMENT) @ (axes @ matrix[:3, :3]).T
-                )
-                parts.append(
-                    np.column_stack([displacements, attributes.read(shown, attributes.GRADIENT)])
-                )
-            else:
-                rows, along, partners, leans = _stations(obj.data, shown, table, matrix)
-                parts.append(np.column_stack([packed(rows + 1, along), leans, partners, 0 * leans]))
-    return np.concatenate(parts)
-
-
-def _stations(cage: Any, shown: Any, table: Columns, matrix: Floats) -> list[Floats]:
-    names = (attributes.ROW, attributes.ALONG, attributes.PARTNER, attributes.LEAN)
-    columns = [attributes.read(cage, name) for name in names]
-    if len(shown.vertices) == len(cage.vertices):
-        return columns
-    # Row numbers cannot be blended, so a subdivided vertex finds its own on its neighbour's branch.
-    points, corners = (
-        attributes.transformed(attributes.positions(m), matrix) for m in (shown, cage)
+def vertex_data(mesh: Any) -> Floats:
+    rows, along, partners, leans = (
+        attributes.read(mesh, name)
+        for name in (schema.ROW, schema.ALONG, schema.PARTNER, schema.LEAN)
     )
-    neighbours = nearest(corners, points)[0]
-    rows, along, partners, leans = (column[neighbours] for column in columns)
-    count = int((~table["leaf"]).sum())
-    skeleton = Skeleton(
-        vectors(table["position"][:count]),
-        table["parent"][:count],
-        np.zeros(count),
-        table["branch"][:count],
-    )
-    wood = np.flatnonzero((rows >= 0) & (rows < count))
-    # Its station lies as far along from its neighbour's as the vertex itself does.
-    places = vectors(
-        skeleton.point_at(rows[wood], along[wood]) + (points - corners[neighbours])[wood]
-    )
-    rows[wood] = skeleton.slide(rows[wood], places)
-    along[wood] = skeleton.project(rows[wood], places)[0]
-    return [rows, along, partners, leans]
+    return np.column_stack([packed(rows + 1, along), leans, partners, 0 * leans])
 
 
 def table_texels(table: Columns, values: Values, axes: Floats) -> Ints:
     """(height, WIDTH, 3) bytes, top line first."""
-    points, leaf = table["position"].astype(np.float64) @ axes.T, table["leaf"]
+    points, leaf = table["position"].astype(np.float64) @ axes.T, table["rigid"]
     durations = table["duration"] * leaf
     ends = table["end"] + durations
     reach, span = float(np.abs(points).max()) or 1.0, float(ends.max()) or 1.0

@@ -17,10 +17,11 @@ from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
 from ..scene.blender import attributes
 from ..scene.blender.changes import Changes, temporarily
+from ..scene.playback import live
 from ..settings import Values
+from ..work import Work
 from . import engine_data
-from .files import merged_copy, write_model, write_picture
-from .sampling import Work
+from .files import finished_copy, write_model, write_picture
 from .staging import Draft
 
 _SHADERS = Path(__file__).parent / "shaders"
@@ -60,18 +61,19 @@ def export_for_engine(
     """Gives the files and the warnings."""
     engine, axes = ENGINES[name], np.array(ENGINES[name].axes, float)
     with temporarily() as changes:
-        copy, into = merged_copy(changes, players)
+        live.play(changes, players)
+        copy, into = finished_copy(changes, players)
         _fill_empty_slots(changes, copy.data)
         yield 0.2
-        table = engine_data.timed_table(players, values, into)
-        data = engine_data.vertex_data(players, table, values, into, axes)
+        table = engine_data.timed_table(players, into)
+        data = engine_data.vertex_data(copy.data)
         first_set, dropped = _make_room(copy.data, players[0].name)
         corners = attributes.read(copy.data, ".corner_vert")
         for index, pair in enumerate((data[:, :2], data[:, 2:])):
             stored = pair if engine.flips_v else pair * (1, -1) + (0, 1)
             _add_uv_set(copy.data, f"growth_{index}", stored[corners])
         yield 0.4
-        write_model(copy, stage(path), None)
+        write_model([copy], stage(path), None)
         picture = stage(path.with_name(f"{path.stem}.growth.png"))
         write_picture(engine_data.table_texels(table, values, axes)[::-1] / 255, picture)
     yield 0.9

@@ -9,32 +9,28 @@ import bpy
 import numpy as np
 
 from ..core.geometry.arrays import Floats
-from ..scene import evaluation
 from ..scene.blender import current
 from ..scene.blender.changes import Changes, select_only, temporarily
-from ..scene.blender.joining import Piece, join, materials_of
+from ..scene.playback import live
 
 
-def merged_copy(changes: Changes, players: list[Any]) -> tuple[Any, Floats]:
-    """The copy, with the players' vertices in order, and the matrix from world space to its own."""
-    mesh = changes.created(bpy.data.meshes.new(players[0].name))
-    origin, into = players[0].matrix_world.translation.copy(), np.eye(4)
+def finished_copy(changes: Changes, hosts: list[Any]) -> tuple[Any, Floats]:
+    """An object with the merged mesh, and the matrix from world space to its own."""
+    origin, into = hosts[0].matrix_world.translation.copy(), np.eye(4)
     into[:3, 3] = -np.array(origin)
-    with temporarily() as looking:
-        graph = evaluation.without_growth(looking, players, finishing=True)
-        shown = [obj.evaluated_get(graph) for obj in players]
-        join([Piece(obj.data, materials_of(obj), [obj.matrix_world]) for obj in shown], mesh, into)
-    copy = changes.new_object("Growth", mesh, current.scene().collection)
+    mesh = live.merged_copy(changes, hosts, into)
+    copy = changes.new_object("Growth", mesh, [current.scene().collection])
     copy.location = origin
     return copy, into
 
 
-def write_model(obj: Any, path: Path, frames: tuple[int, int] | None) -> None:
-    """Write one object as .glb or .fbx, with its shape keys' animation over `frames` if given."""
+def write_model(objects: list[Any], path: Path, frames: tuple[int, int] | None) -> None:
+    """Write objects as .glb or .fbx, with their animation over `frames` if given."""
     scene = current.scene()
     with temporarily() as changes:
         changes.keep_selection()
-        select_only([obj])
+        select_only(objects)
+        changes.set(scene.render, "frame_map_new", scene.render.frame_map_old)
         # Setting either end of the range can push the other along.
         before = scene.frame_start, scene.frame_end
         changes.on_failure(lambda: _set_range(scene, *before))

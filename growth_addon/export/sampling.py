@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, TypeVar
+from math import ceil, floor
+from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Object
 
 from ..core.geometry.arrays import Floats
 from ..core.motion.keys import blend_error, choose_keys
-from ..errors import MOST_BAKED_BYTES, GrowthError
-from ..scene import evaluation
+from ..errors import MOST_BAKED_BYTES, MOST_BAKED_FRAMES, GrowthError
 from ..scene.blender import current
-from ..scene.blender.changes import Changes
-from ..scene.playback import modifiers as playback
+from ..scene.playback import controls, keyframes, stack
 from ..settings import Values
+from ..work import Work, part
 
-Result = TypeVar("Result")
-# Long work yields the share that is done. Closing it early leaves everything as it was.
-Work = Generator[float, None, Result]
-
-_MOST_FRAMES = 600  # a longer animation is looked at on this many frames
-_WATCHED = 20_000  # vertices from which keys are chosen; all are checked afterwards
+_FIRST_LOOK = 64  # frames across the scene at which to look for motion, beside the growth's own
+_MOST_WATCHED = 20_000  # vertices from which keys are chosen; all are checked afterwards
+_FEWEST_WATCHED = 1000
+_WATCHED_IN_ALL = 20_000_000  # over all frames, which bounds the memory
 _BYTES_PER_VERTEX = 12
+
+OffsetsAt = Callable[[int], Floats]  # (vertices, 3) on a frame
 
 
 @dataclass(frozen=True)
@@ -49,22 +47,23 @@ class Baked:
         return f"{self.keys} shape keys, {self.size / 1e6:.1f} MB, largest error {self.error:.2%}"
 
 
-def finish(work: Work[Result]) -> Result:
-    while True:
-        try:
-            next(work)
-        except StopIteration as stop:
-            return stop.value
+def time_of(frame: float) -> float:
+    """Where a frame falls among keyframes, under the scene's time stretching."""
+    render = current.scene().render
+    return frame * render.frame_map_old / render.frame_map_new
 
 
-def frames_to_bake(values: Values) -> list[int]:
-    scene = current.scene()
-    first, last = (
-        min(values["frame_start"], scene.frame_start),
-        max(values["frame_end"], scene.frame_end),
-    )
-    spread = np.linspace(first, last, min(last - first + 1, _MOST_FRAMES)).round().astype(int)
-    return sorted({*spread.tolist(), values["frame_start"], values["frame_end"]})
+def growth_frames(values: Values) -> tuple[int, int]:
+    """The scene's frames on which the growth starts and ends."""
+    return floor(values["frame_start"] / time_of(1)), ceil(values["frame_end"] / time_of(1))
+
+
+def _first_look(lead: Any, values: Values) -> list[int]:
+    scene, (start, end) = current.scene(), growth_frames(values)
+    first, last = min(start, scene.frame_start), max(end, scene.frame_end)
+    keys = keyframes.key_frames(lead, controls.progress_path(stack.modifier_of(lead)))
+    spread = np.linspace(first, last, _FIRST_LOOK).round()
+    return sorted({*map(int, spread), *(round(key / time_of(1)) for key in keys), start, end})
 
 
 def baked_size(vertices: int, keys: int) -> int:
@@ -72,7 +71,9 @@ def baked_size(vertices: int, keys: int) -> int:
 
 
 def largest_size(vertices: int, values: Values) -> int:
-    return baked_size(vertices, min(values["max_keys"], len(frames_to_bake(values))))
+    scene, (start, end) = current.scene(), growth_frames(values)
+    frames = max(end, scene.frame_end) - min(start, scene.frame_start) + 1
+    return baked_size(vertices, min(values["max_keys"], frames))
 
 
 def check_size(name: str, vertices: int, values: Values) -> None:
@@ -84,70 +85,76 @@ def check_size(name: str, vertices: int, values: Values) -> None:
         )
 
 
-def play_live(changes: Changes, players: list[Object]) -> None:
-    """Show the nodes' growth even on a baked plant, and come back to this frame afterwards."""
-    scene = current.scene()
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))
-    evaluation.reveal(changes, players)
-    for obj in players:
-        playback.switch_on(changes, obj)
-        for key in evaluation.baked_keys(obj):
-            changes.set(key, "mute", True)
+def _watch(
+    offsets_at: OffsetsAt, looks: list[int], watched: Any, name: str
+) -> Work[dict[int, tuple[Floats, float]]]:
+    """For each frame on which anything moves, some of the offsets and a checksum of them all."""
+    seen: dict[int, tuple[Floats, float]] = {}
 
+    def look(frame: int) -> None:
+        offsets = offsets_at(frame)
+        seen[frame] = offsets[watched], float(np.abs(offsets).sum(dtype=np.float64))
 
-def evaluated_at(frame: int, players: list[Object]) -> list[Any]:
-    current.scene().frame_set(frame)
-    graph = bpy.context.evaluated_depsgraph_get()
-    return [obj.evaluated_get(graph) for obj in players]
+    for frame in looks:
+        look(frame)
+        yield 0.3 * len(seen) / len(looks)
+    moving = [(a, b) for a, b in pairwise(looks) if seen[a][1] != seen[b][1]]
+    # A still stretch at either end of an interval is not worth halving the interval to find.
+    frames = [frame for first, last in moving for frame in range(first + 1, last)]
+    if len(frames) > MOST_BAKED_FRAMES:
+        raise GrowthError(
+            f'"{name}" moves on {len(frames):,} frames, and the limit is {MOST_BAKED_FRAMES:,}. '
+            "Shorten the scene's frame range."
+        )
+    for index, frame in enumerate(frames):
+        look(frame)
+        yield 0.3 + 0.7 * index / len(frames)
+    return dict(sorted(seen.items()))
 
 
 def key_frames(
-    offsets_at: Callable[[int], Floats], diagonal: float, values: Values
+    lead: Any, offsets_at: OffsetsAt, diagonal: float, values: Values
 ) -> Work[tuple[list[int], float]]:
-    """The frames to keep, and the error that blending between them leaves."""
-    frames, tolerance = frames_to_bake(values), values["tolerance"] * diagonal
-    count = len(offsets_at(frames[0]))
-    partial = count > _WATCHED
+    """The frames to keep, and the error that blending between them leaves on any frame."""
+    looks, tolerance = _first_look(lead, values), values["tolerance"] * diagonal
+    count = len(offsets_at(looks[0]))
+    room = min(_MOST_WATCHED, max(_FEWEST_WATCHED, _WATCHED_IN_ALL // (looks[-1] - looks[0] + 1)))
+    partial = count > room
     watched = (
-        np.random.default_rng(0).choice(count, _WATCHED, replace=False) if partial else slice(None)
+        np.random.default_rng(0).choice(count, room, replace=False) if partial else slice(None)
     )
-    poses: list[Floats] = []
-    for frame in frames:
-        poses.append(offsets_at(frame)[watched])
-        yield len(poses) / len(frames) * (0.4 if partial else 0.8)
+    seen = yield from part(_watch(offsets_at, looks, watched, lead.name), 0, 1 - 0.5 * partial)
     # Keys hold their value before the first and after the last, so still frames there need none.
-    moving = [i for i in range(1, len(poses)) if not np.array_equal(poses[i - 1], poses[i])]
-    moving = moving or [len(poses) - 1]
-    span = slice(
-        min(moving[0] - 1, frames.index(values["frame_start"])),
-        max(moving[-1], frames.index(values["frame_end"])) + 1,
-    )
-    frames, poses = frames[span], poses[span]
+    moving = [pair for pair in pairwise(seen) if seen[pair[0]][1] != seen[pair[1]][1]]
+    ends = [*growth_frames(values), *(frame for pair in moving for frame in pair)]
+    frames = [frame for frame in seen if min(ends) <= frame <= max(ends)]
+    poses = [seen[frame][0] for frame in frames]
     # The finished plant is the basis, which costs no key.
-    most = values["max_keys"] + (not poses[-1].any() or not poses[0].any())
+    most = values["max_keys"] + (not seen[frames[-1]][1] or not seen[frames[0]][1])
     keys, error = choose_keys(poses, frames, tolerance, most)
-    if not partial:
-        return [frames[key] for key in keys], error / diagonal
+    if partial:
+        keys, error = yield from part(_checked(offsets_at, frames, keys, tolerance, most), 0.5, 1)
+    return [frames[key] for key in keys], error / diagonal
 
-    def worst_between(first: int, last: int) -> Work[tuple[float, int]]:
-        worst = (0.0, first)
-        if last - first > 1:
-            before, after = offsets_at(frames[first]), offsets_at(frames[last])
+
+def _checked(
+    offsets_at: OffsetsAt, frames: list[int], keys: list[int], tolerance: float, most: int
+) -> Work[tuple[list[int], float]]:
+    """Measure the error on every vertex, and add keys where it is too large."""
+    errors: dict[tuple[int, int], tuple[float, int]] = {}
+    done = 0.0
+    while True:
+        for first, last in (span for span in pairwise(keys) if span not in errors):
+            worst = (0.0, first)
+            ends = [offsets_at(frames[at]) for at in (first, last) if last - first > 1]
             for index in range(first + 1, last):
                 share = (frames[index] - frames[first]) / (frames[last] - frames[first])
                 worst = max(
-                    worst, (blend_error(offsets_at(frames[index]), before, after, share), index)
+                    worst, (blend_error(offsets_at(frames[index]), ends[0], ends[1], share), index)
                 )
-                yield 0.4 + 0.4 * index / len(frames)
-        return worst
-
-    errors: dict[tuple[int, int], tuple[float, int]] = {}
-    while True:
-        for span in pairwise(keys):
-            if span not in errors:
-                errors[span] = yield from worst_between(*span)
+                yield (done := max(done, index / len(frames)))
+            errors[first, last] = worst
         error, index = max(errors[span] for span in pairwise(keys))
         if error <= tolerance or len(keys) >= most:
-            return [frames[key] for key in keys], error / diagonal
+            return keys, error
         keys = sorted([*keys, index])

@@ -1,112 +1,168 @@
-"""Bake the live growth to keyframed relative shape keys."""
+"""Bake the live growth to keyframed relative shape keys.
+
+A bake is a recording: it holds the motion of every modifier up to Growth, and switches them off.
+Keys that an armature or a wave then moved would no longer meet at the front, and pull threads.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene import evaluation, removal
-from ..scene.blender import attributes, keyframes
-from ..scene.blender.changes import Changes, temporarily, transaction
-from ..scene.playback import modifiers as playback
-from ..scene.playback.growth_nodes import REST
-from ..scene.store import records
+from ..scene import removal
+from ..scene.blender import attributes, current, parenting
+from ..scene.blender.changes import Changes, temporarily
+from ..scene.playback import keyframes, live, modifiers, stack
+from ..scene.stand_ins import hiding, likeness
+from ..scene.store import records, schema, storing
+from ..scene.store.schema import Field, Group, Input, Output, Role
 from ..settings import Values
-from .sampling import Baked, Work, baked_size, check_size, evaluated_at, key_frames, play_live
+from ..work import Work, part
+from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, time_of
 
 
-def bake(players: list[Any], values: Values) -> Work[Baked]:
-    vertices = sum(len(obj.data.vertices) for obj in players)
-    check_size(players[0].name, vertices, values)
-    for obj in players:
-        _check_bakeable(obj)
-    linear = [np.array(obj.matrix_world)[:3, :3] for obj in players]
+def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> Work[Baked]:
+    check_size(hosts[0].name, vertices, values)
     with temporarily() as playing:
-        play_live(playing, players)
-        for obj in players:
-            # The user's modifiers will run on the keys, so they must not be in them too.
-            for modifier in set(obj.modifiers) - set(playback.own_modifiers(obj)):
-                playing.set(modifier, "show_viewport", False)
+        live.play(playing, hosts)
+        for obj in hosts:
+            # These will run on the keys, so they must not be in them too.
+            for modifier in [*stack.split(obj)[1], stack.modifier_of(obj, Group.MATERIALS)]:
+                if modifier:
+                    playing.set(modifier, "show_viewport", False)
+        with temporarily() as looking:
+            live.set_output(looking, hosts, Output.AT_REST)
+            finished = live.points(hosts, np.eye(4), growth_frames(values)[1])
+            check_size(hosts[0].name, len(finished), values)
+            linear = [np.array(obj.matrix_world)[:3, :3] for obj in hosts]
+            copies = {obj: _finished_mesh(changes, obj) for obj in hosts if not _takes_keys(obj)}
+        bases = [_basis(obj, copies.get(obj)) for obj in hosts]
 
         def in_world(frame: int) -> Floats:
-            return np.concatenate(
-                list(map(attributes.transformed, _offsets(frame, players), linear))
-            )
+            offsets = _offsets(frame, hosts, bases)
+            return np.concatenate(list(map(attributes.transformed, offsets, linear)))
 
-        frames, error = yield from key_frames(in_world, _diagonal(players), values)
-        poses: dict[int, list[Floats]] = {}
+        diagonal = float(np.linalg.norm(np.ptp(finished, axis=0)))
+        frames, error = yield from part(key_frames(hosts[0], in_world, diagonal, values), 0, 0.8)
+        poses: dict[float, list[Floats]] = {}
         for frame in frames:
-            poses[frame] = _offsets(frame, players)
+            poses[time_of(frame)] = _offsets(frame, hosts, bases)
             yield 0.8 + 0.2 * len(poses) / len(frames)
+    collections = records.collections_by_object() if copies else {}
+    for index, obj in enumerate(hosts):
+        own = {time: pose[index] for time, pose in poses.items()}
+        if obj in copies:
+            _key_copy(changes, obj, copies[obj], collections.get(obj, ()), own)
+        else:
+            _key_in_place(changes, obj, own)
+    changes.pass_selection({obj: records.get(obj, Field.BAKED_COPY) for obj in copies})
+    hiding.hide(changes, list(copies))
     keys = sum(any(offsets.any() for offsets in pose) for pose in poses.values())
-    with transaction() as changes:
-        for index, obj in enumerate(players):
-            _swap_in_keys(changes, obj, {frame: pose[index] for frame, pose in poses.items()})
-    return Baked(keys, error, baked_size(vertices, keys), values["tolerance"])
+    return Baked(keys, error, baked_size(len(finished), keys), values["tolerance"])
 
 
-def _check_bakeable(obj: Any) -> None:
-    if obj.data.users - obj.data.use_fake_user > 1:
-        raise GrowthError(
-            f'"{obj.name}" shares its mesh, and shape keys would change the other objects too. '
-            "Use Object > Relations > Make Single User first."
-        )
-    if obj.data.shape_keys and not obj.data.shape_keys.use_relative:
-        raise GrowthError(
-            f'"{obj.name}" has absolute shape keys, which cannot be mixed with relative ones. '
-            "Export it to a file instead."
-        )
+def _takes_keys(obj: Any) -> bool:
+    """Whether keys on the object's own mesh can show all that it does."""
+    if not storing.reads_own_mesh(obj) or Input.INSTANCES in records.get(obj, Field.HELPERS, {}):
+        return False
+    mesh = obj.data
+    if mesh.users - mesh.use_fake_user > 1 or mesh.library or len(obj.particle_systems):
+        return False
+    relative = not mesh.shape_keys or mesh.shape_keys.use_relative
+    return relative and not (stack.has_own_keys(obj) and stack.split(obj)[0])
 
 
-def _diagonal(players: list[Any]) -> float:
-    points = [attributes.placed(obj) for obj in players]
-    return float(np.linalg.norm(np.ptp(np.concatenate(points), axis=0)))
+def _finished_mesh(changes: Changes, obj: Any) -> Any:
+    shown, graph = live.evaluated([obj])[0], current.graph()
+    mesh = bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
+    return changes.created(mesh)
 
 
-def _offsets(frame: int, players: list[Any]) -> list[Floats]:
-    """What Growth's modifiers add to each mesh; the user's own shape keys are not part of it."""
+def _basis(obj: Any, copy: Any) -> Floats | None:
+    """What keys add to; None where the user's own keys move that from frame to frame."""
+    return None if not copy and stack.has_own_keys(obj) else attributes.positions(copy or obj.data)
+
+
+def _offsets(frame: int, hosts: list[Any], bases: list[Floats | None]) -> list[Floats]:
     offsets: list[Floats] = []
-    for obj, shown in zip(players, evaluated_at(frame, players), strict=True):
-        follows = len(playback.own_modifiers(obj)) > 1
-        rest = attributes.positions(obj.data) if follows else attributes.read(shown.data, REST)
-        offsets.append(attributes.positions(shown.data) - rest)
+    for shown, basis in zip(live.evaluated(hosts, frame), bases, strict=True):
+        mesh = live.mesh_of(shown)
+        basis = attributes.read(mesh, schema.REST) if basis is None else basis
+        check_topology(shown.name, frame, len(mesh.vertices), len(basis))
+        offsets.append(attributes.positions(mesh) - basis)
     return offsets
 
 
-def _swap_in_keys(changes: Changes, obj: Any, poses: dict[int, Floats]) -> None:
-    old, had_keys = evaluation.baked_keys(obj), bool(obj.data.shape_keys)
+def check_topology(name: str, frame: int, count: int, expected: int) -> None:
+    if count != expected:
+        raise GrowthError(
+            f'A modifier changes the vertex count of "{name}" on frame {frame}, which shape keys '
+            "cannot follow. Apply or remove it, then press Bind."
+        )
+
+
+def _key_copy(
+    changes: Changes, obj: Any, mesh: Any, collections: Any, poses: dict[float, Floats]
+) -> None:
+    copy = changes.new_object(f"{obj.name} Baked", mesh, collections)
+    records.stamp(copy, Role.BAKED)
+    parenting.attach(copy, obj)
+    likeness.copy_looks(obj, copy)
+    swap = stack.modifier_of(obj, Group.MATERIALS)
+    for modifier in [*filter(None, [swap]), *stack.split(obj)[1]]:
+        made = copy.modifiers.new(modifier.name, modifier.type)
+        for each in modifier.bl_rna.properties:
+            if not each.is_readonly:
+                setattr(made, each.identifier, getattr(modifier, each.identifier))
+    add_keys(changes, copy, poses)
+    if earlier := records.get(obj, Field.BAKED_COPY):
+        changes.pass_selection({earlier: copy})
+        removal.delete(changes, [earlier])
+    records.update(changes, obj, {Field.BAKED_COPY: copy})
+
+
+def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> None:
+    old, had_keys = stack.baked_keys(obj), bool(obj.data.shape_keys)
     for key in add_keys(changes, obj, poses):
-        key.slider_max = evaluation.BAKED_MARK
+        key.slider_max = schema.BAKED_MARK
     block = obj.data.shape_keys
-    made_basis = not had_keys or records.get(block, "made_basis", False)
-    records.update(changes, block, made_basis=made_basis)
-    changes.on_success(lambda: removal.remove_keys(obj, old))
-    for modifier in playback.own_modifiers(obj):
-        changes.set(modifier, "show_viewport", False)
-        changes.set(modifier, "show_render", False)
+    made_basis = not had_keys or records.get(block, Field.MADE_BASIS, False)
+    records.update(changes, block, {Field.MADE_BASIS: made_basis})
+    removal.remove_keys(changes, obj, old)
+    recorded = [modifier for modifier in stack.split(obj)[0] if modifier.show_render]
+    switched_off = [
+        *records.get(obj, Field.SWITCHED_OFF, []),
+        *(m.persistent_uid for m in recorded),
+    ]
+    records.update(changes, obj, {Field.SWITCHED_OFF: switched_off or None})
+    for modifier in [*recorded, stack.modifier_of(obj)]:
+        modifiers.switch(changes, modifier, False)
+    if stack.modifier_of(obj, Group.MATERIALS):
+        attributes.replace(changes, obj.data, schema.REST, attributes.positions(obj.data))
 
 
-def add_keys(changes: Changes, obj: Any, poses: dict[int, Floats]) -> list[Any]:
-    """A key for each frame's offsets, fading in from the frame before and out to the next."""
+def add_keys(changes: Changes, obj: Any, poses: dict[float, Floats]) -> list[Any]:
+    """A key for each time's offsets, fading in from the time before and out to the next."""
     active = obj.active_shape_key_index
     changes.on_failure(lambda: setattr(obj, "active_shape_key_index", active))
     if not obj.data.shape_keys:
         obj.shape_key_add(name="Basis")
         changes.on_failure(obj.shape_key_clear)
-    block, frames = obj.data.shape_keys, list(poses)
+    block, times = obj.data.shape_keys, list(poses)
     basis = attributes.read_property(block.reference_key.points, "co", 3)
     keys, curves = list[Any](), dict[str, keyframes.Keys]()
-    for index, (frame, offsets) in enumerate(poses.items()):
-        if offsets.any() or (frame == frames[-1] and not keys):
-            key = obj.shape_key_add(name=f"Growth {frame}", from_mix=False)
+    for index, (time, offsets) in enumerate(poses.items()):
+        if offsets.any() or (time == times[-1] and not keys):
+            key = obj.shape_key_add(name=f"Growth {time:g}", from_mix=False)
             changes.on_failure(lambda key=key: obj.shape_key_remove(key))
             key.value = 0
             key.points.foreach_set("co", np.ascontiguousarray(basis + offsets, np.float32).ravel())
-            around = frames[max(index - 1, 0) : index + 2]
-            curves[key.path_from_id("value")] = [(at, float(at == frame)) for at in around]
+            around = times[max(index - 1, 0) : index + 2]
+            curves[key.path_from_id("value")] = [(at, float(at == time)) for at in around]
             keys.append(key)
     keyframes.add_linear(changes, block, curves)
     return keys

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from bpy.types import Object
-
 from ..errors import GrowthError
+from ..scene.store.plants import Plant
 from ..settings import Values
 from .engines import ENGINES, export_for_engine
 from .morphs import export_morphs
@@ -34,10 +33,12 @@ def check_kind(path: Path, engine: str | None) -> None:
 
 
 def write_export(
-    players: list[Object], path: Path, engine: str | None, values: Values, stage: Draft
+    plant: Plant, path: Path, engine: str | None, values: Values, stage: Draft
 ) -> Work[Exported]:
     if engine:
-        files, warnings = yield from export_for_engine(players, path, engine, values, stage)
+        files, warnings = yield from export_for_engine(
+            list(plant.hosts), path, engine, values, stage
+        )
         return Exported(files, None, warnings)
-    baked = yield from export_morphs(players, stage(path), values)
+    baked = yield from export_morphs(list(plant.hosts), plant.vertex_count, stage(path), values)
     return Exported([path], baked, baked.warnings)

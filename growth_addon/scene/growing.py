@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,188 +10,186 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..core import anatomy as analysis
+from ..core.anatomy import Anatomy, NothingToGrow, analyse
 from ..core.bind import binding
 from ..core.geometry.arrays import Floats
 from ..core.skeletonize import splines
 from ..errors import GrowthError
-from ..settings import LIVE, Stage, Values
-from . import curves
-from .blender import attributes, current
-from .blender.changes import Changes, select_only, temporarily
-from .membership import Former, settle
-from .playback import modifiers as playback
-from .reading import GROUP_SETTINGS, Reading, read_plant
-from .stand_ins import choosing as casting
-from .stand_ins import copies as stand_ins
-from .store import fingerprints, records, state, storing
-from .store.records import Plant
+from ..settings import Stage, Values
+from ..work import Work
+from . import animating, removal
+from .blender import attributes, current, parenting
+from .blender.changes import Changes, temporarily
+from .membership import Former, swap_roles
+from .playback import stack
+from .reading.hints import Reading, read_plant
+from .stand_ins import choosing
+from .store import records, skeletons, status, stored_settings, storing, tracking
+from .store.plants import Hosts, Plant, is_lead, lead_of
+from .store.schema import Field
 
-OnProgress = Callable[[float], object]
-_FRAMES = ("frame_start", "frame_end")
 _MOST_STORED_ROOTS = 3000
 
 
 @dataclass(frozen=True)
 class _Study:
-    cast: stand_ins.Cast
+    hosts: Hosts  # those with faces, the lead first
     reading: Reading
-    plant: analysis.Anatomy
+    anatomy: Anatomy
 
 
 class Job:
     """One press of a button: some sources, the plants that they were part of, and new settings."""
 
-    def __init__(
-        self, changes: Changes, sources: list[Object], given: Values, on_progress: OnProgress
-    ) -> None:
-        self.changes, self.given, self.on_progress = changes, given, on_progress
-        self.former = former = Former(sources)
-        self.values = state.settings_of(former.plant) | given
+    def __init__(self, changes: Changes, sources: list[Object], given: Values) -> None:
+        self.changes, self.given = changes, given
+        self.former = former = Former(changes, sources)
+        self.values = stored_settings.settings_of(former.plant) | given
         self.sources = [obj for obj in sources if obj.name != self.values["curve"]] or sources
         self.fields = former.lead_fields()
-        self.skeleton: Any = records.in_scene(self.fields["skeleton"])
-        self.was_animated = bool(former.lead and playback.modifier_of(former.lead))
-        # Frames that the user never set go on following the scene's.
-        untouched = [self.values[name] for name in _FRAMES] == self.fields["default_frames"]
-        if (untouched or not former.plant) and given.keys().isdisjoint(_FRAMES):
-            self.fields["default_frames"] = [current.scene().frame_start, current.scene().frame_end]
-            self.values |= zip(_FRAMES, self.fields["default_frames"], strict=True)
+        self.skeleton: Any = records.in_scene(self.fields[Field.SKELETON])
+        self.was_animated = bool(former.lead and stack.modifier_of(former.lead))
 
     def has_edited_skeleton(self) -> bool:
-        return bool(self.skeleton) and curves.is_edited(self.skeleton)
+        if not self.skeleton:
+            return False
+        bound = self.fields[Field.BOUND_MESH]
+        changed = bool(bound) and tracking.has_other_mesh(self.former.lead, self.former.hosts)
+        return skeletons.is_edited(self.skeleton, changed)
 
-    def build_skeleton(self) -> Plant:
-        """The skeleton alone. Stand-ins are needed only to read the plant, and go again."""
+    def build_skeleton(self) -> Work[Plant]:
+        """The skeleton alone. New stand-ins are needed only to read the plant, and go again."""
+        chosen = set(self.sources)
+        hosts = {o: [e for e in team if e in chosen] for o, team in self.former.hosts.items()}
+        hosts = {obj: team for obj, team in hosts.items() if team or obj in chosen}
+        taken = {obj for team in hosts.values() for obj in team}
+        hosts |= {obj: [] for obj in self.sources if obj not in taken}
+        lead = self.former.choose_lead(list(hosts))
         with temporarily() as looking:
-            study = self._study(looking, pick_roots=True)
-            shown = {records.get(obj, "stand_in") or obj: None for obj in self.sources}
-            present = set(current.scene().objects)
-            members = [obj for obj in shown if obj in present] or self.sources
-            lead = self.former.choose_lead(members)
+            study = yield from self._study(looking)
             found = self._splines(study, lead)
             self._remember_roots(study, lead)
-        self.skeleton = curves.write_skeleton(self.changes, found, lead)
+        self.skeleton = skeletons.write_skeleton(self.changes, found, lead)
         self.values["curve"] = ""
-        if {*members, *self.sources} != set(self.former.members):
-            self.fields["bound_with"] = self.fields["bound_mesh"] = None
-        return self._enrol(lead, [*members, *self.sources])
+        if {*hosts, *self.sources} != set(self.former.members):
+            self.fields[Field.BOUND_WITH] = self.fields[Field.BOUND_MESH] = None
+        return self._enrol({lead: hosts[lead]} | hosts)
 
-    def bind(self, rebuild: bool, animate: bool) -> Plant:
+    def bind(self, rebuild: bool, animate: bool) -> Work[Plant]:
         """The skeleton is built first if asked, missing or out of date, but never over edits."""
-        changed = self.fields["built_with"] != state.stage_digest(self.values, Stage.SKELETON)
-        study = self._study(self.changes, pick_roots=rebuild or changed)
-        changed |= self.fields["bound_mesh"] not in (None, fingerprints.of_objects(study.cast))
-        rebuild = (rebuild or changed or not self.skeleton) and not (
-            self.values["curve"] or self.has_edited_skeleton()
-        )
-        lead = self.former.choose_lead(list(study.cast))
-        players = [lead, *(obj for obj in study.cast if obj != lead)]
-        self._remember_roots(study, lead)
-        if rebuild:
-            self.skeleton = curves.write_skeleton(self.changes, self._splines(study, lead), lead)
-        kept = {obj for obj in players if records.lead_of(obj) == lead and records.is_lead(lead)}
-        state.store_settings(self.changes, lead, self.values)
-        curve = records.get(lead, "curve") or self.skeleton
+        edited = self.has_edited_skeleton()
+        rebuild = rebuild or not self.skeleton or self._is_outdated()
+        removal.unbake(self.changes, list(self.former.hosts))
+        study = yield from self._study(self.changes)
+        hosts, lead = study.hosts, next(iter(study.hosts))
+        rebuild |= self._remember_roots(study, lead)
+        if edited:
+            skeletons.keep_as_edited(self.changes, self.skeleton)
+        elif rebuild and not self.values["curve"]:
+            self.skeleton = skeletons.write_skeleton(self.changes, self._splines(study, lead), lead)
+        kept = {obj for obj in hosts if is_lead(lead) and lead_of(obj) == lead}
+        stored_settings.store(self.changes, lead, self.values, self.given)
+        curve = records.get(lead, Field.CURVE) or self.skeleton
         skeleton = self._read_skeleton(study, curve, lead)
-        bound = binding.bind(study.plant, skeleton, np.radians(self.values["cone_angle"]))
-        self.on_progress(0.85)
+        yield 0.55
+        bound = binding.bind(study.anatomy, skeleton, np.radians(self.values["cone_angle"]))
+        yield 0.85
 
-        storing.store_binding(self.changes, study.reading.bodies, bound, study.plant.frame)
-        storing.store_delays(self.changes, players, self.values["delay_group"])
-        self.fields["bound_with"] = state.stage_digest(self.values, Stage.SKELETON, Stage.BIND)
-        self.fields["bound_mesh"] = fingerprints.of_objects(players)
-        self.fields["bound_skeleton"] = state.skeleton_digest(curve)
+        shares = sorted(study.reading.shares, key=lambda share: share.obj != lead)
+        storing.store_binding(self.changes, shares, bound, study.anatomy.frame)
+        self.changes.pass_selection({obj: host for host, team in hosts.items() for obj in team})
+        swap_roles(self.changes, hosts)
+        plant = self._enrol(hosts)
         if animate or self.was_animated:
-            self._animate(players, kept)
-        originals = [obj for team in study.cast.values() for obj in team]
-        plant = self._enrol(lead, players + originals)
-        if originals:
-            self.changes.keep_selection()
-            stand_ins.hide_originals(self.changes, study.cast)
-            select_only(players)
-        self.changes.on_success(lambda: settle(players, originals))
+            animating.animate(self.changes, plant, hosts, kept, self.values, self.given)
+        tracking.remember_binding(self.changes, plant, hosts, self.values)
+        removal.tidy(self.changes, plant)
         return plant
 
     def animate(self) -> Plant:
-        if not self.former.plant or not state.is_bound(self.former.plant):
+        plant, hosts = self.former.plant, self.former.hosts
+        if not plant or not status.is_bound(plant, hosts):
             raise GrowthError(
                 f'"{self.sources[0].name}" is not bound to a skeleton. Press Bind first, or Grow.'
             )
-        players = self.former.plant.players
-        self._animate(players, set(players) if records.is_lead(players[0]) else set())
-        storing.store_delays(self.changes, players, self.values["delay_group"])
-        self.changes.on_success(lambda: settle(players, []))
-        return self._enrol(players[0], self.former.members)
+        removal.unbake(self.changes, list(hosts))
+        kept = set(hosts) if is_lead(plant.lead) else set()
+        self._enrol(hosts)
+        animating.animate(self.changes, plant, hosts, kept, self.values, self.given)
+        removal.tidy(self.changes, plant)
+        return plant
 
-    def _animate(self, players: list[Object], kept: set[Object]) -> None:
-        values = self.values
-        if players[0] in kept and self.was_animated:
-            # Controls that were not asked for stay as they are, and so do Progress keys taken away.
-            names = {*self.given, *_FRAMES}
-            if "frame_start" not in playback.controls(playback.modifier_of(players[0])):
-                names = set(self.given) & {setting.name for setting in LIVE}
-            values = {name: values[name] for name in names}
-        playback.animate(self.changes, players, values, kept)
+    def _is_outdated(self) -> bool:
+        plant, built = self.former.plant, self.fields[Field.BUILT_WITH]
+        if stored_settings.have_changed(built, self.values, Stage.SKELETON):
+            return True
+        if not plant or not self.fields[Field.BOUND_MESH]:
+            return False
+        others = set(self.sources) - set(self.former.members)
+        return (
+            bool(others) or tracking.changes_since_bind(plant, self.former.hosts, self.values).mesh
+        )
 
-    def _study(self, changes: Changes, pick_roots: bool) -> _Study:
-        groups = [self.values[name] for name in GROUP_SETTINGS if self.values[name]]
-        if not (cast := casting.cast(changes, self.sources, groups)):
+    def _study(self, changes: Changes) -> Work[_Study]:
+        hosts = choosing.choose_hosts(changes, self.sources, self.former.hosts)
+        if any(hosts.values()):
+            current.layer().update()
+        yield 0.05
+        earlier = np.array(self.fields[Field.PICKED_ROOTS] or []).reshape(-1, 3)
+        if self.former.lead:
+            earlier = attributes.transformed(earlier, np.array(self.former.lead.matrix_world))
+        if not (reading := read_plant(changes, hosts, self.values, earlier)):
             raise GrowthError(
                 f'"{self.sources[0].name}" has no faces. Give it a surface, or select '
                 "another object."
             )
-        self.on_progress(0.15)
-        roots = None
-        if self.former.lead and not pick_roots:
-            picked = np.array(self.fields["picked_roots"] or []).reshape(-1, 3)
-            roots = attributes.transformed(picked, np.array(self.former.lead.matrix_world))
-        reading = read_plant(cast, self.values, roots)
+        yield 0.15
         try:
-            plant = analysis.analyse(reading.surface, reading.hints)
-        except analysis.NothingToGrow:
+            anatomy = analyse(reading.surface, reading.hints)
+        except NothingToGrow:
             raise GrowthError(
                 f'"{self.sources[0].name}" has nothing to grow: its faces have no size, '
                 "or all stay put. Give it a surface, or mark less of it as static."
             ) from None
-        self.fields["built_with"] = state.stage_digest(self.values, Stage.SKELETON)
-        self.on_progress(0.5)
-        return _Study(cast, reading, plant)
+        built = stored_settings.of_stages(self.values, Stage.SKELETON)
+        self.fields[Field.BUILT_WITH] = json.dumps(built)
+        yield 0.5
+        with_faces = {share.obj: hosts[share.obj] for share in reading.shares}
+        removal.delete(changes, [o for o in hosts.keys() - with_faces.keys() if hosts[o]])
+        lead = self.former.choose_lead(list(with_faces))
+        return _Study({lead: with_faces[lead]} | with_faces, reading, anatomy)
 
     def _splines(self, study: _Study, parent: Object) -> splines.Splines:
-        found = splines.to_splines(study.plant.skeleton(self.values["prune"]))
+        found = splines.to_splines(study.anatomy.skeleton(self.values["prune"]))
         local = np.linalg.inv(study.reading.into @ np.array(parent.matrix_world))
-        return _mapped(
-            found, lambda points: attributes.transformed(study.plant.frame.outward(points), local)
-        )
+        frame = study.anatomy.frame
+        return _mapped(found, lambda points: attributes.transformed(frame.outward(points), local))
 
-    def _remember_roots(self, study: _Study, lead: Object) -> None:
-        """A later Bind must not depend on where the cursor or the selection is by then."""
-        roots = study.reading.hints.roots
+    def _remember_roots(self, study: _Study, lead: Object) -> bool:
+        """Keep the places that were picked, and say whether they are new."""
+        roots, before = study.reading.hints.roots, self.fields[Field.PICKED_ROOTS] or []
         local = np.linalg.inv(study.reading.into @ np.array(lead.matrix_world))
-        roots = attributes.transformed(roots[:: len(roots) // _MOST_STORED_ROOTS + 1], local)
-        self.fields["picked_roots"] = roots.ravel().tolist() or None
+        roots = attributes.transformed(
+            roots[:: len(roots) // _MOST_STORED_ROOTS + 1], local
+        ).ravel()
+        self.fields[Field.PICKED_ROOTS] = roots.tolist() or None
+        return len(roots) != len(before) or not np.allclose(roots, before, atol=1e-5)
 
     def _read_skeleton(self, study: _Study, curve: Any, lead: Any) -> Any:
         matrix = curve.matrix_world
-        if records.role(curve) and curve.parent:
+        if records.role(curve) and (owner := parenting.leader_of(curve)):
             # A copy of a plant shares its skeleton, which then counts as standing in the copy.
-            owner = curve.parent
-            if (
-                self.former.lead
-                and curve == self.skeleton
-                and owner not in (lead, *self.former.members)
-            ):
-                owner = self.former.lead
+            former = self.former
+            if former.lead and curve == self.skeleton and owner not in (lead, *former.members):
+                owner = former.lead
             matrix = owner.matrix_world @ curve.matrix_parent_inverse @ curve.matrix_basis
-        found = curves.read_splines(curve, study.reading.into @ np.array(matrix))
-        return splines.from_splines(_mapped(found, study.plant.frame.inward))
+        found = skeletons.read_splines(curve, study.reading.into @ np.array(matrix))
+        return splines.from_splines(_mapped(found, study.anatomy.frame.inward))
 
-    def _enrol(self, lead: Object, members: list[Object]) -> Plant:
-        members = list(dict.fromkeys([lead, *members]))
-        self.former.regroup(
-            self.changes, members, self.fields | {"skeleton": self.skeleton}, self.values
-        )
+    def _enrol(self, hosts: Hosts) -> Plant:
+        lead = next(iter(hosts))
+        fields = self.fields | {Field.SKELETON: self.skeleton}
+        self.former.regroup(self.changes, hosts, fields, self.values, self.given)
         return Plant(lead)
 
 

@@ -4,68 +4,118 @@ from __future__ import annotations
 
 from typing import Any
 
+import bpy
+import numpy as np
 from bpy.types import Object
 
 from ..settings import Values
-from . import curves, removal
-from .blender import current
+from . import removal, selection
+from .blender import attributes, current, parenting
 from .blender.changes import Changes
-from .store import records, state
-
-LEAD_FIELDS = ("settings", "curve", "skeleton", "picked_roots", "built_with", "bound_with",
-               "players", "bound_mesh", "bound_skeleton", "default_frames")  # fmt: skip
+from .reading import copied_instances
+from .stand_ins import choosing, hiding
+from .store import migrations, records, skeletons, stored_settings
+from .store.plants import Hosts, lead_of, plants_of
+from .store.schema import LEAD_FIELDS, Field, Role
 
 
 class Former:
     """The plants that objects were part of when a job began; the first passes on its settings."""
 
-    def __init__(self, sources: list[Object]) -> None:
-        plants = records.plants_of(sources)
+    def __init__(self, changes: Changes, sources: list[Object]) -> None:
+        plants = plants_of(sources)
         self.plant = plants[0] if plants else None
         self.lead = plants[0].lead if plants else None
         self.members = [obj for plant in plants for obj in plant.members]
-        self._skeletons = [records.get(plant.lead, "skeleton") for plant in plants]
+        selection.check_local(self.members)
+        for plant in plants:
+            migrations.migrate(changes, plant)
+        self.hosts: Hosts = {obj: team for plant in plants for obj, team in plant.hosts.items()}
+        self._skeletons = [records.get(plant.lead, Field.SKELETON) for plant in plants]
 
-    def lead_fields(self) -> Values:
-        """Copies, since a record's arrays would dangle once it is rewritten."""
-        fields = {name: records.get(self.lead, name) for name in LEAD_FIELDS}
-        return {name: v.to_list() if hasattr(v, "to_list") else v for name, v in fields.items()}
+    def lead_fields(self) -> dict[Field, Any]:
+        fields = records.fields_of(self.lead)
+        return {name: fields.get(name) for name in LEAD_FIELDS}
 
     def choose_lead(self, candidates: list[Any]) -> Object:
-        """The lead so far, else one with no action, so that the keys show in the timeline."""
+        """The lead so far; else a large one with no action, so that the keys show in the timeline."""
         if self.lead and self.lead in candidates:
             return self.lead
         active = current.layer().objects.active
-        return min(candidates, key=lambda obj: (bool(obj.animation_data), obj != active))
+
+        def drawbacks(obj: Any) -> tuple[bool, ...]:
+            instances = copied_instances.has_any(obj) or len(obj.particle_systems) > 0
+            return instances, bool(obj.animation_data), obj != active
+
+        return min(choosing.by_size(candidates)[: choosing.MOST_POSING], key=drawbacks)
 
     def regroup(
-        self, changes: Changes, members: list[Object], fields: Values, values: Values
+        self,
+        changes: Changes,
+        hosts: Hosts,
+        fields: dict[Field, Any],
+        values: Values,
+        given: Values,
     ) -> None:
-        """Make the members one plant, led by the first, and let go of all else."""
-        lead, skeleton, staying = members[0], fields["skeleton"], set(members)
-        if skeleton and skeleton.parent in (None, *members, *self.members):
-            curves.hand_over(changes, skeleton, lead)
-        players = [obj for obj in members[1:] if records.get(obj, "table")]
-        listed = {str(index): obj for index, obj in enumerate(players)}
-        records.update(changes, lead, **fields | {"players": listed or None})
-        state.store_settings(changes, lead, values)
+        """Make the hosts and their originals one plant, led by the first, and let go of all else."""
+        lead, skeleton = next(iter(hosts)), fields[Field.SKELETON]
+        stand_in_of = {obj: host for host, team in reversed(hosts.items()) for obj in team}
+        members = [*hosts, *stand_in_of]
+        owner = skeleton and parenting.leader_of(skeleton)
+        if skeleton and owner != lead and owner in (None, *members, *self.members):
+            changes.set_parent(skeleton, lead)
+        posing = [obj for obj in hosts if obj != lead and records.get(obj, Field.TABLE)]
+        listed = {str(index): obj for index, obj in enumerate(posing)}
+        records.update(
+            changes, lead, fields | {Field.PLAYERS: listed or None, Field.STAND_IN: None}
+        )
+        stored_settings.store(changes, lead, values, given)
         for obj in members[1:]:
-            records.update(changes, obj, lead=lead, **dict.fromkeys(LEAD_FIELDS))
-        leaving = [obj for obj in self.members if obj not in staying]
-        doomed = removal.with_originals(leaving)
+            own = {Field.LEAD: lead, Field.STAND_IN: stand_in_of.get(obj)}
+            records.update(changes, obj, dict.fromkeys(LEAD_FIELDS) | own)
+        staying = set(members)
+        removal.release(changes, [obj for obj in self.members if obj not in staying], self.hosts)
         # Another plant's edited skeleton is the user's work, and stays as an ordinary curve.
         others = set(filter(records.in_scene, self._skeletons)) - set(self._skeletons[:1])
-        edited = {curve for curve in others if curves.is_edited(curve)}
-        changes.on_success(lambda: [curve.pop(records.KEY) for curve in edited])
-        changes.on_success(lambda: removal.release(leaving, doomed))
-        changes.on_success(lambda: removal.sweep(set(self._skeletons) - edited))
+        edited = {curve for curve in others if skeletons.is_edited(curve)}
+        for curve in edited:
+            records.replace(changes, curve, None)
+        removal.sweep(changes, {*self._skeletons, *_left_by_joining(changes, lead)} - edited)
 
 
-def settle(players: list[Object], originals: list[Object]) -> None:
-    """Clear what objects had from another part that they played before."""
-    for obj in players:
-        removal.remove_baked(obj)
-        removal.show_again(obj)
-    for obj in originals:
-        removal.stop_playing(obj)
-    removal.sweep([])
+def swap_roles(changes: Changes, hosts: Hosts) -> None:
+    """Show the hosts, and hide the originals that they stand in for."""
+    originals = list(dict.fromkeys(obj for team in hosts.values() for obj in team))
+    removal.stop_playing(changes, originals)
+    hiding.show_again(changes, list(hosts))
+    hiding.hide(changes, originals)
+
+
+def _left_by_joining(changes: Changes, lead: Any) -> list[Object]:
+    """The skeletons of plants that were joined into this one: with no owner, and inside it."""
+    if lead.type != "MESH":
+        return []
+    present = current.objects_in_scenes()
+    orphans = [
+        obj
+        for obj in bpy.data.objects
+        if records.role(obj) == Role.SKELETON
+        and parenting.leader_of(obj) not in present
+        and not skeletons.has_other_points(obj)
+    ]
+    if not orphans:
+        return []
+    points = attributes.positions(lead.data)
+    margin, into = 0.01 * np.ptp(points, axis=0).max(), np.linalg.inv(np.array(lead.matrix_world))
+
+    def is_inside(curve: Any) -> bool:
+        own = skeletons.read_splines(curve, into @ np.array(curve.matrix_world)).points
+        return bool(
+            (own > points.min(axis=0) - margin).all() and (own < points.max(axis=0) + margin).all()
+        )
+
+    inside = list(filter(is_inside, orphans))
+    changes.delete(
+        c.parent for c in inside if c.parent and not c.parent.users_collection and lead_of(c.parent)
+    )
+    return inside

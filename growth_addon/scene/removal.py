@@ -3,125 +3,169 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import bpy
 from bpy.types import Object
 
-from . import evaluation
-from .blender import attributes, current, keyframes
-from .playback import modifiers as playback
-from .store import records
+from .blender import attributes, current
+from .blender.changes import Changes, select_only
+from .playback import groups, keyframes, materials, modifiers, stack
+from .stand_ins import hiding, views
+from .store import records, storing
+from .store.plants import Hosts, Plant, is_stand_in
+from .store.schema import RECORD, REST, Field, Group, Role
+
+_HOST_FIELDS = (Field.TABLE, Field.RIDES, Field.HELPERS, Field.VERTEX_COUNT, Field.PLACED,
+                Field.BOUND_SETTINGS)  # fmt: skip
+_HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS)
 
 
-def remove_plants(plants: list[records.Plant]) -> None:
-    skeletons = [records.get(plant.lead, "skeleton") for plant in plants]
+def remove_plants(changes: Changes, plants: list[Plant]) -> None:
+    skeletons = [records.get(plant.lead, Field.SKELETON) for plant in plants]
     members = [obj for plant in plants for obj in plant.members]
-    doomed = with_originals(members)
-    originals = [obj for obj in members if records.get(obj, "stand_in")]
-    release(members, doomed)
-    sweep(skeletons)
-    layer = current.layer()
-    layer.update()
-    for obj in originals:
-        if obj.visible_get():
-            obj.select_set(True)
-            layer.objects.active = layer.objects.active or obj
+    hosts = {host: team for plant in plants for host, team in plant.hosts.items()}
+    hidden = [obj for obj in members if records.get(obj, Field.STAND_IN)]
+    release(changes, members, hosts)
+    sweep(changes, skeletons)
+    if hidden:
+        changes.keep_selection()
+        chosen = [*current.layer().objects.selected, *hidden]
+        select_only([obj for obj in chosen if obj.visible_get() and not changes.is_doomed(obj)])
 
 
-def remove_keys(obj: Any, keys: list[Any]) -> None:
-    keyframes.remove(obj.data.shape_keys, tuple(key.path_from_id() for key in keys))
+def remove_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
+    keyframes.remove(changes, obj.data.shape_keys, tuple(key.path_from_id() for key in keys))
     for key in keys:
-        obj.shape_key_remove(key)
+        changes.on_success(partial(obj.shape_key_remove, key))
 
 
-def remove_baked(obj: Any) -> None:
-    if not (keys := evaluation.baked_keys(obj)):
-        return
+def unbake(changes: Changes, hosts: list[Any]) -> None:
+    """Take baked keys and copies away, and switch back on what the bake switched off."""
+    copied = [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
+    delete(changes, [records.get(obj, Field.BAKED_COPY) for obj in copied])
+    hiding.show_again(changes, copied)
+    _rehouse(changes, {records.get(obj, Field.BAKED_COPY): [obj] for obj in copied})
+    changes.pass_selection({records.get(obj, Field.BAKED_COPY): obj for obj in copied})
+    for obj in copied:
+        records.update(changes, obj, {Field.BAKED_COPY: None})
+    meshes: set[Any] = set()
+    for obj in hosts:
+        if not (keys := stack.baked_keys(obj)):
+            continue
+        modifiers.switch_back_on(changes, obj)
+        records.update(changes, obj, {Field.SWITCHED_OFF: None})
+        if obj.data not in meshes:
+            meshes.add(obj.data)
+            _remove_baked_keys(changes, obj, keys)
+
+
+def _remove_baked_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
     block, active = obj.data.shape_keys, obj.active_shape_key_index
-    remove_keys(obj, keys)
-    if block.pop(records.KEY)["made_basis"] and len(block.key_blocks) == 1:
-        obj.shape_key_clear()
+    left, made_basis = len(block.key_blocks) - len(keys), records.get(block, Field.MADE_BASIS)
+    for key in keys:
+        changes.set(key, "mute", True)
+    records.replace(changes, block, None)
+    changes.on_success(partial(attributes.remove, obj.data, REST))
+    remove_keys(changes, obj, keys)
+    if made_basis and left == 1:
+        changes.on_success(obj.shape_key_clear)
     else:
-        obj.active_shape_key_index = min(active, len(block.key_blocks) - 1)
-    for modifier in playback.own_modifiers(obj):
-        modifier.show_viewport = modifier.show_render = True
+        changes.on_success(partial(setattr, obj, "active_shape_key_index", min(active, left - 1)))
 
 
-def stop_playing(obj: Any) -> None:
-    """Take the modifier away, and the binding unless a linked duplicate still plays it."""
-    modifier = playback.modifier_of(obj)
-    if modifier:
-        playback.remove_modifier(obj, modifier)
-    if not (modifier or records.get(obj, "table")):
-        return
-    obj.get(records.KEY, {}).pop("table", None)
-    mesh = obj.data
-    sharing = (
-        other for other in bpy.data.objects if other.data == mesh and records.role(other) != "TWIN"
-    )
-    if mesh.users == 1 or not any(records.get(other, "table") for other in sharing):
-        remove_baked(obj)
-        for name in attributes.BOUND:
-            attributes.remove(mesh, name)
-        mesh.update_tag()
-
-
-def show_again(obj: Object) -> None:
-    if hidden := records.get(obj, "hidden_before"):
-        obj.hide_viewport, obj.hide_render = map(bool, hidden)
-        record: Any = obj[records.KEY]
-        del record["hidden_before"]
-        for name in record.pop("held_hidden", "").split():
-            obj.driver_remove(name)
-        record.pop("stand_in", None)
-
-
-def release(objects: Iterable[Object], stand_ins: list[Object]) -> None:
-    """Give objects back as they were, and delete those among them that are `stand_ins`."""
+def stop_playing(changes: Changes, objects: list[Any]) -> None:
+    """Take away the modifiers and the binding. A linked duplicate keeps what it still plays."""
+    playing = [o for o in objects if any(records.get(o, field) for field in _HOST_FIELDS)]
+    for obj in playing:
+        records.update(changes, obj, dict.fromkeys(_HOST_FIELDS))
+    others = {obj.data for obj in bpy.data.objects if storing.reads_own_mesh(obj)}
+    unbake(changes, [obj for obj in playing if obj.data not in others])
     for obj in objects:
-        stop_playing(obj)
-        show_again(obj)
-        obj.pop(records.KEY, None)
-    delete(stand_ins)
+        for modifier in obj.modifiers:
+            if stack.role_of(modifier) in (Group.GROWTH, Group.RIDER, Group.MATERIALS):
+                modifiers.remove(changes, obj, modifier)
+    storing.remove_attributes(changes, playing)
 
 
-def with_originals(objects: list[Object]) -> list[Object]:
-    """The stand-ins that may be deleted; one without originals is all that is left of its plant."""
-    sources = records.sources_by_stand_in() if objects else {}
-    return [obj for obj in objects if obj in sources]
+def release(changes: Changes, objects: list[Any], hosts: Hosts) -> None:
+    """Give objects back as they were. A stand-in with no originals is all that is left of them."""
+    stand_ins = [obj for obj in objects if hosts.get(obj)]
+    stop_playing(changes, objects)
+    hiding.show_again(changes, objects)
+    _rehouse(changes, {host: hosts[host] for host in stand_ins})
+    for obj in objects:
+        # A copy of a view goes on showing the objects that it reads.
+        kept = (Field.FORMAT, Field.ROLE, Field.FRAME, Field.MEMBERS)
+        fields = {k: v for k, v in records.fields_of(obj).items() if k in kept}
+        records.replace(changes, obj, fields if records.role(obj) == Role.VIEW else None)
+    delete(changes, stand_ins)
 
 
-def delete(objects: list[Any]) -> None:
+def _rehouse(changes: Changes, hosts: Hosts) -> None:
+    """Originals that were appended with their stand-in are in no collection but Growth's."""
+    collections = records.collections_by_object() if hosts else {}
+    for host, team in hosts.items():
+        for obj in (obj for obj in team if obj not in collections):
+            for collection in collections.setdefault(obj, collections.get(host, ())):
+                collection.objects.link(obj)
+                changes.on_failure(partial(collection.objects.unlink, obj))
+
+
+def delete(changes: Changes, objects: list[Any]) -> None:
     """Delete objects that Growth made, with their data. Their children stay where they are."""
-    for obj in objects:
-        for child in obj.children:
-            if child not in objects:
-                matrix, child.parent = child.matrix_world.copy(), None
-                child.matrix_world = matrix
-    data = [obj.data for obj in objects if obj.data.users == 1 and records.role(obj) != "TWIN"]
-    bpy.data.batch_remove([*objects, *data])
+    if not (doomed := set(objects)):
+        return
+    for child in bpy.data.objects:
+        if child.parent in doomed and child not in doomed and not child.library:
+            changes.set_parent(child, None)
+    changes.delete(objects)
+    changes.delete_if_unused(obj.data for obj in objects if records.role(obj) != Role.TWIN)
 
 
-def sweep(skeletons: Iterable[Object | None]) -> None:
+def stow(changes: Changes, plant: Plant) -> None:
+    """Keep a plant's helpers and hidden originals in a hidden collection, in no scene.
+
+    Appending the plant then brings that collection. Otherwise Blender would link each of them to
+    the scene, and show it.
+    """
+    hosts = plant.hosts
+    named = {block for obj in hosts for block in records.pointers(obj)}
+    hidden = [obj for obj in named if isinstance(obj, Object) and records.role(obj) in _HELPERS]
+    hidden += [obj for host, team in hosts.items() if not views.members_of(host) for obj in team]
+    hidden += [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
+    before = records.get(plant.lead, Field.STOWED)
+    if set(hidden) != set(before.objects if before else ()):
+        stowed = views.collection_of(changes, f"{plant.lead.name} Growth Data", list(set(hidden)))
+        records.update(changes, plant.lead, {Field.STOWED: stowed})
+
+
+def tidy(changes: Changes, plant: Plant) -> None:
+    stow(changes, plant)
+    sweep(changes)
+
+
+def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
     """Delete those of `skeletons` that no plant uses, and every helper that no record names.
 
     Records decide, since Blender 5 miscounts the users of an object that was a modifier's input.
     """
-
-    def unused(candidates: Iterable[Object | None], field: str) -> list[Object]:
-        used = {records.get(obj, field) for obj in bpy.data.objects if records.KEY in obj}
-        return [obj for obj in set(candidates) - used if obj and not obj.library]
-
-    def made_as(role: str) -> list[Object]:
-        return [obj for obj in bpy.data.objects if records.role(obj) == role]
-
-    delete(unused((obj for obj in made_as("STAND_IN") if not records.in_scene(obj)), "stand_in"))
-    delete(
-        unused(skeletons, "skeleton")
-        + unused(made_as("TABLE"), "table")
-        + unused(made_as("TWIN"), "twin")
+    collections = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+    placed = {obj for each in collections if not records.role(each) for obj in each.objects}
+    recorded = [obj for obj in bpy.data.objects if RECORD in obj and not changes.is_doomed(obj)]
+    alive = [obj for obj in recorded if obj in placed or obj.use_fake_user or obj.library]
+    alive = [obj for obj in alive if records.role(obj) not in _HELPERS]
+    used = {block for obj in alive for block in records.pointers(obj)}
+    spare = {*filter(None, skeletons), *(o for o in recorded if records.role(o) in _HELPERS)} - used
+    # A stand-in that the artist has deleted lingers for as long as its originals name it.
+    spare |= {obj for obj in recorded if is_stand_in(obj) and obj not in placed and obj not in used}
+    delete(changes, [obj for obj in spare if not obj.library])
+    changes.delete(
+        each
+        for each in bpy.data.collections
+        if records.role(each) in _HELPERS and each not in used and not each.library
     )
-    bpy.data.batch_remove(
-        [group for group in bpy.data.node_groups if records.role(group) and not group.users]
-    )
+    changes.delete_if_unused(action for action in bpy.data.actions if records.role(action))
+    groups.delete_unused(changes)
+    materials.delete_unused(changes)

@@ -8,36 +8,67 @@ import numpy as np
 from bpy.types import Object
 
 from ..errors import MOST_OBJECTS, GrowthError, check_vertex_count
-from .blender import current
+from .blender import current, parenting, versions
+from .stand_ins.choosing import can_grow, without_prototypes
 from .store import records
-from .store.records import Plant
+from .store.plants import Plant, is_stand_in, lead_of, plants_of
+from .store.schema import Field, Role
+from .store.stored_settings import settings_of
 
-_WITH_SURFACE = {"MESH", "CURVE", "FONT", "SURFACE", "META"}
-
-
-def can_grow(obj: Object) -> bool:
-    instances = obj.instance_type == "COLLECTION" and obj.instance_collection is not None
-    return records.role(obj) in ("", "STAND_IN") and (obj.type in _WITH_SURFACE or instances)
+_FLAT = 1e-7  # of its largest scale: an object this thin cannot be undone into its own space
 
 
-def sources_among(objects: list[Object]) -> list[Object]:
+def sources_among(objects: list[Any]) -> list[Object]:
     """The user's own objects: a stand-in means its originals, a lone skeleton its plant."""
     if not objects:
         raise GrowthError("Nothing is selected. Select the mesh objects that make up the plant.")
+    objects = [
+        parenting.leader_of(obj) or obj if records.role(obj) == Role.BAKED else obj
+        for obj in objects
+    ]
     growing = [obj for obj in objects if can_grow(obj)]
-    growing = growing or [obj for plant in records.plants_of(objects) for obj in plant.members]
+    growing = growing or [obj for plant in plants_of(objects) for obj in plant.members]
     if not growing:
         raise GrowthError(
-            f'"{objects[0].name}" has no surface to grow. Select a mesh, curve or text object.'
+            f'"{objects[0].name}" has no surface to grow. Convert it to a mesh, or select a mesh, '
+            "curve or text object."
         )
-    originals = records.sources_by_stand_in()
-    sources = list(dict.fromkeys(source for obj in growing for source in originals.get(obj, [obj])))
+    plants = plants_of(filter(is_stand_in, growing))
+    originals = {host: team for plant in plants for host, team in plant.hosts.items()}
+    sources = list(dict.fromkeys(each for obj in growing for each in originals.get(obj) or [obj]))
     _check(sources)
-    return sources
+    return without_prototypes(sources)
+
+
+def by_plant(objects: list[Object]) -> list[list[Object]]:
+    """All the objects of each plant among them. Those of no plant join the first."""
+    present = set(current.scene().objects)
+    groups = [[obj for obj in plant.members if obj in present] for plant in plants_of(objects)]
+    others = [obj for obj in objects if not lead_of(obj)]
+    return [groups[0] + others, *groups[1:]] if groups else [objects]
+
+
+def kept_apart(objects: list[Object]) -> list[list[Object]]:
+    """The objects as one plant; or `by_plant`, if they are whole plants that joining would spoil.
+
+    It would for copies of one plant, and for plants whose settings or keys differ.
+    """
+    plants, chosen = plants_of(objects), set(objects)
+    if len(plants) < 2 or not all(chosen >= set(plant.players) for plant in plants):
+        return [objects]
+    meshes = {records.get(plant.lead, Field.BOUND_MESH) for plant in plants}
+    alike = all(_steering(plant) == _steering(plants[0]) for plant in plants)
+    return [objects] if alike and len(meshes) == len(plants) else by_plant(objects)
+
+
+def _steering(plant: Plant) -> tuple[Any, ...]:
+    curves = versions.all_curves(plant.lead)
+    keys = [[tuple(key.co) for key in curve.keyframe_points] for curve in curves]
+    return settings_of(plant), keys
 
 
 def the_plant(objects: list[Object]) -> Plant:
-    plants = records.plants_of(objects)
+    plants = plants_of(objects)
     if len(plants) > 1:
         raise GrowthError(
             f'"{plants[0].lead.name}" and "{plants[1].lead.name}" are different plants. Select '
@@ -49,29 +80,34 @@ def the_plant(objects: list[Object]) -> Plant:
     return plants[0]
 
 
+def check_local(objects: list[Any]) -> None:
+    for obj in objects:
+        if obj.library or obj.override_library:
+            raise GrowthError(
+                f'"{obj.name}" is linked from another file and cannot be changed here. '
+                "Use Object > Relations > Make Local first."
+            )
+
+
 def _check(sources: list[Any]) -> None:
     if len(sources) > MOST_OBJECTS:
         raise GrowthError(
             f'"{sources[0].name}" is one of {len(sources):,} objects, and the limit is '
             f"{MOST_OBJECTS:,}. Join some of them first."
         )
-    total, layer = 0, set(current.layer().objects)
+    check_local(sources)
+    total, present = 0, set(current.scene().objects)
     for obj in sources:
         total += len(obj.data.vertices) if obj.type == "MESH" else 0
         check_vertex_count(obj.name, total)
-        if obj.library or obj.override_library:
+        if obj not in present:
             raise GrowthError(
-                f'"{obj.name}" is linked from another file and cannot be changed here. '
-                "Use Object > Relations > Make Local first."
-            )
-        if obj not in layer:
-            raise GrowthError(
-                f'"{obj.name}" is not in the current view layer. Link it to the scene first.'
+                f'"{obj.name}" is not in the current scene. Link it to the scene first.'
             )
     current.layer().update()
     matrices = np.array([obj.matrix_world for obj in sources])
     scales = np.linalg.svd(np.nan_to_num(matrices[:, :3, :3], posinf=0, neginf=0), compute_uv=False)
-    flat = ~(scales[:, 2] > 1e-7 * scales[:, 0]) | ~np.isfinite(matrices).all(axis=(1, 2))
+    flat = ~(scales[:, 2] > _FLAT * scales[:, 0]) | ~np.isfinite(matrices).all(axis=(1, 2))
     if flat.any():
         raise GrowthError(
             f'"{sources[flat.argmax()].name}" has zero scale on an axis, or a transform '

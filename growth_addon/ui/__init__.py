@@ -7,9 +7,14 @@ from typing import Any
 import bpy
 
 from .. import batch
-from . import long_operators, operators, overlay, panels, properties, watching
+from . import export_operators, operators, overlay, panels, properties, watching
 
-_CLASSES = (properties.GrowthSettings, *operators.CLASSES, *long_operators.CLASSES, *panels.CLASSES)
+_CLASSES = (
+    properties.GrowthSettings,
+    *operators.CLASSES,
+    *export_operators.CLASSES,
+    *panels.CLASSES,
+)
 _commands: list[Any] = []
 
 

@@ -11,8 +11,8 @@ from gpu_extras.batch import batch_for_shader
 
 from ..core.geometry.arrays import Floats, unit
 from ..scene.blender import attributes
-from ..scene.store import records, state
-from ..scene.store.records import Plant
+from ..scene.store import schema
+from ..scene.store.plants import Plant
 from . import properties
 
 _RAMP = np.array([(0.27, 0.0, 0.33), (0.17, 0.4, 0.56), (0.13, 0.7, 0.5), (0.99, 0.9, 0.14)])
@@ -23,8 +23,13 @@ _handles: list[Any] = []
 _drawings: list[tuple[Any, bool]] = []  # a batch, and whether it shows through the plant
 
 
+_is_stale = True
+
+
 def forget() -> None:
-    _drawings.clear()
+    """Safe from a render's thread, which must not free what the GPU holds."""
+    global _is_stale
+    _is_stale = True
 
 
 def _shader() -> Any:
@@ -40,7 +45,7 @@ def _batch(kind: str, points: Floats, colours: Floats, indices: Any = None) -> A
 
 def _surface(shown: Any) -> Any:
     mesh, matrix = shown.data, np.array(shown.matrix_world)
-    gradients, stops = attributes.read(mesh, attributes.GRADIENT), np.linspace(0, 1, len(_RAMP))
+    gradients, stops = attributes.read(mesh, schema.GRADIENT), np.linspace(0, 1, len(_RAMP))
     colours = np.array([np.interp(gradients, stops, channel) for channel in _RAMP.T]).T
     normals = unit(
         attributes.read_property(mesh.vertex_normals, "vector", 3) @ np.linalg.pinv(matrix[:3, :3])
@@ -53,7 +58,7 @@ def _surface(shown: Any) -> Any:
 
 def _skeleton(lead: Any) -> list[Any]:
     """The skeleton as it was bound, with an octahedron on each root."""
-    table = records.get(lead, "table").data
+    table = Plant(lead).table
     points = attributes.transformed(attributes.positions(table), np.array(lead.matrix_world))
     ends = np.column_stack([attributes.read(table, "tail"), np.arange(len(points))]).astype(
         np.int32
@@ -74,12 +79,13 @@ def _skeleton(lead: Any) -> list[Any]:
 def _prepare(plant: Plant) -> None:
     graph = bpy.context.evaluated_depsgraph_get()
     for shown in (obj.evaluated_get(graph) for obj in plant.players):
-        if attributes.GRADIENT in shown.data.attributes and len(shown.data.polygons):
+        if schema.GRADIENT in shown.data.attributes and len(shown.data.polygons):
             _drawings.append((_surface(shown), False))
     _drawings.extend((batch, True) for batch in _skeleton(plant.lead))
 
 
 def _draw() -> None:
+    global _is_stale
     plant = properties.active_plant()
     if (
         not plant
@@ -87,8 +93,10 @@ def _draw() -> None:
         or not properties.shown_settings()["show_gradient"]
     ):
         return
-    if not _drawings and state.is_bound(plant):
+    if _is_stale and plant.table:
+        _drawings.clear()
         _prepare(plant)
+        _is_stale = False
     # Pulled a hair toward the eye, to win against the surface that it covers.
     projection = gpu.matrix.get_projection_matrix()
     projection[2][3] -= 2e-3 * abs(projection[2][3]) if projection[3][3] == 0 else 1e-5
@@ -109,3 +117,4 @@ def register() -> None:
 
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    _drawings.clear()

@@ -9,18 +9,12 @@ import bpy
 
 from ..export.sampling import largest_size
 from ..scene.blender import current, versions
-from ..scene.playback import modifiers as playback
-from ..scene.playback.growth_nodes import socket_name
-from ..scene.store.state import Status
-from ..settings import SETTINGS, Stage
+from ..scene.playback import stack
+from ..scene.store.schema import CONTROLS
+from ..scene.store.status import NEEDS_ANIMATE, NEEDS_BIND, Status
+from ..settings import SETTINGS
 from . import properties, watching
 
-_NEEDS_BIND = {
-    Status.SETTINGS_CHANGED,
-    Status.UNBOUND,
-    Status.MESH_CHANGED,
-    Status.SKELETON_CHANGED,
-}
 _MOST_MATERIALS = 24
 _LETTER_WIDTH = 7  # pixels
 
@@ -40,14 +34,16 @@ class _GrowthPanel(bpy.types.Panel):
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         plant, scene = properties.active_plant(), current.scene()
-        modifier, column = plant and playback.modifier_of(plant.lead), layout.column()
+        modifier, column = plant and stack.modifier_of(plant.lead), layout.column()
         for setting in map(SETTINGS.__getitem__, names):
-            if modifier and setting.stage is Stage.LIVE and not setting.choices:
+            if (
+                modifier
+                and setting.name in CONTROLS
+                and versions.has_input(modifier, setting.label)
+            ):
                 row = column.row()
                 row.active = modifier.show_viewport
-                row.prop(
-                    *versions.input_property(modifier, socket_name(setting)), text=setting.label
-                )
+                row.prop(*versions.input_property(modifier, setting.label), text=setting.label)
             elif isinstance(setting.default, tuple):
                 self._materials(column, setting.name)
             else:
@@ -55,8 +51,7 @@ class _GrowthPanel(bpy.types.Panel):
 
     def _materials(self, layout: Any, name: str) -> None:
         marked = properties.shown_settings()[name]
-        plant = properties.active_plant()
-        objects = plant.players if plant else properties.objects_at_hand()
+        objects = properties.objects_at_hand()
         slots = (slot for obj in objects for slot in obj.material_slots)
         materials = sorted({slot.material.name for slot in slots if slot.material} | set(marked))
         column = layout.column(align=True)
@@ -83,7 +78,7 @@ class GROWTH_PT_main(_GrowthPanel):
         self._state(context)
         if status is Status.NEWER:
             return
-        if plant and playback.modifier_of(plant.lead):
+        if plant and stack.modifier_of(plant.lead):
             self.settings("progress")
         self.settings("frame_start", "frame_end", "style", "tip_length", "girth")
         if plant:
@@ -101,14 +96,14 @@ class GROWTH_PT_main(_GrowthPanel):
             )
         else:
             summary = watching.summary(plant)
-            stale = summary.status in _NEEDS_BIND
+            stale = summary.status in NEEDS_BIND
             box.label(
                 text=summary.status.value,
                 icon="ERROR" if stale or summary.status is Status.NEWER else "CHECKMARK",
             )
             plural = "s" * (summary.objects > 1)
             box.label(text=f"{summary.objects:,} object{plural}, {summary.vertices:,} vertices")
-            if stale or summary.status is Status.BOUND:
+            if stale or summary.status in NEEDS_ANIMATE:
                 box.operator("growth.bind" if stale else "growth.animate", icon="FILE_REFRESH")
         letters = (
             int(context.region.width / _LETTER_WIDTH / (context.preferences.system.ui_scale or 1))

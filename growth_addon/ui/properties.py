@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
 
 from .. import api
 from ..scene.blender import current
-from ..scene.store import records, state
-from ..scene.store.records import Plant
+from ..scene.store import records
+from ..scene.store.plants import Plant, lead_of
+from ..scene.store.stored_settings import settings_of
 from ..settings import SETTINGS, Setting, Values
 
 _PENDING = "growth_pending"  # on the scene: settings chosen before there is a plant
@@ -20,7 +22,7 @@ complaint: list[str] = []
 
 
 def active_plant() -> Plant | None:
-    lead = records.lead_of(current.layer().objects.active)
+    lead = lead_of(current.layer().objects.active)
     return Plant(lead) if lead else None
 
 
@@ -34,18 +36,25 @@ def clear_pending() -> None:
 
 def shown_settings() -> Values:
     plant = active_plant()
-    return state.settings_of(plant) | ({} if plant else pending())
+    return settings_of(plant) | ({} if plant else pending())
+
+
+@contextmanager
+def complaining() -> Iterator[None]:
+    complaint.clear()
+    try:
+        yield
+    except api.GrowthError as error:
+        complaint.append(str(error))
 
 
 def change(name: str, value: Any) -> None:
-    complaint.clear()
     if not (plant := active_plant()):
         current.scene()[_PENDING] = json.dumps(pending() | {name: value})
         return
-    try:
+    with complaining():
         api.configure(plant.lead, **{name: value})
-    except api.GrowthError as error:
-        complaint.append(str(error))
+    plant.lead.update_tag(refresh={"OBJECT"})  # so that the panel looks at it again
 
 
 def objects_at_hand() -> list[Any]:

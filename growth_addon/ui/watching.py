@@ -1,4 +1,7 @@
-"""Notice edits. What the panel shows is costly to work out, so it is kept until one happens."""
+"""Notice edits. What the panel shows is costly to work out, so it is kept until one happens.
+
+Handlers only observe. What follows from an edit is done by a timer, once the update is over.
+"""
 
 from __future__ import annotations
 
@@ -7,34 +10,33 @@ from typing import Any
 
 import bpy
 
-from ..scene.blender import keyframes
-from ..scene.store import records, state
-from ..scene.store.records import Plant
+from .. import api
+from ..scene.store.plants import Plant, is_stand_in
+from ..scene.store.status import Status, status_of
 from . import overlay, properties
+
+# The panel takes these in by itself, since they need no new binding.
+_TAKEN_IN = (Status.PAINT_CHANGED, Status.MATERIAL_CHANGED, Status.KEYS_OVERRULED)
+_WATCHED_TYPES = ("MESH", "CURVE", "COLLECTION", "MATERIAL", "PARTICLE", "META", "ACTION")
+_PAUSE = 0.3  # seconds without an edit
 
 
 @dataclass(frozen=True)
 class Summary:
-    status: state.Status
+    status: Status
     objects: int
     vertices: int
 
 
-_summaries: dict[Any, Summary] = {}
-_painting = False
+_summaries: dict[int, Summary] = {}
+busy: list[Any] = []  # the operator that is at work, under which the scene must not change
 
 
 def summary(plant: Plant) -> Summary:
-    lead, skeleton = plant.lead, plant.skeleton
-    key = (
-        repr(lead[records.KEY].to_dict()),
-        *(modifier.show_viewport for modifier in lead.modifiers),
-        skeleton and repr(skeleton.matrix_basis),
-    )
+    key = plant.lead.session_uid
     if key not in _summaries:
-        _summaries.clear()
-        objects = sum(records.role(obj) != "STAND_IN" for obj in plant.members) or 1
-        _summaries[key] = Summary(state.status_of(plant), objects, plant.vertex_count)
+        objects = sum(not is_stand_in(obj) for obj in plant.members) or 1
+        _summaries[key] = Summary(status_of(plant), objects, plant.vertex_count)
     return _summaries[key]
 
 
@@ -46,16 +48,14 @@ def forget(*_: Any) -> None:
 
 @bpy.app.handlers.persistent
 def _on_update(_scene: Any, graph: Any) -> None:
-    global _painting
     overlay.forget()
-    if any(map(graph.id_type_updated, ("MESH", "CURVE", "COLLECTION"))):
+    if any(map(graph.id_type_updated, _WATCHED_TYPES)):
         _summaries.clear()
-    if graph.id_type_updated("ACTION") and (plant := properties.active_plant()):
-        keyframes.adopt(plant.lead)
-    was_painting, _painting = _painting, bpy.context.mode == "PAINT_WEIGHT"
-    if was_painting and not _painting:
-        # Not from within the update itself, where the scene must stay as it is.
-        bpy.app.timers.register(_take_in_painted_delay)
+    # A drag sends updates without pause, and is looked at once it ends.
+    if bpy.app.timers.is_registered(_settle):
+        bpy.app.timers.unregister(_settle)
+    if not bpy.app.background:
+        bpy.app.timers.register(_settle, first_interval=_PAUSE)
 
 
 @bpy.app.handlers.persistent
@@ -63,9 +63,22 @@ def _on_frame(*_: Any) -> None:
     overlay.forget()
 
 
-def _take_in_painted_delay() -> None:
-    if properties.active_plant() and (group := properties.shown_settings()["delay_group"]):
-        properties.change("delay_group", group)
+def _settle() -> float | None:
+    """Look at the plant again, and take in what can be without a Bind."""
+    windows: Any = bpy.context.window_manager
+    if busy or bpy.app.is_job_running("RENDER") or any(w.modal_operators for w in windows.windows):
+        return _PAUSE
+    _summaries.clear()
+    plant = properties.active_plant()
+    editable = plant and not (plant.lead.library or plant.lead.override_library)
+    if plant and editable and bpy.context.mode == "OBJECT" and summary(plant).status in _TAKEN_IN:
+        with properties.complaining():
+            api.animate(plant.lead)
+        forget()
+    for area in (area for window in windows.windows for area in window.screen.areas):
+        if area.type == "VIEW_3D":
+            next(region for region in area.regions if region.type == "UI").tag_redraw()
+    return None
 
 
 def _subscriptions() -> list[tuple[Any, Any]]:
@@ -86,4 +99,6 @@ def register() -> None:
 def unregister() -> None:
     for listeners, listener in _subscriptions():
         listeners.remove(listener)
+    if bpy.app.timers.is_registered(_settle):
+        bpy.app.timers.unregister(_settle)
     forget()

@@ -45,3 +45,15 @@ def crowd():
     made += [objects.add(shapes.leaves([limb], 1, 0.6, seed), f"leaf {seed}") for seed in range(40)]
     select(*made)
     return made
+
+
+@pytest.fixture
+def throng():
+    """So many leaf objects that most play through a view, selected."""
+    limb = shapes.rod((0, 0, 0), (0, 0, 4), 0.1)
+    made = [objects.add(shapes.tube(limb), "stem")]
+    made += [
+        objects.add(shapes.leaves([limb], 1, 0.6, seed), f"leaf {seed}") for seed in range(220)
+    ]
+    select(*made)
+    return made

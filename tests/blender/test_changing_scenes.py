@@ -4,11 +4,11 @@ import bpy
 import numpy as np
 import pytest
 
-import awkward
 import objects
+import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
-from growth_addon.scene.playback import modifiers as playback
+from growth_addon.scene.playback import stack
 from looking import (
     FIRST,
     LAST,
@@ -16,11 +16,14 @@ from looking import (
     assert_grows,
     grown,
     points_of,
+    rendered,
     same_shape,
     select,
     snapshot,
     triangles,
+    view_of,
 )
+from scenes import particle_leaves, wind
 from truth import area
 
 
@@ -35,78 +38,334 @@ def finished_without_growth():
     return triangles(LAST)
 
 
-def more_copies(obj):
-    obj.modifiers["array"].count = 4
+def key_progress(obj, frame, value):
+    modifier = stack.modifier_of(obj)
+    versions.set_input(modifier, "Progress", float(value))
+    obj.keyframe_insert(versions.input_path(modifier, "Progress"), frame=frame)
 
 
-def new_material(obj):
-    objects.paint(obj, "red", (1, 0, 0))
+def shows(*frames):
+    return [area(triangles(frame)) > 1e-3 for frame in frames]
 
 
-def new_uvs(obj):
-    obj.data.uv_layers.new()
+def paint_all_over(obj):
+    mesh = obj.data
+    attributes.write(mesh, "tint", np.full((len(mesh.vertices), 4), 0.25), "FLOAT_COLOR")
+    mesh.uv_layers.new(name="mine").uv[0].vector = (0.3, 0.7)
+    obj.shape_key_add(name="Basis"), obj.shape_key_add(name="mine")
+    obj.vertex_groups.new(name="mine").add([1, 2], 0.6, "REPLACE")
+    objects.paint(obj, "mine", (1, 0, 0))
 
 
-@pytest.mark.parametrize("edit", [more_copies, new_material, new_uvs])
-def test_any_edit_of_an_original_is_noticed_and_taken_in(arrayed, edit):
-    api.grow()
-    edit(arrayed)
+def assert_painted(obj):
+    mesh = obj.data
+    assert np.allclose(attributes.read(mesh, "tint"), 0.25)
+    assert tuple(mesh.uv_layers["mine"].uv[0].vector) == pytest.approx((0.3, 0.7))
+    assert "mine" in mesh.shape_keys.key_blocks
+    assert obj.vertex_groups["mine"].weight(1) == pytest.approx(0.6)
+    assert "mine" in mesh.materials
+
+
+@pytest.mark.parametrize("again", [api.bind, api.grow])
+def test_paint_outlives_any_edit_of_the_original(arrayed, scene, again):
+    wind(arrayed)
+    objects.paint(arrayed, "bark", (0, 0, 0))
+    paint_all_over(player := api.grow().lead)
+    arrayed.data.vertices[3].select = False
+    arrayed.material_slots[0].material.name = "renamed"
+    arrayed.modifiers["array"].count = 4
+    scene.frame_set(20)
+    assert api.status(arrayed) is api.Status.MESH_CHANGED
+    assert again(arrayed).lead == player
+    assert_painted(player)
+
+
+def test_paint_on_a_snapshot_outlives_an_edit_of_its_metaballs():
+    select(balls := objects.link("balls", bpy.data.metaballs.new("balls")))
+    for height in range(4):
+        balls.data.elements.new().co.z = height
+    paint_all_over(player := api.grow().lead)
+    balls.data.elements.new().co.z = 4
     assert api.status() is api.Status.MESH_CHANGED
-    mesh = api.bind().lead.data
-    assert list(mesh.materials) == list(arrayed.data.materials)
-    assert len(mesh.uv_layers) == len(arrayed.data.uv_layers)
-    assert same_shape(triangles(LAST), finished_without_growth())
+    api.bind()
+    assert points_of(player, LAST)[:, 2].max() > 4.5
+    assert np.allclose(attributes.read(player.data, "tint"), 0.25)
+    assert all("mine" in own for own in (player.data.uv_layers, player.vertex_groups))
+    assert all("mine" in own for own in (player.data.materials, player.data.shape_keys.key_blocks))
 
 
-def test_a_joined_plant_stays_put_when_its_originals_change(crowd):
-    for index, obj in enumerate(crowd):
-        obj.location.x = index / 100
-    api.grow()
-    bpy.data.objects.remove(crowd[0])
-    crowd[5].location.z = 0.3
+@pytest.mark.parametrize("again", [api.bind, api.grow])
+@pytest.mark.parametrize("added", ["SOLIDIFY", "MIRROR"])
+@pytest.mark.parametrize("plant", ["pole", "arrayed"])
+def test_keys_outlive_a_new_modifier(request, plant, added, again):
+    request.getfixturevalue(plant)
+    lead = api.grow(frame_end=31).lead
+    key_progress(lead, LAST, 0)
+    lead.modifiers.new("added", added)
     assert api.status() is api.Status.MESH_CHANGED
+    again()
+    assert shows(FIRST, 31, LAST) == [False, True, False]
+    assert same_shape(triangles(31), finished_without_growth())
+
+
+@pytest.mark.parametrize("again", [api.bind, api.grow])
+def test_a_slid_nla_strip_stays(pole, again):
+    api.grow(frame_end=21)
+    data = pole.animation_data
+    strip = data.nla_tracks.new().strips.new("pushed", 1, data.action)
+    versions.assign_action(strip, data.action)
+    data.action, strip.frame_start_ui = None, 31
+    again()
+    assert shows(21, 41) == [False, True]
+    assert (api.get_settings()["frame_start"], api.get_settings()["frame_end"]) == (31, 51)
+    api.configure(frame_start=11, frame_end=16)
+    assert shows(11, 13) == [False, True]
+    assert grown(pole, 16).all()
+
+
+@pytest.mark.parametrize("plant", ["crowd", "throng"])
+def test_one_more_object_changes_nothing_else(request, plant):
+    many = request.getfixturevalue(plant)
+    grown_plant = api.grow(frame_end=31)
+    players, lead = grown_plant.players, grown_plant.lead
+    paint_all_over(lead)
+    key_progress(lead, LAST, 0)
+    for obj in players:
+        obj.location.x += 5
+    more = objects.add(shapes.leaves([shapes.rod((5, 0, 0), (5, 0, 4), 0.1)], 1, 0.6), "more")
+    assert set(api.grow([*players, more]).players) >= set(players)
+    assert_painted(lead)
+    assert shows(FIRST, 31, LAST) == [False, True, False]
+    assert triangles(31)[..., 0].min() > 4
+    assert len(triangles(31)) == len(many[0].data.polygons) + 2 * len(many)
+
+
+@pytest.mark.parametrize("again", [api.bind, api.grow])
+@pytest.mark.parametrize("plant", ["leafy", "crowd", "throng"])
+def test_copies_stay_apart_and_as_timed(request, plant, again):
+    request.getfixturevalue(plant)
+    originals, one = api.grow(frame_end=21).players, area(triangles(LAST))
+    bpy.ops.object.duplicate()
+    copies = list(bpy.context.view_layer.objects.selected)
+    for obj in copies:
+        obj.location.x += 20
+    api.configure(copies, frame_start=41, frame_end=61)
+    again(originals + copies)
+    assert area(triangles(41)) == pytest.approx(one)
+    assert area(triangles(LAST)) == pytest.approx(2 * one, rel=1e-4)
+    assert triangles(LAST)[..., 0].max() > 19
+    assert {api.status(obj) for obj in (originals[0], copies[0])} == {api.Status.GROWING}
+
+
+def test_an_override_takes_live_settings_and_refuses_the_rest(tree, tmp_path):
+    api.grow()
+    bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "library.blend"), copy=True)
+    objects.empty_scene()
+    with bpy.data.libraries.load(str(path), link=True) as (_, wanted):
+        wanted.objects = ["tree"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    override = wanted.objects[0].override_create(remap_local_usages=True)
+    middle, before = triangles(MIDDLE), snapshot()
+    for call in (api.remove, api.bind, api.grow, api.bake_shape_keys):
+        with pytest.raises(api.GrowthError, match="Make Local"):
+            call(override)
+    assert snapshot() == before
+    api.configure(override, girth=0.9)
+    assert area(triangles(MIDDLE)) < 0.8 * area(middle)
+
+
+def test_joining_two_plants_leaves_no_debris(tree, pole):
+    pole.location.x = 6
+    finished = triangles(LAST)
+    api.grow(tree), api.grow(pole)
+    select(tree, pole)
+    bpy.ops.object.join()
+    assert api.status() is api.Status.MESH_CHANGED
+    api.bind()
+    assert_grows(finished)
+    assert [len(each) for each in (bpy.data.curves, bpy.data.actions, bpy.data.objects)] == [
+        1,
+        1,
+        3,
+    ]
+
+
+def apply_transform():
+    bpy.ops.object.transform_apply()
+
+
+def set_origin():
+    bpy.context.scene.cursor.location = (1, 2, 3)
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+
+
+@pytest.mark.parametrize("edit", [apply_transform, set_origin])
+@pytest.mark.parametrize("target", ["lead", "view"])
+def test_applying_a_transform_keeps_the_plant_in_place(throng, edit, target):
+    for obj in throng[1:]:
+        obj.parent = throng[0]
+    throng[0].scale, throng[0].location = (2, 2, 2), (0, 1, 1)
+    finished = triangles(LAST)
+    api.grow(throng)
+    select(throng[0] if target == "lead" else view_of(throng))
+    edit()
+    assert same_shape(triangles(LAST), finished) or api.status() is api.Status.MESH_CHANGED
+    api.bind()
+    assert_grows(finished)
+    assert api.status() is api.Status.GROWING
+
+
+def test_an_applied_transform_is_no_edit_of_the_skeleton(pole, scene):
+    pole.scale, pole.location = (2, 2, 2), (1, 0, 0)
+    api.grow()
+    apply_transform()
+    with pytest.raises(api.GrowthError, match="Press Bind first"):
+        api.export("never.glb")
+    api.bind()
+    scene.cursor.location = (1, 0, 8)
+    api.bind(roots="CURSOR")
+    assert points_of(pole, FIRST)[:, 2].min() > 7.5
+
+
+def tick_an_axis(pole):
+    pole.data.transform(np.eye(4) + np.eye(4, k=-3) * 0.5 + np.eye(4, k=-2) * [0, 0.5, 0, 0])
+    mirror = pole.modifiers.new("mirror", "MIRROR")
+    yield
+    mirror.use_axis[1] = True
+
+
+def move_a_cutter(pole):
+    cutter = objects.add(shapes.ball(6).moved((0, 0, 3.3), 0.5), "cutter")
+    pole.modifiers.new("cut", "BOOLEAN").object = cutter
+    cutter.hide_viewport = cutter.hide_render = True
+    yield
+    cutter.location.z = -1.5
+
+
+def add_particles(pole):
+    particle_leaves(pole)
+    yield
+    pole.particle_systems[0].settings.count = 40
+
+
+def change_the_render_alone(pole):
+    array = pole.modifiers.new("array", "ARRAY")
+    array.show_viewport = False
+    yield
+    array.count = 3
+
+
+def move_a_part(pole):
+    select(pole, twig := objects.add(shapes.tube(shapes.rod((0, 0, 2), (2, 0, 3), 0.05)), "twig"))
+    yield
+    twig.location.z = -1
+
+
+@pytest.mark.parametrize(
+    "edit", [tick_an_axis, move_a_cutter, add_particles, change_the_render_alone, move_a_part]
+)
+def test_an_edit_is_noticed_and_taken_in(pole, edit):
+    next(steps := edit(pole))
+    api.grow()
+    assert api.status() is api.Status.GROWING
+    next(steps, None)
+    assert api.status() is api.Status.MESH_CHANGED
+    api.bind()
+    assert api.status() is api.Status.GROWING
+    grows = [rendered(frame) for frame in (FIRST, LAST)]
+    api.remove()
+    assert area(grows[0]) < 1e-6
+    assert same_shape(grows[1], rendered(LAST))
+
+
+def test_a_view_follows_its_originals(throng):
+    api.grow()
+    hidden = [obj for obj in throng if obj.hide_viewport]
+    hidden[0].location.z = 0.3
+    hidden[1].name = "another name"
+    assert api.status() is api.Status.MESH_CHANGED
+    bpy.data.objects.remove(hidden[2])
     api.bind()
     assert same_shape(triangles(LAST), finished_without_growth())
 
 
-def test_painting_on_a_stand_in_outlives_an_edit_of_the_original(arrayed):
-    stand_in = api.grow().lead
-    stand_in.vertex_groups.new(name="slow").add(list(range(100, 200)), 0.6, "REPLACE")
-    objects.paint(stand_in, "red", (1, 0, 0))
-    api.configure(delay_group="slow")
-    more_copies(arrayed)
-    api.bind()
-    assert stand_in.vertex_groups["slow"].weight(150) == pytest.approx(0.6)
-    assert stand_in.active_material.name == "red"
-    assert len(stand_in.data.vertices) == 4 * len(arrayed.data.vertices)
+def test_moving_the_whole_plant_is_no_edit(throng):
+    for obj in api.grow().players:
+        obj.location, obj.rotation_euler = (30, 20, 1), (0.3, 0, 1)
+    assert api.status() is api.Status.GROWING
 
 
-def test_a_stand_in_renders_like_its_original_which_stays_hidden(arrayed):
+def test_keyed_leaves_move_as_they_grow(throng):
+    for obj in throng[1:]:
+        for frame, height in ((FIRST, 0), (LAST, 0.5)):
+            obj.location.z = height
+            obj.keyframe_insert("location", frame=frame)
+    finished = triangles(LAST)
+    bpy.context.scene.frame_set(FIRST)
+    assert len(api.grow().players) == 9
+    assert_grows(finished)
+    assert api.status() is api.Status.GROWING
+
+
+def test_a_moved_curve_of_ones_own_is_noticed(pole):
+    curve = objects.add_curve([np.array([(0, 0, 0), (0, 0, 4)])])
+    api.grow(pole, curve=curve)
+    pole.location.x = 3
+    assert api.status() is api.Status.GROWING
+    curve.location.x = 2.9
+    assert api.status() is api.Status.SKELETON_CHANGED
+
+
+def test_new_paint_in_a_group_is_noticed(pole):
+    slow, still = (pole.vertex_groups.new(name=name) for name in ("slow", "still"))
+    still.add(list(range(20)), 1, "REPLACE")
+    api.grow(delay_group="slow", static_group="still")
+    middle = area(triangles(MIDDLE))
+    slow.add(list(range(50, 100)), 1, "REPLACE")
+    assert api.status() is api.Status.PAINT_CHANGED
+    api.animate()
+    assert area(triangles(MIDDLE)) < 0.8 * middle
+    still.add([25], 1, "REPLACE")
+    assert api.status() is api.Status.MESH_CHANGED
+
+
+@pytest.mark.parametrize("plant", ["arrayed", "throng"])
+def test_it_grows_in_a_second_scene_too(request, scene, plant):
+    request.getfixturevalue(plant)
+    other = bpy.data.scenes.new("other")
+    for obj in scene.objects:
+        other.collection.objects.link(obj)
+    finished = rendered(LAST, other)
+    api.grow()
+    assert_grows(finished, lambda frame: rendered(frame, other))
+
+
+@pytest.mark.parametrize("mode", ["EDIT", "SCULPT", "WEIGHT_PAINT", "VERTEX_PAINT"])
+@pytest.mark.parametrize("plant", ["pole", "arrayed"])
+def test_the_status_works_in_every_mode(request, plant, mode):
+    request.getfixturevalue(plant)
+    api.grow()
+    bpy.ops.object.mode_set(mode=mode)
+    assert api.status() is api.Status.GROWING
+    if mode == "EDIT":
+        bpy.ops.mesh.select_all(action="SELECT")
+        bpy.ops.mesh.subdivide()
+        assert api.status() is api.Status.MESH_CHANGED
+
+
+def test_an_original_with_keyed_visibility_stays_hidden_under_its_baked_copy(arrayed):
     arrayed.visible_shadow, arrayed["tint"] = False, 0.5
     for name in ("hide_viewport", "hide_render"):
         arrayed.keyframe_insert(name, frame=1)
     finished, before = triangles(LAST), snapshot()
-    api.grow()
-    stand_in = api.bind().lead
-    assert (stand_in.visible_shadow, stand_in["tint"]) == (False, 0.5)
+    plant = api.grow()
+    api.bake_shape_keys()
+    (copy,) = plant.players
+    assert (copy.visible_shadow, copy["tint"]) == (False, 0.5)
     assert_grows(finished)
     assert arrayed.hide_render
-    api.remove()
+    api.remove(copy)
     assert snapshot() == before
-
-
-def test_joining_keeps_named_and_default_uv_sets(crowd):
-    for obj, names in ((crowd[0], "A"), (crowd[1], "AB")):
-        for name in names:
-            obj.data.uv_layers.new(name=name).uv[0].vector = (ord(name), 0)
-            obj.data.uv_layers[name].active_render = True
-    corner, layers = len(crowd[0].data.loops), api.grow(crowd).lead.data.uv_layers
-    default = next(layer for layer in layers if layer.active_render)
-    assert [layer.uv[corner].vector.x for layer in (layers["A"], layers["B"], default)] == [
-        65,
-        66,
-        66,
-    ]
 
 
 @pytest.mark.parametrize("call", [api.grow, api.bind, api.remove])
@@ -135,8 +394,9 @@ def test_keying_progress_on_an_animated_object_adds_to_the_growth(pole):
     before = snapshot()
     api.grow()
     api.configure(progress=0)
-    pole.keyframe_insert(versions.input_path(playback.modifier_of(pole), "Progress"), frame=100)
-    bpy.context.view_layer.update()
+    pole.keyframe_insert(versions.input_path(stack.modifier_of(pole), "Progress"), frame=100)
+    assert api.status() is api.Status.KEYS_OVERRULED
+    api.animate()
     assert [area(triangles(frame)) > 1 for frame in (FIRST, LAST, 100)] == [False, True, False]
     api.remove()
     assert snapshot() == before
@@ -178,16 +438,31 @@ def test_a_baked_plant_refuses_retiming_and_survives_renamed_keys(pole):
     assert snapshot() == before
 
 
-def test_an_appended_plant_plays_and_is_removed_cleanly(tree, tmp_path):
-    api.grow()
+@pytest.fixture
+def wrapped(pole):
+    """A twig that reads the pole's surface, which therefore plays through a view."""
+    twig = objects.add(shapes.tube(shapes.rod((0, 0, 2), (2, 0, 3), 0.05)), "twig")
+    wrap = twig.modifiers.new("wrap", "SHRINKWRAP")
+    wrap.target, wrap.wrap_mode = pole, "OUTSIDE"
+    select(pole, twig)
+
+
+@pytest.mark.parametrize("plant", ["tree", "arrayed", "throng", "wrapped"])
+def test_an_appended_plant_plays_and_is_removed_cleanly(request, plant, tmp_path):
+    request.getfixturevalue(plant)
+    finished, count = triangles(LAST), len(bpy.data.objects)
+    names = [{"name": obj.name} for obj in api.grow().players]
     middle = triangles(MIDDLE)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "plant.blend"), copy=True)
     objects.empty_scene()
-    bpy.ops.wm.append(directory=str(tmp_path / "plant.blend/Object"), filename="tree")
+    bpy.ops.wm.append(directory=str(tmp_path / "plant.blend/Object"), files=names)
     assert same_shape(triangles(MIDDLE), middle)
-    api.bind(bpy.data.objects["tree"])
-    api.remove(bpy.data.objects["tree"])
-    assert bpy.data.objects.keys() == ["tree"]
-    assert np.allclose(
-        attributes.positions(bpy.data.objects["tree"].data), awkward.TREE.points, atol=1e-6
-    )
+    assert same_shape(rendered(MIDDLE), middle)
+    assert {obj.type for obj in bpy.context.visible_objects if {"name": obj.name} not in names} == {
+        "CURVE"
+    }
+    api.bind(lead := bpy.data.objects[names[0]["name"]])
+    assert_grows(finished)
+    api.remove(lead)
+    assert same_shape(triangles(FIRST), finished)
+    assert len(bpy.data.objects) == count

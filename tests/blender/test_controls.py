@@ -9,7 +9,7 @@ import objects
 import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
-from growth_addon.scene.playback import modifiers as playback
+from growth_addon.scene.playback import stack
 from growth_addon.settings import SETTINGS
 from looking import (
     FIRST,
@@ -66,14 +66,14 @@ def test_every_setting_has_a_tooltip_in_the_panel(scene):
     )
 
 
-def test_roots_at_the_cursor_stay_there_when_it_moves(pole, scene):
+def test_roots_at_the_cursor_follow_it_on_the_next_bind(pole, scene):
     scene.cursor.location = (0, 0, 4)
     api.grow(roots="CURSOR")
     assert start_of(pole) == pytest.approx((0, 0, 4), abs=0.15)
     scene.cursor.location = (0, 0, 0)
-    pole.data.vertices[0].co.x += 0.01
-    api.bind()
     assert start_of(pole) == pytest.approx((0, 0, 4), abs=0.15)
+    api.bind()
+    assert start_of(pole) == pytest.approx((0, 0, 0), abs=0.15)
 
 
 def test_roots_at_selected_vertices_grow_outward(pole):
@@ -211,7 +211,7 @@ def test_frames_and_reversed_progress(pole):
     assert not grown(pole, 19).all()
     assert grown(pole, 21).all()
     api.configure(progress=0)
-    pole.keyframe_insert(versions.input_path(playback.modifier_of(pole), "Progress"), frame=41)
+    pole.keyframe_insert(versions.input_path(stack.modifier_of(pole), "Progress"), frame=41)
     assert area(triangles(41)) < 1e-6 < area(triangles(31)) < area(triangles(21))
 
 
@@ -249,7 +249,7 @@ def test_a_control_can_be_keyed(leafy):
     for frame, delay in ((FIRST, 0), (LAST, 1)):
         api.configure(leaf_delay=delay)
         lead.keyframe_insert(
-            versions.input_path(playback.modifier_of(lead), "Leaf Delay"), frame=frame
+            versions.input_path(stack.modifier_of(lead), "Leaf Delay"), frame=frame
         )
     assert ages(leafy[1], MIDDLE).max() == 0
     assert api.get_settings()["leaf_delay"] == pytest.approx(0.5, abs=0.01)

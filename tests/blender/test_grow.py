@@ -15,6 +15,7 @@ from looking import (
     LAST,
     MIDDLE,
     assert_grows,
+    corner_looks,
     evaluated,
     grown,
     in_world,
@@ -148,26 +149,23 @@ def test_one_progress_runs_every_object(leafy):
     assert area(triangles(LAST)) < 1e-6
 
 
-def test_many_objects_play_through_one_copy_that_looks_the_same(crowd):
-    for index, obj in enumerate(crowd):
-        objects.paint(obj, f"paint {index % 2}", (0, index % 2, 0))
-        obj.data.uv_layers.new(name=f"uv {index % 3}").uv[0].vector = (index, 0)
+@pytest.mark.parametrize("plant", ["crowd", "throng"])
+def test_many_objects_look_the_same(request, plant):
+    many = request.getfixturevalue(plant)
+    paints = [objects.paint(many[0], name, (0, 1, 0)) for name in "ab"]
+    for index, obj in enumerate(many[1:]):
+        obj.data.materials.append(paints[index % 2])
+        obj.data.uv_layers.new().uv[0].vector = (index, 0)
         obj.scale.x = -1 if index % 2 else 1
-    select(*crowd)
-    finished, before = triangles(LAST), snapshot()
-    normals = [np.array([evaluated(o).data.corner_normals[0].vector]) * o.scale for o in crowd]
-    (player,) = api.grow(crowd).players
-    assert all(obj.hide_viewport and obj.hide_render for obj in crowd)
+    select(*many)
+    finished, looks, before = triangles(LAST), corner_looks(), snapshot()
+    players = api.grow(many).players
+    assert len(players) == (41 if plant == "crowd" else 9)
     assert_grows(finished)
-    mesh = evaluated(player, LAST).data
-    for index, face in enumerate(mesh.polygons[-40:], 1):
-        assert mesh.materials[face.material_index].name == crowd[index].active_material.name
-        assert mesh.uv_layers[0].uv[face.loop_start].vector.x == index
-        assert np.allclose(face.normal, normals[index], atol=1e-3)
-    assert not player.data.validate()
+    assert np.allclose(corner_looks(), looks, atol=1e-3)
     bpy.ops.growth.remove()
     assert snapshot() == before
-    assert set(bpy.context.view_layer.objects.selected) == set(crowd)
+    assert set(bpy.context.view_layer.objects.selected) == set(many)
 
 
 def test_custom_normals_survive(pole):
@@ -192,7 +190,7 @@ def test_a_moved_plant_keeps_growing_and_frames_stand_alone(tree):
     assert api.status() is api.Status.GROWING
 
 
-@pytest.mark.parametrize("plant", ["tree", "leafy", "crowd"])
+@pytest.mark.parametrize("plant", ["tree", "leafy", "crowd", "throng"])
 def test_growing_twice_replaces(request, plant):
     request.getfixturevalue(plant)
     kinds = ("objects", "meshes", "curves", "node_groups", "actions")
@@ -200,18 +198,18 @@ def test_growing_twice_replaces(request, plant):
     counts, middle = [len(getattr(bpy.data, kind)) for kind in kinds], triangles(MIDDLE)
     bpy.ops.growth.grow()
     assert [len(getattr(bpy.data, kind)) for kind in kinds] == counts
-    assert max(len(obj.modifiers) for obj in bpy.data.objects) == 1
+    assert max(len(obj.modifiers) for obj in bpy.data.objects) == 1 + (plant == "throng")
     assert same_shape(triangles(MIDDLE), middle, 1e-3)
 
 
-def test_growing_again_follows_the_scene_unless_retimed(tree, scene):
-    api.grow()
+def test_frames_follow_the_scene_until_there_are_keys(tree, scene):
+    api.build_skeleton()
     scene.frame_end = 100
     api.grow()
     assert api.get_settings()["frame_end"] == 100
-    api.configure(frame_end=40)
+    scene.frame_end = 200
     api.grow()
-    assert api.get_settings()["frame_end"] == 40
+    assert api.get_settings()["frame_end"] == 100
 
 
 @pytest.mark.parametrize("kept", [0, 1])

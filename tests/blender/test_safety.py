@@ -12,7 +12,7 @@ import pytest
 import objects
 import shapes
 from growth_addon import api, errors
-from growth_addon.scene.store import records
+from growth_addon.scene.store import schema
 from looking import LAST, MIDDLE, same_shape, select, snapshot, triangles
 
 SOURCE = str(Path(api.__file__).parent)
@@ -83,19 +83,31 @@ def test_bad_vertices_in_a_crowd_name_their_object(crowd):
     assert snapshot() == before
 
 
-def test_instances_past_the_vertex_limit_are_refused_before_they_are_made():
+def test_instances_past_the_vertex_limit_grow_but_are_never_made_real():
     carrier = objects.add(shapes.sheet(150), "carrier")
     carrier.instance_type = "VERTS"
-    objects.add(shapes.ball(24)).parent = carrier
+    objects.add(shapes.ball(24).moved(scale=0.01)).parent = carrier
+    api.grow(carrier)
+    bpy.context.scene.frame_set(MIDDLE)
+    items = bpy.context.evaluated_depsgraph_get().object_instances
+    shown = np.array(
+        [
+            (len(i.object.data.vertices), i.matrix_world.determinant())
+            for i in items
+            if i.is_instance
+        ]
+    )
+    assert shown[:, 0].sum() > 25_000_000
+    assert 0 < shown[:, 1].mean() < 0.9
     before = snapshot()
     with pytest.raises(api.GrowthError, match=f'"carrier" .* limit is {errors.MOST_VERTICES:,}'):
-        api.grow(carrier)
+        api.bake_shape_keys(carrier)
     assert snapshot() == before
 
 
 def test_newer_data_is_left_alone(pole, tmp_path):
     api.grow()
-    pole[records.KEY]["format"] = records.FORMAT + 1
+    pole[schema.RECORD]["format"] = schema.FORMAT + 1
     before = snapshot()
     assert api.status() is api.Status.NEWER
     for call in (api.grow, api.bind, api.animate, api.remove, api.configure, api.bake_shape_keys):
@@ -108,11 +120,16 @@ class Injected(Exception):
     pass
 
 
+def is_node_code(code):
+    """Building nodes touches only a new group, and one failure in there stands for all."""
+    return "node" in code.co_filename and code.co_qualname != "Tree.output"
+
+
 def run_until(call, doomed):
     """Run, and fail on entering the first function of the add-on that is in `doomed`.
 
-    Gives the functions entered. The last step of each operation only deletes what the new state
-    has replaced; it cannot be undone, so nothing is injected from there on.
+    Gives the functions entered. The last step of each operation is a list of plain deletions that
+    cannot be undone, and `test_nothing_is_worked_out_while_deleting` holds it to that.
     """
     entered = {}
 
@@ -128,7 +145,12 @@ def run_until(call, doomed):
         resumed = code.co_flags & inspect.CO_GENERATOR  # it would be entered again while unwinding
         layer = Path(code.co_filename).relative_to(SOURCE).parts[0]
         in_step = layer not in ("core", "ui") or code.co_name in ("analyse", "bind")
-        if in_step and not resumed and not code.co_qualname.startswith("Changes."):
+        if (
+            in_step
+            and not resumed
+            and not is_node_code(code)
+            and not code.co_qualname.startswith("Changes.")
+        ):
             key = (code.co_filename, code.co_qualname)
             entered[key] = None
             if key == doomed:
@@ -152,6 +174,10 @@ STEPS = {
     "grow again": (api.grow, lambda folder: api.grow(girth=0.5, frame_end=4)),
     "configure": (api.grow, lambda folder: api.configure(girth=0.5, frame_end=4, delay_group="")),
     "remove": (api.grow, lambda folder: api.remove()),
+    "remove shape keys": (
+        lambda **quick: (api.grow(**quick), api.bake_shape_keys()),
+        lambda folder: api.remove_shape_keys(),
+    ),
     "bake": (api.grow, lambda folder: api.bake_shape_keys()),
     "export": (api.grow, lambda folder: api.export(folder / "out.glb")),
     "export shader": (api.grow, lambda folder: api.export(folder / "out.glb", engine="godot")),
@@ -163,13 +189,14 @@ def test_a_failure_anywhere_changes_nothing(step, tmp_path):
     prepare, act = STEPS[step]
 
     def fresh():
-        """One object that plays in place, and one that needs a stand-in."""
+        """One object that holds its binding, one that cannot, and one that needs a stand-in."""
         objects.empty_scene(5)
         both = [
             objects.add(shapes.tube(shapes.rod((x, 0, 0), (x, 0, 2), 0.1, 3), 4), f"stem {x}")
-            for x in (1, 2)
+            for x in (1, 2, 3)
         ]
         both[1].modifiers.new("mirror", "MIRROR")
+        both[1].modifiers.new("wrap", "SHRINKWRAP").target = both[2]
         select(*both)
         if prepare:
             prepare(**QUICK)
@@ -195,6 +222,25 @@ def test_a_failure_anywhere_changes_nothing(step, tmp_path):
         assert state() == before, function
         assert os.listdir(tmp_path) == ["rehearsal"], function
     assert same_shape(triangles(3), shown)
+
+
+@pytest.mark.parametrize("step", ["remove", "grow again", "remove shape keys"])
+def test_nothing_is_worked_out_while_deleting(leafy, step, tmp_path):
+    leafy[0].modifiers.new("mirror", "MIRROR")
+    api.grow(**QUICK), api.bake_shape_keys()
+    entered = set()
+
+    def tracer(frame, *_):
+        caller, code = frame.f_back, frame.f_code
+        while caller and caller.f_code.co_qualname != "Changes.finish":
+            caller = caller.f_back
+        if caller and code.co_filename.startswith(SOURCE) and not code.co_name.startswith("<"):
+            entered.add(code.co_name)
+
+    sys.settrace(tracer)
+    STEPS[step][1](tmp_path)
+    sys.settrace(None)
+    assert {"_remove"} <= entered <= {"_remove", "_refresh_layer", "layer", "remove"}
 
 
 @pytest.mark.parametrize("steps", [1, 40, 63])

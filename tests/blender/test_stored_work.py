@@ -1,41 +1,146 @@
 """Files saved by each release must play and take edits in every later one."""
 
+import json
 from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 
+import objects
 from growth_addon import api
-from growth_addon.scene.store import records
-from looking import FIRST, LAST, MIDDLE, assert_grows, points_of, triangles
+from growth_addon.scene.blender import attributes
+from growth_addon.scene.blender.changes import transaction
+from growth_addon.scene.playback import groups, stack
+from growth_addon.scene.store import records, schema
+from looking import FIRST, LAST, MIDDLE, assert_grows, evaluated, points_of, snapshot, triangles
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
+# tools/stored_sample.py makes these.
+SAMPLES = sorted(set(FIXTURES.glob("format_*.blend")) - {FIXTURES / "format_1.blend"})
+FRAMES = (14, 31, 47)
 
 
-@pytest.fixture(params=range(1, records.FORMAT + 1))
-def players(request):
-    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / f"format_{request.param}.blend"))
-    return [obj for obj in bpy.context.scene.objects if "halfway" in obj]
+@pytest.fixture(params=SAMPLES, ids=lambda path: path.stem)
+def sample(request):
+    bpy.ops.wm.open_mainfile(filepath=str(request.param))
+    return request.param
 
 
-def test_it_plays_as_it_did(players):
-    assert len(players) == 4
-    for obj in players:
-        assert np.allclose(points_of(obj, MIDDLE).ravel(), obj["halfway"], atol=1e-4)
-    states = sorted(api.status(obj).name for obj in players)
-    assert states == ["BAKED", "GROWING", "GROWING", "GROWING"]
+def leads():
+    return [obj for obj in bpy.context.scene.objects if "status" in obj]
 
 
-def test_it_can_be_edited_bound_again_and_removed(players):
-    finished, leaves = triangles(LAST), bpy.data.objects["Leaves"]
-    assert api.get_settings(leaves).items() >= {"girth": 0.5, "seed": 3, "frame_end": LAST}.items()
+def assert_as_saved():
+    players = [obj for obj in bpy.context.scene.objects if f"frame {FRAMES[0]}" in obj]
+    assert len(players) >= 15
+    for frame in FRAMES:
+        for obj in players:
+            shown = attributes.positions(evaluated(obj, frame).data).ravel()
+            assert np.allclose(shown, obj[f"frame {frame}"], atol=1e-4), (obj.name, frame)
+    for lead in leads():
+        assert api.status(lead).name == lead["status"], lead.name
+        now = json.loads(json.dumps(api.get_settings(lead)))
+        assert now | json.loads(lead["settings"]) == pytest.approx(now), lead.name
+
+
+def test_it_plays_as_it_did_and_opening_changes_nothing(sample):
+    before = snapshot()
+    assert_as_saved()
+    assert snapshot() == before
+
+
+def test_it_plays_the_same_through_todays_nodes(sample):
+    for lead in leads():
+        api.configure(lead)
+        for obj in api.Plant(lead).hosts:
+            assert groups.is_current(stack.modifier_of(obj).node_group)
+            assert records.format_of(obj) == schema.FORMAT
+    assert_as_saved()
+
+
+def test_migrating_one_plant_leaves_the_others(sample):
+    formats = {obj.name: records.format_of(obj) for obj in leads()}
+    api.configure(bpy.data.objects["Plain"], show_gradient=True)
+    assert {obj.name: records.format_of(obj) for obj in leads()} == formats | {
+        "Plain": schema.FORMAT
+    }
+
+
+def test_it_takes_edits_binds_and_is_removed(sample):
+    finished, leaves = triangles(LAST), bpy.data.objects["Plain Leaves"]
+    before = points_of(leaves, MIDDLE)
     api.configure(leaves, leaf_delay=1)
-    assert not np.allclose(points_of(leaves, MIDDLE).ravel(), leaves["halfway"], atol=1e-4)
+    assert not np.allclose(points_of(leaves, MIDDLE), before, atol=1e-4)
+    api.configure(bpy.data.objects["Inflated"], style="EXTEND")
+    for lead in leads():
+        api.bind(lead)
+        assert api.status(lead) is api.Status.GROWING
+    assert_grows(finished)
+    api.remove(leads())
+    assert len(triangles(FIRST)) == len(finished)
+    assert not [obj for obj in bpy.data.objects if schema.RECORD in obj]
+    assert (len(bpy.data.node_groups), len(bpy.data.actions)) == (0, 0)
+
+
+def test_linked_from_a_library_it_plays_and_is_left_alone(sample):
+    names = [obj.name for obj in bpy.context.scene.objects]
+    objects.empty_scene()
+    with bpy.data.libraries.load(str(sample), link=True) as (_, wanted):
+        wanted.objects = names
+    for obj in wanted.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    assert_as_saved()
+    before = snapshot()
+    for call in (api.bind, api.remove, api.configure):
+        with pytest.raises(api.GrowthError, match="Make Local"):
+            call(bpy.data.objects["Plain"])
+    assert snapshot() == before
+    finished = triangles(LAST)
+    for obj in wanted.objects:
+        obj.make_local()
+    plain = bpy.data.objects["Plain", None]
+    api.configure(plain, frame_end=MIDDLE)
+    api.bind(plain)
+    assert np.allclose(points_of(plain, MIDDLE), points_of(plain, LAST))
+    api.remove(plain)
+    assert len(triangles(LAST)) == len(finished)
+
+
+def test_a_snapshot_of_format_1_keeps_its_paint_when_an_original_changes():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_1_kinds.blend"))
+    original = bpy.data.objects["Joined"]
+    (snapshot_,) = api.Plant(records.get(original, "lead")).players
+    attributes.write(
+        snapshot_.data, "tint", np.ones((len(snapshot_.data.vertices), 4)), "FLOAT_COLOR"
+    )
+    top = points_of(snapshot_, LAST)[:, 2].max()
+    original.data.transform(np.diag((1, 1, 2, 1)))
+    assert api.status(original) is api.Status.MESH_CHANGED
+    assert api.bind(original).players == [snapshot_]
+    assert points_of(snapshot_, LAST)[:, 2].max() > 1.5 * top
+    assert attributes.read(snapshot_.data, "tint").min() == 1
+
+
+def test_the_first_sample_plays_takes_edits_and_is_removed():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_1.blend"))
+    players = [obj for obj in bpy.context.scene.objects if "halfway" in obj]
+    finished = triangles(LAST)
+    for _ in ("as saved", "migrated"):
+        assert sorted(api.status(obj).name for obj in players) == ["BAKED", *["GROWING"] * 3]
+        for obj in players:
+            assert np.allclose(points_of(obj, MIDDLE).ravel(), obj["halfway"], atol=1e-4)
+        for obj in players:
+            api.configure(obj)
     for obj in players:
         api.bind(obj)
     assert_grows(finished)
     api.remove(players)
-    assert len(triangles(FIRST)) == len(finished)
     assert sorted(bpy.data.objects.keys()) == ["Baked", "Leaves", "Mirrored", "Wood"]
     assert (len(bpy.data.node_groups), len(bpy.data.actions)) == (0, 1)
+
+
+def test_nothing_is_written_to_a_record_that_was_not_migrated():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_1.blend"))
+    with pytest.raises(AssertionError, match="migrated"), transaction() as changes:
+        records.update(changes, bpy.data.objects["Wood"], {schema.Field.CURVE: None})

@@ -105,7 +105,7 @@ def test_each_plant_on_a_slope_has_one_root_at_its_foot(grow, seed):
 def test_leaves_hang_where_they_touch_their_twig(grow):
     cards = shapes.leaves(awkward.LIMBS[4:], 50, 0.3)
     bound = grow(awkward.TREE + cards).bound
-    assert bound.table.leaves.sum() == 50
+    assert bound.table.rigid.sum() == 50
     rows = bound.rows[len(awkward.TREE.points) :].reshape(-1, 4)
     assert (rows == rows[:, :1]).all()
     references = (cards.points + bound.displacements[len(awkward.TREE.points) :])[::4]
@@ -117,8 +117,8 @@ def test_awkward_meshes_bind_soundly(grow, name):
     shape = awkward.MESHES[name]
     grown = grow(shape)
     table, margin = grown.bound.table, 0.03 * np.ptp(shape.points, axis=0).max()
-    assert np.isfinite([table.steps, table.steps_together, table.spreads]).all()
-    assert min(table.steps.min(), table.steps_together.min()) >= 0
+    assert np.isfinite([table.step, table.step_together, table.spread]).all()
+    assert min(table.step.min(), table.step_together.min()) >= 0
     assert grown.gradients.min() >= 0
     assert 0.9 < grown.gradients.max() <= 1
     assert (grown.references >= shape.points.min(axis=0) - margin).all()

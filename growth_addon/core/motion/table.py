@@ -9,6 +9,7 @@ import numpy as np
 from ..bind.foliage import Foliage
 from ..geometry.arrays import TINY, Floats, Ints, Mask, gather, length, stacked
 from ..geometry.graph import path_maxima, path_sums, subtree_maxima
+from ..parts.kinds import Kind
 from ..skeletonize.skeleton import Skeleton
 
 ROWS_ALONG = 100  # rows on the longest path, at least
@@ -16,25 +17,37 @@ ROWS_ALONG = 100  # rows on the longest path, at least
 
 @dataclass(frozen=True)
 class Table:
-    """Times are shares of the growing time, and a row's step is the time from its parent to it."""
+    """One value for each row. Fields are named as they are stored; `scene.store.schema` says what
+    each holds. Times are shares of the growing time."""
 
-    points: Floats  # the end of a row's segment, or a leaf's pivot
-    parents: Ints
-    branches: Ints  # each leaf is a branch of its own
-    steps: Floats  # with all tips at one speed
-    steps_together: Floats  # with all tips finishing together
-    spreads: Floats  # scales the tip length or a leaf's duration: more on bulky plants
-    leaves: Mask
+    position: Floats  # (rows, 3): the end of a row's segment, or an organ's pivot
+    parent: Ints
+    branch: Ints
+    kind: Ints
+    rigid: Mask
+    clings: Mask
+    step: Floats
+    step_together: Floats
+    spread: Floats
+    gradient: Floats
 
-    def tails(self) -> Ints:
-        """The row at which each segment begins; a root or a leaf has no segment but a point."""
-        return np.where(
-            self.leaves | (self.parents < 0), np.arange(len(self.parents)), self.parents
-        )
+    @property
+    def tail(self) -> Ints:
+        own = np.arange(len(self.parent), dtype=np.int64)
+        return np.where(self.rigid | (self.parent < 0), own, self.parent)
 
-    def depth(self) -> int:
-        """How many doublings of a step reach the root from any row."""
-        return int(path_sums(self.parents, np.ones(len(self.parents))).max()).bit_length()
+    @property
+    def sprouts(self) -> Mask:
+        return (self.parent >= 0) & (self.branch != self.branch[self.parent])
+
+    @property
+    def doublings(self) -> Ints:
+        depth = int(path_sums(self.parent, np.ones(len(self.parent))).max())
+        return np.full(len(self.parent), depth.bit_length(), np.int64)
+
+    def kinds_at(self, rows: Ints) -> Ints:
+        """The kind of each of some rows, of which -1 stays put."""
+        return np.append(self.kind, Kind.SUPPORT).take(rows)
 
 
 def build_table(
@@ -64,7 +77,19 @@ def build_table(
     total = longest + 8 * bulk + TINY
     leaves = np.arange(len(parents)) >= count
     spreads = (longest + sizes) / total
-    return Table(points, parents, branches, steps / total, together / total, spreads, leaves)
+    arcs = path_sums(parents, np.append(skeleton.lengths, np.zeros(leaves.sum())))
+    return Table(
+        points,
+        parents,
+        branches,
+        leaves * 1,
+        leaves,
+        leaves,
+        steps / total,
+        together / total,
+        spreads,
+        arcs / (arcs.max() + TINY),
+    )
 
 
 def delay_steps(parents: Ints, row_of_vertex: Ints, weights: Floats) -> Floats:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Mesh
 
@@ -11,13 +12,18 @@ from ...core.geometry.arrays import Floats, Ints, lookup, vectors
 from ...core.geometry.surface import Surface
 from .changes import Changes
 
-DISPLACEMENT = "growth_displacement"
-GRADIENT = "growth_gradient"
-ROW = "growth_row"
-ALONG = "growth_along"
-PARTNER = "growth_partner"
-LEAN = "growth_lean"
-BOUND = (DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN)
+
+class Attribute(str):
+    """An attribute's name, which knows its data type and says what it holds."""
+
+    data_type: str
+    holds: str
+
+    def __new__(cls, name: str, data_type: str, holds: str = "") -> Attribute:
+        made = super().__new__(cls, name)
+        made.data_type, made.holds = data_type, holds
+        return made
+
 
 # Data type: the property that holds a value, its width and its numpy type.
 LAYOUTS: dict[str, tuple[str, int, Any]] = {
@@ -31,6 +37,7 @@ LAYOUTS: dict[str, tuple[str, int, Any]] = {
     "FLOAT_COLOR": ("color", 4, np.float32),
     "BYTE_COLOR": ("color", 4, np.float32),
     "QUATERNION": ("value", 4, np.float32),
+    "FLOAT4X4": ("value", 16, np.float32),  # column by column
 }
 
 
@@ -53,14 +60,31 @@ def write(mesh: Mesh, name: str, values: Floats, data_type: Any, domain: Any = "
     attribute.data.foreach_set(field, np.ascontiguousarray(values, kind).ravel())
 
 
-def replace(changes: Changes, mesh: Mesh, name: str, values: Floats, data_type: str) -> None:
+def read_matrices(mesh: Mesh, name: str) -> Floats:
+    """(n, 4, 4), row by row."""
+    return read(mesh, name).reshape(-1, 4, 4).transpose(0, 2, 1)
+
+
+def point_mesh(changes: Changes, name: str, columns: dict[Attribute, Floats]) -> Mesh:
+    """A new mesh of loose vertices that holds a table. Short columns end in zeros."""
+    mesh = changes.created(bpy.data.meshes.new(name))
+    mesh.vertices.add(count := max(map(len, columns.values())))
+    for column, values in columns.items() if count else ():
+        values = values.transpose(0, 2, 1) if values.ndim == 3 else values
+        if missing := count - len(values):
+            values = np.concatenate([values, np.zeros((missing, *values.shape[1:]), values.dtype)])
+        write(mesh, column, values, column.data_type)
+    return mesh
+
+
+def replace(changes: Changes, mesh: Mesh, name: Attribute, values: Floats) -> None:
     """Write a point attribute, such that a failure brings back what was there."""
     if existing := mesh.attributes.get(name):
         before, layout = read(mesh, name), (existing.data_type, existing.domain)
         changes.on_failure(lambda: write(mesh, name, before, *layout))
         remove(mesh, name)
     changes.on_failure(lambda: remove(mesh, name))
-    write(mesh, name, values, data_type)
+    write(mesh, name, values, name.data_type)
     mesh.update_tag()
 
 
@@ -82,7 +106,10 @@ def _read_indices(items: Any, name: str, width: int = 1) -> Ints:
 
 
 def positions(mesh: Mesh) -> Floats:
-    return read(mesh, "position") if len(mesh.vertices) else np.empty((0, 3), np.float32)
+    """(n, 3). In Edit Mode attributes are empty, and these are the positions from before it."""
+    if mesh.is_editmode or not len(mesh.vertices):
+        return read_property(mesh.vertices, "co", 3)
+    return read(mesh, "position")
 
 
 def face_starts(mesh: Mesh) -> Ints:
@@ -95,19 +122,13 @@ def triangles(mesh: Mesh) -> Ints:
 
 
 def read_surface(mesh: Mesh) -> Surface:
-    corners, starts = read(mesh, ".corner_vert"), face_starts(mesh)
-    edges = read(mesh, ".edge_verts").T
-    if np.diff(starts).max() > 4:
+    corners, starts = read_or_zeros(mesh, ".corner_vert", 0), face_starts(mesh)
+    edges = read_or_zeros(mesh, ".edge_verts", 0).reshape(-1, 2).T
+    if np.diff(starts).max(initial=0) > 4:
         # Only Blender knows how to fill a concave face.
         corners = triangles(mesh).ravel()
         starts = np.arange(0, len(corners) + 1, 3, dtype=np.int32)
     return Surface(vectors(positions(mesh)), edges, corners, starts)
-
-
-def placed(obj: Any, into: Floats | None = None) -> Floats:
-    """An object's vertices in world space, or in the space that `into` takes world space to."""
-    matrix = np.array(obj.matrix_world)
-    return transformed(positions(obj.data), matrix if into is None else into @ matrix)
 
 
 def transformed(points: Floats, matrix: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
@@ -14,11 +14,18 @@ Block = TypeVar("Block", bound=bpy.types.ID)
 
 
 class Changes:
-    """Create and alter through this; destroy only in `on_success`, which cannot be undone."""
+    """Create and alter through this; destroy only in `on_success`, which cannot be undone.
+
+    What is queued there must be a plain call to Blender with nothing left to work out, so that
+    all that can fail has happened before the first thing is destroyed.
+    """
 
     def __init__(self) -> None:
         self._undo = ExitStack()
+        self._created: list[Any] = []
         self._finish: list[Callable[[], object]] = []
+        self._doomed: dict[Any, None] = {}
+        self._spare: dict[Any, None] = {}
 
     def on_failure(self, action: Callable[[], object]) -> None:
         self._undo.callback(action)
@@ -26,13 +33,24 @@ class Changes:
     def on_success(self, action: Callable[[], object]) -> None:
         self._finish.append(action)
 
+    def delete(self, blocks: Iterable[Any]) -> None:
+        """Delete data-blocks last of all and together, since each deletion scans the file."""
+        self._doomed |= dict.fromkeys(blocks)
+
+    def delete_if_unused(self, blocks: Iterable[Any]) -> None:
+        """Delete those that nothing uses once all else is done."""
+        self._spare |= dict.fromkeys(block for block in blocks if block and not block.library)
+
+    def is_doomed(self, block: Any) -> bool:
+        return block in self._doomed
+
     def created(self, block: Block) -> Block:
-        self.on_failure(lambda: bpy.data.batch_remove([block]))
+        self._created.append(block)
         return block
 
-    def new_object(self, name: str, data: Any, collection: Any = None) -> bpy.types.Object:
+    def new_object(self, name: str, data: Any, collections: Iterable[Any] = ()) -> Any:
         obj = self.created(bpy.data.objects.new(name, data))
-        if collection:
+        for collection in collections:
             collection.objects.link(obj)
         return obj
 
@@ -50,6 +68,18 @@ class Changes:
             self.on_failure(lambda: setattr(owner, name, before))
             setattr(owner, name, value)
 
+    def set_parent(self, obj: Any, parent: Any) -> None:
+        """Give an object another parent, or none, and leave it where it is."""
+        frame = obj.matrix_world @ obj.matrix_basis.inverted_safe()
+        # Setting the parent resets this matrix, so it is put back last.
+        before = obj.matrix_parent_inverse.copy()
+        self.on_failure(lambda: setattr(obj, "matrix_parent_inverse", before))
+        if not parent:
+            self.set(obj, "matrix_basis", obj.matrix_world.copy())
+        self.set(obj, "parent", parent)
+        if parent:
+            obj.matrix_parent_inverse = parent.matrix_world.inverted_safe() @ frame
+
     def keep_selection(self) -> None:
         """Have a failure bring back the selection as it is now."""
         objects = current.layer().objects
@@ -57,14 +87,34 @@ class Changes:
         self.on_failure(lambda: setattr(objects, "active", active))
         self.on_failure(lambda: select_only(selected))
 
+    def pass_selection(self, heirs: dict[Any, Any]) -> None:
+        """Have objects that take the place of others be selected and active as those are."""
+        objects = current.layer().objects
+        chosen = [heirs.get(obj, obj) for obj in (objects.active, *objects.selected) if obj]
+        if not set(chosen).isdisjoint(heirs.values()):
+            self.keep_selection()
+            _refresh_layer()
+            select_only([obj for obj in dict.fromkeys(chosen) if obj.visible_get()])
+
     def undo(self) -> None:
         self._undo.close()
-        _refresh_layer()
+        _remove(self._created)
 
     def finish(self) -> None:
         for action in self._finish:
             action()
-        _refresh_layer()
+        spare = [block for block in self._spare if block not in self._doomed]
+        _remove(list(self._doomed))
+        # Deleting one can leave another unused, as a node group does those within it.
+        while unused := [block for block in spare if not block.users]:
+            spare = [block for block in spare if block.users]
+            _remove(unused)
+
+
+def _remove(blocks: list[Any]) -> None:
+    if blocks:
+        bpy.data.batch_remove(blocks)
+    _refresh_layer()
 
 
 def select_only(chosen: list[bpy.types.Object]) -> None:
@@ -105,6 +155,6 @@ def temporarily() -> Iterator[Changes]:
 def leave_edit_mode(changes: Changes) -> None:
     """Edits reach the mesh only then, and only Object Mode's undo covers new objects."""
     active = current.layer().objects.active
-    if active and (mode := active.mode) in ("EDIT", "SCULPT"):
+    if active and (mode := active.mode) in ("EDIT", "SCULPT", "PARTICLE_EDIT"):
         bpy.ops.object.mode_set(mode="OBJECT")
         changes.on_failure(lambda: bpy.ops.object.mode_set(mode=mode))

@@ -1,4 +1,4 @@
-"""The scene and view layer at hand. Blender's type stubs do not describe these."""
+"""The scene, view layer and evaluation at hand. Blender's type stubs do not describe these."""
 
 from __future__ import annotations
 
@@ -13,3 +13,13 @@ def scene() -> Any:
 
 def layer() -> Any:
     return bpy.context.view_layer
+
+
+def graph() -> Any:
+    """The dependency graph, brought up to date."""
+    return bpy.context.evaluated_depsgraph_get()
+
+
+def objects_in_scenes() -> dict[Any, None]:
+    """The objects of every scene, as an ordered set."""
+    return dict.fromkeys(obj for scene in bpy.data.scenes for obj in scene.objects)

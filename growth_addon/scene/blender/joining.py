@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from bpy.types import Material, Mesh
 from ...core.geometry.arrays import Floats, Ints, ragged, unit
 from . import attributes
 
-_OWN_HANDLING = {"position", "material_index", "custom_normal", *attributes.BOUND}
+_OWN_HANDLING = {"position", "material_index", "custom_normal"}
 _MOST_UV_SETS = 8
 
 Layer = tuple[str, str, Floats]  # data type, domain and values
@@ -25,11 +25,26 @@ class Piece:
     mesh: Mesh
     materials: list[Material | None]
     matrices: list[Any]
-    weights: dict[str, Floats] = field(default_factory=dict)  # vertex groups, kept as attributes
 
 
 def materials_of(obj: Any) -> list[Material | None]:
     return [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+
+
+def pieces_of(graph: Any, objects: list[Any]) -> list[Piece]:
+    """Every mesh with faces that some objects show, their instances included."""
+    found: dict[Any, Piece] = {}
+    wanted = set(objects)
+    for item in graph.object_instances:
+        shown, matrix = item.object, item.matrix_world
+        if (item.parent or shown).original in wanted and shown.type == "MESH" and item.show_self:
+            materials = materials_of(shown)
+            key = (shown.data.as_pointer(), *materials)
+            if len(shown.data.polygons) and matrix.determinant():
+                found.setdefault(key, Piece(shown.data, materials, [])).matrices.append(
+                    matrix.copy()
+                )
+    return list(found.values())
 
 
 def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
@@ -118,7 +133,7 @@ def _layers(
             "CORNER",
             attributes.read_property(mesh.corner_normals, "vector", 3),
         )
-    return layers | {name: ("FLOAT", "POINT", weights) for name, weights in piece.weights.items()}
+    return layers
 
 
 def _mirrored(layers: dict[str, Layer]) -> dict[str, Layer]:

@@ -2,33 +2,53 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import wraps
 from typing import Any
 
-import bpy
+from .attributes import Attribute
 
-from ..store import records
-from .changes import Changes
-
-_SOCKET_TYPES = {"VALUE": "FLOAT", "INT": "INT", "VECTOR": "FLOAT_VECTOR", "BOOLEAN": "BOOLEAN"}
-_SWITCH_TYPES = {"VALUE": "FLOAT"}
+# A socket's type: what attribute nodes call it, and what a group's interface does.
+_TYPES = {
+    "VALUE": ("FLOAT", "Float"),
+    "INT": ("INT", "Int"),
+    "BOOLEAN": ("BOOLEAN", "Bool"),
+    "VECTOR": ("FLOAT_VECTOR", "Vector"),
+    "MATRIX": ("FLOAT4X4", "Matrix"),
+    "ROTATION": ("QUATERNION", "Rotation"),
+    "GEOMETRY": ("", "Geometry"),
+    "OBJECT": ("", "Object"),
+    "COLLECTION": ("", "Collection"),
+    "STRING": ("", "String"),
+}
+_COLUMN_WIDTH = 220  # in the node editor
 
 
 @dataclass(frozen=True)
 class Value:
-    """An output socket. In vector arithmetic the vector stands on the left."""
+    """An output socket. Comparisons give 0 or 1, so `&`, `|` and `~` are arithmetic too."""
 
     tree: Tree
     socket: Any
 
+    @property
+    def is_vector(self) -> bool:
+        return self.socket.type == "VECTOR"
+
+    @property
+    def data_type(self) -> str:
+        return _TYPES[self.socket.type][0]
+
     def _math(self, operation: str, other: Operand) -> Value:
-        if self.socket.type != "VECTOR":
+        both = self.is_vector, isinstance(other, tuple) or getattr(other, "is_vector", False)
+        if not any(both):
             return self.tree.math(operation, self, other)
-        if operation == "MULTIPLY":
-            return self.tree.node(
-                "ShaderNodeVectorMath", {0: self, "Scale": other}, operation="SCALE"
-            )[0]
+        if operation == "MULTIPLY" and not all(both):
+            vector, scale = (self, other) if self.is_vector else (other, self)
+            inputs = {0: vector, "Scale": scale}
+            return self.tree.node("ShaderNodeVectorMath", inputs, operation="SCALE")[0]
         return self.tree.vector_math(operation, self, other)
 
     def __add__(self, other: Operand) -> Value:
@@ -44,8 +64,20 @@ class Value:
         """Dividing by zero gives zero."""
         return self._math("DIVIDE", other)
 
+    def __pow__(self, other: Operand) -> Value:
+        return self._math("POWER", other)
+
     def __lt__(self, other: Operand) -> Value:
         return self._math("LESS_THAN", other)
+
+    def __gt__(self, other: Operand) -> Value:
+        return self._math("GREATER_THAN", other)
+
+    def __or__(self, other: Operand) -> Value:
+        return self._math("MAXIMUM", other)
+
+    def __invert__(self) -> Value:
+        return 1 - self
 
     def __rsub__(self, other: float) -> Value:
         return self.tree.math("SUBTRACT", other, self)
@@ -53,20 +85,29 @@ class Value:
     def __rtruediv__(self, other: float) -> Value:
         return self.tree.math("DIVIDE", other, self)
 
+    def __matmul__(self, other: Value) -> Value:
+        """This matrix times another, or times a point."""
+        if other.is_vector:
+            return self.tree.node("FunctionNodeTransformPoint", {0: other, 1: self})[0]
+        return self.tree.node("FunctionNodeMatrixMultiply", {0: self, 1: other})[0]
+
     __radd__ = __add__
-    __rmul__ = __mul__
+    __rmul__ = __and__ = __mul__
 
-    @property
-    def data_type(self) -> str:
-        return _SOCKET_TYPES[self.socket.type]
+    def equals(self, other: Operand) -> Value:
+        """For whole numbers."""
+        return self.tree.math("COMPARE", self, other, 0.25)
 
 
-Operand = Value | float
+Operand = Value | float | tuple[float, float, float]
+Build = Callable[["Tree"], None]
 
 
 class Tree:
-    def __init__(self, group: Any) -> None:
-        self.group = group
+    """A node group being built. `subgroups` finds or builds the groups that it uses, by name."""
+
+    def __init__(self, group: Any, subgroups: Callable[[str, Build], Any] | None = None) -> None:
+        self.group, self.subgroups = group, subgroups
         self._made: dict[Any, list[Value]] = {}
         self._inputs = group.nodes.new("NodeGroupInput")
         self._output = group.nodes.new("NodeGroupOutput")
@@ -77,9 +118,15 @@ class Tree:
             setattr(item, key, value)
         return Value(self, self._inputs.outputs[name])
 
-    def output(self, geometry: Value) -> None:
-        self.group.interface.new_socket("Result", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-        self.group.links.new(geometry.socket, self._output.inputs[0])
+    def declare_output(self, name: str, kind: str) -> None:
+        self.group.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
+
+    def output(self, *results: Value) -> None:
+        """Finish the group. Outputs that were not declared are added."""
+        for place, result in enumerate(results):
+            if place >= len(self._output.inputs) - 1:
+                self.declare_output(f"Result {place or ''}".strip(), _TYPES[result.socket.type][1])
+            self.group.links.new(result.socket, self._output.inputs[place])
         self._lay_out()
 
     def node(
@@ -97,6 +144,10 @@ class Tree:
             self._made[key] = [Value(self, socket) for socket in node.outputs if socket.enabled]
         return self._made[key]
 
+    def named(self, kind: str, output: str, inputs: dict[Any, Any], **properties: Any) -> Value:
+        """One output of a node whose outputs have changed places between versions."""
+        return next(v for v in self.node(kind, inputs, **properties) if v.socket.name == output)
+
     def _connect(self, node: Any, inputs: dict[Any, Any]) -> None:
         sockets = [socket for socket in node.inputs if socket.enabled]
         for key, value in inputs.items():
@@ -105,7 +156,7 @@ class Tree:
             )
             if isinstance(value, Value):
                 self.group.links.new(value.socket, socket)
-            else:
+            elif socket.default_value != value:
                 socket.default_value = value
 
     def math(self, operation: str, *operands: Operand, clamp: bool = False) -> Value:
@@ -115,15 +166,51 @@ class Tree:
     def vector_math(self, operation: str, *operands: Operand) -> Value:
         return self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)[0]
 
-    def mix(self, first: Operand, second: Value, share: Operand) -> Value:
-        kind = "VECTOR" if second.socket.type == "VECTOR" else "FLOAT"
+    def ramp(self, value: Operand, low: Operand, high: Operand, smooth: bool = False) -> Value:
+        """0 up to `low` and 1 from `high` on."""
+        kind = "SMOOTHSTEP" if smooth else "LINEAR"
+        inputs = {0: value, 1: low, 2: high}
+        return self.node("ShaderNodeMapRange", inputs, interpolation_type=kind)[0]
+
+    def mix(self, first: Operand, second: Operand, share: Operand) -> Value:
+        kind = "VECTOR" if getattr(second, "is_vector", False) else "FLOAT"
         return self.node("ShaderNodeMix", {0: share, 1: first, 2: second}, data_type=kind)[0]
 
-    def choose(self, condition: Value, if_true: Value, if_false: Operand) -> Value:
-        kind = _SWITCH_TYPES.get(if_true.socket.type, if_true.socket.type)
-        return self.node(
-            "GeometryNodeSwitch", {0: condition, 1: if_false, 2: if_true}, input_type=kind
-        )[0]
+    def choose(self, condition: Value, if_true: Operand, if_false: Operand | None = None) -> Value:
+        """Where the condition is one value for all, the other branch is never evaluated."""
+        kinds = [side.socket.type for side in (if_true, if_false) if isinstance(side, Value)]
+        kind = "FLOAT" if not kinds or "VALUE" in kinds else kinds[0]
+        inputs = {0: condition, 2: if_true} | ({} if if_false is None else {1: if_false})
+        return self.node("GeometryNodeSwitch", inputs, input_type=kind)[0]
+
+    def vector(self, x: Operand, y: Operand, z: Operand) -> Value:
+        return self.node("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})[0]
+
+    def components(self, vector: Value) -> list[Value]:
+        return self.node("ShaderNodeSeparateXYZ", {0: vector})
+
+    def transform(self, **parts: Operand) -> Value:
+        """A matrix from any of `translation`, `rotation` and `scale`."""
+        inputs = {name.title(): part for name, part in parts.items()}
+        return self.node("FunctionNodeCombineTransform", inputs)[0]
+
+    def matrix(self, x: Value, y: Value, z: Value, origin: Value) -> Value:
+        """The matrix that takes the unit axes and the origin to these."""
+        columns = enumerate(map(self.components, (x, y, z, origin)))
+        inputs = {4 * at + row: value for at, column in columns for row, value in enumerate(column)}
+        return self.node("FunctionNodeCombineMatrix", inputs)[0]
+
+    def inverse(self, matrix: Value) -> Value:
+        return self.node("FunctionNodeInvertMatrix", {0: matrix})[0]
+
+    def rotation(self, vector: Value) -> Value:
+        """About a vector, by its length in radians."""
+        inputs = {0: vector, 1: self.vector_math("LENGTH", vector)}
+        return self.node("FunctionNodeAxisAngleToRotation", inputs)[0]
+
+    def random(self, identity: Value, seed: Operand) -> Value:
+        inputs = {"ID": identity, "Seed": seed}
+        return self.node("FunctionNodeRandomValue", inputs, data_type="FLOAT")[0]
 
     def position(self) -> Value:
         return self.node("GeometryNodeInputPosition")[0]
@@ -131,33 +218,78 @@ class Tree:
     def index(self) -> Value:
         return self.node("GeometryNodeInputIndex")[0]
 
-    def attribute(self, name: str | Value, data_type: str = "FLOAT") -> Value:
-        return self.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)[0]
+    def attribute(self, name: str | Value) -> Value:
+        """Zero where the geometry has no such attribute."""
+        return self._named_attribute(name)[0]
 
-    def store(self, geometry: Value, name: str, value: Value) -> Value:
+    def has(self, geometry: Value, name: str, domain: str = "POINT") -> Value:
+        return self.sample(geometry, self._named_attribute(name)[1], 0, domain)
+
+    def _named_attribute(self, name: str | Value) -> list[Value]:
+        data_type = name.data_type if isinstance(name, Attribute) else "FLOAT"
+        return self.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
+
+    def store(
+        self,
+        geometry: Value,
+        name: str | Value,
+        value: Operand,
+        domain: str = "POINT",
+        selection: Value | None = None,
+    ) -> Value:
         inputs = {"Geometry": geometry, "Name": name, "Value": value}
-        return self.node("GeometryNodeStoreNamedAttribute", inputs, data_type=value.data_type)[0]
+        inputs |= {"Selection": selection} if selection else {}
+        data_type = getattr(name if isinstance(name, Attribute) else value, "data_type", "FLOAT")
+        kind = "GeometryNodeStoreNamedAttribute"
+        return self.node(kind, inputs, data_type=data_type, domain=domain)[0]
 
     def moved(self, geometry: Value, position: Value, selection: Value | None = None) -> Value:
         inputs = {"Geometry": geometry, "Position": position}
-        return self.node(
-            "GeometryNodeSetPosition", inputs | ({"Selection": selection} if selection else {})
-        )[0]
+        inputs |= {"Selection": selection} if selection else {}
+        return self.node("GeometryNodeSetPosition", inputs)[0]
 
-    def at(self, value: Value, index: Value) -> Value:
+    def at(self, value: Value, index: Operand) -> Value:
         """A field at another point of the same geometry; zero outside it."""
         inputs = {"Value": value, "Index": index}
         return self.node("GeometryNodeFieldAtIndex", inputs, data_type=value.data_type)[0]
 
-    def sample(self, geometry: Value, value: Value, index: Value | int) -> Value:
-        """A field at a point of another geometry; zero outside it."""
+    def sample(self, geometry: Value, value: Value, index: Operand, domain: str = "POINT") -> Value:
+        """A field at an element of another geometry; zero outside it."""
         inputs = {"Geometry": geometry, "Value": value, "Index": index}
-        return self.node("GeometryNodeSampleIndex", inputs, data_type=value.data_type)[0]
+        kind = "GeometryNodeSampleIndex"
+        return self.node(kind, inputs, data_type=value.data_type, domain=domain)[0]
+
+    def statistic(self, geometry: Value, value: Value, which: str) -> Value:
+        """`which` is Max, Min, Sum or Mean."""
+        inputs = {"Geometry": geometry, "Attribute": value}
+        kind = "FLOAT_VECTOR" if value.is_vector else "FLOAT"
+        return self.named("GeometryNodeAttributeStatistic", which, inputs, data_type=kind)
+
+    def count(self, geometry: Value, component: str = "MESH") -> Value:
+        """How many vertices, points or instances there are."""
+        return self.node("GeometryNodeAttributeDomainSize", {0: geometry}, component=component)[0]
+
+    def part(self, geometry: Value, component: str) -> Value:
+        """Only the Mesh or the Instances."""
+        return self.named("GeometryNodeSeparateComponents", component, {0: geometry})
+
+    def only(self, geometry: Value, selection: Value, domain: str = "POINT") -> Value:
+        inputs = {0: geometry, 1: selection}
+        return self.node("GeometryNodeSeparateGeometry", inputs, domain=domain)[0]
+
+    def joined(self, *parts: Value) -> Value:
+        node = self.group.nodes.new("GeometryNodeJoinGeometry")
+        for geometry in reversed(parts):  # the last link comes first
+            self.group.links.new(geometry.socket, node.inputs[0])
+        return Value(self, node.outputs[0])
 
     def geometry_of(self, obj: Value) -> Value:
-        return self.node("GeometryNodeObjectInfo", {"Object": obj})[-1]
+        return self.named("GeometryNodeObjectInfo", "Geometry", {"Object": obj})
 
-    def repeat(self, times: Value, geometry: Value, body: Callable[[Value], Value]) -> Value:
+    def matrix_of(self, obj: Value) -> Value:
+        return self.named("GeometryNodeObjectInfo", "Transform", {"Object": obj})
+
+    def repeat(self, times: Operand, geometry: Value, body: Callable[[Value], Value]) -> Value:
         start = self.group.nodes.new("GeometryNodeRepeatInput")
         end = self.group.nodes.new("GeometryNodeRepeatOutput")
         start.pair_with_output(end)
@@ -176,19 +308,33 @@ class Tree:
         places: list[int] = []
         for depth in depths.values():
             filled[depth] = filled.get(depth, -1) + 1
-            places += [-220 * depth, -220 * filled[depth]]
+            places += [-_COLUMN_WIDTH * depth, -_COLUMN_WIDTH * filled[depth]]
         self.group.nodes.foreach_set("location", places)
 
 
-def ensure_group(changes: Changes, name: str, build: Callable[[Tree], None]) -> Any:
-    """The file's node group of this kind and format, which is built if there is none."""
-    for group in bpy.data.node_groups:
-        ours = records.role(group) == name and records.get(group, "format") == records.FORMAT
-        if ours and not group.library:
-            return group
-    groups: Any = bpy.data.node_groups
-    group = changes.created(groups.new(name, "GeometryNodeTree"))
-    group.is_modifier = True
-    records.stamp(group, name)
-    build(Tree(group))
-    return group
+def subgroup(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a function of a tree and sockets a node group of its own, which is built once.
+
+    Small groups are far quicker to build than one large one. Keywords that the function does not
+    name are passed over, so that a caller can offer all the controls.
+    """
+    names = list(inspect.signature(function).parameters)[1:]
+
+    @wraps(function)
+    def call(tree: Tree, *values: Value, **offered: Value) -> Any:
+        arguments = [*values, *(offered[name] for name in names[len(values) :])]
+
+        def build(inner: Tree) -> None:
+            sockets = [
+                inner.input(name, _TYPES[argument.socket.type][1])
+                for name, argument in zip(names, arguments, strict=True)
+            ]
+            results = function(inner, *sockets)
+            inner.output(*(results if isinstance(results, tuple) else [results]))
+
+        assert tree.subgroups
+        group = tree.subgroups(function.__name__.strip("_").replace("_", " ").title(), build)
+        results = tree.node("GeometryNodeGroup", dict(enumerate(arguments)), node_tree=group)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    return call

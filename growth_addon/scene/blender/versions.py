@@ -7,6 +7,12 @@ from typing import Any
 import bpy
 
 _SLOTTED_ACTIONS = bpy.app.version >= (4, 4)
+# Custom normals became an attribute then; before, Realize Instances dropped them.
+REALIZES_CUSTOM_NORMALS = bpy.app.version >= (4, 4)
+
+
+def has_input(modifier: Any, name: str) -> bool:
+    return name in modifier.node_group.interface.items_tree
 
 
 def input_property(modifier: Any, name: str) -> tuple[Any, str]:
@@ -62,3 +68,11 @@ def assign_action(player: Any, action: Any) -> None:
     player.action = action
     if _SLOTTED_ACTIONS:
         player.action_slot = action.slots[0]
+
+
+def all_curves(owner: Any) -> list[Any]:
+    """The F-curves of a data-block's action, NLA strips and drivers."""
+    if not (data := owner.animation_data):
+        return []
+    players = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
+    return [*data.drivers, *(curve for player in players for curve in curves_of(player))]

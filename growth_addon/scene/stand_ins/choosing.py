@@ -1,59 +1,127 @@
-"""Decide which objects can grow in place, and which need a stand-in to play for them."""
+"""Decide which objects hold the growth themselves, and which need a stand-in.
+
+An object that grows in place renders as it did by construction, so that is the rule. A stand-in
+plays only where a modifier cannot be added, would disturb another object, or would be too slow.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from bpy.types import Object
+from ..blender import current, versions
+from ..blender.changes import Changes
+from ..playback import materials, stack
+from ..store import records
+from ..store.plants import Hosts
+from ..store.schema import Field, Role
+from . import likeness, snapshots, views
 
-from .. import evaluation
-from ..blender.changes import Changes, temporarily
-from ..playback import modifiers as playback
-from .copies import Cast, bends, copies_of
+SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
+MOST_POSING = 8  # the largest objects always stay in place, and work out the pose themselves
+_MOST_OPENED = 8  # instanced collections, and objects in each, that get a view apiece
+_WITH_SURFACE = ("MESH", "CURVE", "FONT", "SURFACE", "META")
+_ONLY_PLACES = ("mirror_object", "offset_object", "origin", "object_from", "object_to")
 
-MOST_IN_PLACE = 16  # more objects than this play faster joined than with a modifier each
+
+def can_grow(obj: Any) -> bool:
+    own = records.role(obj) in ("", Role.VIEW, Role.SNAPSHOT)
+    return own and (obj.type in _WITH_SURFACE or _instanced(obj) is not None)
 
 
-def cast(changes: Changes, sources: list[Object], groups: list[str]) -> Cast:
-    """Players for all sources that have faces. `groups` are the vertex groups to carry over."""
-    crowded = len(sources) > MOST_IN_PLACE
-    alone = {obj for obj in sources if not crowded or bends(obj)}
-    in_place = dict.fromkeys(_fit_to_play([obj for obj in sources if obj in alone]))
-    teams: dict[Any, list[Object]] = {}
+def _instanced(obj: Any) -> Any:
+    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+
+
+def without_prototypes(sources: list[Any]) -> list[Any]:
+    """Less those that the others instance: growing one would change every instance of it."""
+    chosen, prototypes = set(sources), set[Any]()
     for obj in sources:
-        if obj not in in_place:
-            teams.setdefault(obj if obj in alone else ("with", _mover(obj)), []).append(obj)
-    return {obj: [] for obj in in_place} | copies_of(changes, list(teams.values()), groups)
+        collections = [_instanced(obj)]
+        for settings in (system.settings for system in obj.particle_systems):
+            prototypes.add(settings.instance_object if settings.render_type == "OBJECT" else None)
+            collections += [settings.instance_collection] * (settings.render_type == "COLLECTION")
+        prototypes.update(*(each.all_objects for each in collections if each))
+        if obj.parent in chosen and obj.parent.instance_type in ("VERTS", "FACES"):
+            prototypes.add(obj)
+    return [obj for obj in sources if obj not in prototypes] or sources
 
 
-def _mover(obj: Any) -> Object | None:
-    """The object, or the nearest of its parents, that moves by itself."""
-    while obj and not (obj.animation_data or obj.constraints or obj.parent_type != "OBJECT"):
-        obj = obj.parent
-    return obj
+def by_size(objects: list[Any]) -> list[Any]:
+    return sorted(objects, key=lambda obj: -obj.dimensions.length)
 
 
-def _fit_to_play(objects: list[Any]) -> list[Object]:
-    """Those whose own mesh can hold the binding: unshared, and with the topology that shows."""
-    objects = [
-        obj
-        for obj in objects
-        if obj.type == "MESH"
-        and len(obj.data.polygons)
-        and not (obj.data.library or obj.data.override_library or obj.is_instancer)
-        and obj.data.users - obj.data.use_fake_user == 1
-        and not any(m.type in ("SUBSURF", "MULTIRES") for m in playback.split_stack(obj)[0])
+def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
+    """Stand-ins among the `former` hosts are kept, with their places, keys and modifiers."""
+    hosts = snapshots.refreshed(changes, sources, former)
+    taken = {obj for originals in hosts.values() for obj in originals}
+    sources = [obj for obj in sources if obj not in taken]
+    collections, here = cache(records.collections_by_object), (current.scene().collection,)
+    alone, teams = _sorted_out(sources, former, collections)
+
+    existing = {
+        (originals[0], views.shown_by(view)[0]): view
+        for view, originals in former.items()
+        if originals and records.get(view, Field.ORIGINAL)
+    }
+    for original, source in alone:
+        view = existing.get((original, source))
+        hosts[
+            view or views.of_one(changes, original, source, collections().get(original, here))
+        ] = [original]
+    team_views = {o: v for v, team in former.items() if views.members_of(v) for o in team}
+    for team in teams:
+        view = next((team_views[o] for o in team if team_views.get(o) not in (None, *hosts)), None)
+        view = view or views.of_team(changes, team, collections().get(team[0], here))
+        views.set_team(changes, view, team)
+        hosts[view] = team
+    taken = {obj for originals in hosts.values() for obj in originals}
+    return {obj: [] for obj in sources if obj not in taken} | hosts
+
+
+def _sorted_out(
+    sources: list[Any], former: Hosts, collections: Any
+) -> tuple[list[tuple[Any, Any]], list[list[Any]]]:
+    """Originals that need a view each, with the object to show; and teams that share one."""
+    read = {other for obj in sources for other in _objects_read_by(obj) if other != obj}
+    empties = [obj for obj in sources if _instanced(obj)]
+    viewed = {obj for originals in former.values() for obj in originals}
+    crowded = len(sources) >= SMALLEST_TEAM or bool(viewed)
+    largest = set(by_size([obj for obj in sources if obj not in viewed])[:MOST_POSING])
+    reads_its_object = cache(materials.reads_its_object)
+    alone, teams = list[tuple[Any, Any]](), dict[Any, list[Any]]()
+    for obj in sources:
+        inside = [each for each in getattr(_instanced(obj), "all_objects", ()) if can_grow(each)]
+        if inside and max(len(empties), len(inside)) <= _MOST_OPENED:
+            alone += [(obj, each) for each in inside if not each.hide_render]
+        elif obj.type == "SURFACE" or (obj in read and not inside):
+            alone.append((obj, obj))
+        elif obj.type == "EMPTY" or (
+            crowded
+            and obj not in former
+            and obj not in largest
+            and (obj in viewed or not obj.hide_render)
+            and likeness.can_join(obj, reads_its_object)
+        ):
+            teams.setdefault((collections().get(obj), *likeness.team_key(obj)), []).append(obj)
+    worthwhile = [
+        team
+        for team in teams.values()
+        if len(team) >= SMALLEST_TEAM or team[0].type == "EMPTY" or viewed.intersection(team)
     ]
-    if not (modified := [obj for obj in objects if playback.split_stack(obj)[0]]):
-        return objects
-    with temporarily() as changes:
-        graph = evaluation.without_growth(changes, modified, finishing=False)
-        unfit = evaluation.instancers(graph)
-        unfit |= {
-            obj for obj in modified if _counts(obj.evaluated_get(graph).data) != _counts(obj.data)
-        }
-    return [obj for obj in objects if obj not in unfit]
+    return alone, worthwhile
 
 
-def _counts(mesh: Any) -> tuple[int, ...]:
-    return len(mesh.vertices), len(mesh.edges), len(mesh.loops)
+def _objects_read_by(obj: Any) -> Iterator[Any]:
+    """Those whose shape its modifiers depend on, such as a surface that it scatters leaves on."""
+    for modifier in stack.split(obj)[0] if len(obj.modifiers) else ():
+        if modifier.type == "NODES" and modifier.node_group and not stack.role_of(modifier):
+            items = modifier.node_group.interface.items_tree
+            names = [i.name for i in items if getattr(i, "socket_type", "") == "NodeSocketObject"]
+            yield from (versions.get_input(modifier, name) for name in names)
+            nodes = materials.nodes_of(modifier.node_group)
+            yield from (s.default_value for n in nodes for s in n.inputs if s.type == "OBJECT")
+        for each in modifier.bl_rna.properties:
+            if each.type == "POINTER" and each.identifier not in _ONLY_PLACES:
+                yield from [getattr(modifier, each.identifier)] * (each.fixed_type.name == "Object")

@@ -1,13 +1,12 @@
-"""What Growth stores on objects, and the plants that those records make up.
+"""Read and write the record that Growth keeps on a data-block.
 
 Records point at objects and never name them, so they survive renaming, and duplicating a plant
-gives a new plant. docs/how-it-works.md describes the format.
+gives a new plant.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 import bpy
@@ -15,115 +14,89 @@ from bpy.types import ID, Object
 
 from ...errors import GrowthError
 from ..blender.changes import Changes
-
-FORMAT = 1
-KEY = "growth_record"
+from .schema import FORMAT, RECORD, Field, Role
 
 
 def get(block: ID | None, field: str, default: Any = None) -> Any:
-    record: Any = block and block.get(KEY)
+    record: Any = block and block.get(RECORD)
     value = record.get(field) if record else None
     return default if value is None else value
 
 
-def stamp(block: ID, role: str) -> None:
-    """Mark a data-block as one that Growth made."""
-    block[KEY] = {"format": FORMAT, "role": role}
+def fields_of(block: ID | None) -> dict[str, Any]:
+    """A copy, since a record's arrays dangle once it is rewritten."""
+    record: Any = block and block.get(RECORD)
+    return record.to_dict() if record else {}
+
+
+def pointers(block: ID) -> list[Any]:
+    """The data-blocks that its record names."""
+    values = [*fields_of(block).values()]
+    values += [each for value in values if isinstance(value, dict) for each in value.values()]
+    return [value for value in values if isinstance(value, ID)]
 
 
 def role(block: ID | None) -> str:
-    return get(block, "role", "")
+    return get(block, Field.ROLE, "")
 
 
-def update(changes: Changes, block: ID, **fields: Any) -> None:
-    """Set fields of a record; None takes one away."""
-    stored: Any = block.get(KEY)
-    before = stored.to_dict() if stored else None
-    changes.on_failure(lambda: block.__setitem__(KEY, before) if before else block.pop(KEY, None))
-    merged = (before or {}) | {"format": FORMAT} | fields
-    block[KEY] = {field: value for field, value in merged.items() if value is not None}
+def format_of(block: ID | None) -> int:
+    return get(block, Field.FORMAT, FORMAT)
+
+
+def stamp(block: ID, role: str, fields: Mapping[Field, Any] | None = None) -> None:
+    """Mark a new data-block as one that Growth made."""
+    _write(block, {Field.FORMAT: FORMAT, Field.ROLE: role, **(fields or {})})
+
+
+def helper_object(changes: Changes, role: Role, data: Any, name: str = "") -> Any:
+    """An object in no scene: it lives through what reads it, and cannot be deleted by accident."""
+    obj = changes.new_object(name or data.name, data)
+    stamp(obj, role)
+    return obj
+
+
+def update(changes: Changes, block: ID, fields: Mapping[Field, Any]) -> None:
+    """Set fields of a record, or take them away with None."""
+    if format_of(block) != FORMAT:
+        raise AssertionError(f"{block.name!r} must be migrated before it is written to")
+    before = fields_of(block)
+    if any(before.get(field) != value for field, value in fields.items()):
+        replace(changes, block, {Field.FORMAT: FORMAT, **before, **fields})
+
+
+def replace(changes: Changes, block: ID, fields: Mapping[Any, Any] | None) -> None:
+    """Give a data-block a whole new record, or none."""
+    before = fields_of(block)
+    changes.on_failure(lambda: _write(block, before))
+    _write(block, fields or {})
+
+
+def _write(block: ID, fields: Mapping[Any, Any]) -> None:
+    # Blender keeps the type of a property that is assigned to, so the old one goes first.
+    block.pop(RECORD, None)
+    if kept := {str(field): value for field, value in fields.items() if value is not None}:
+        block[RECORD] = kept
 
 
 def in_scene(obj: Object | None) -> Object | None:
     """A deleted object lingers in the file for as long as a record points at it."""
-    return obj if obj and obj.users_collection else None
+    return obj if obj and obj.users_scene else None
 
 
 def check_format(obj: Object) -> None:
-    if get(obj, "format", FORMAT) > FORMAT:
+    if format_of(obj) > FORMAT:
         raise GrowthError(
             f'"{obj.name}" was grown by a newer version of Growth, and is left as it is. '
             "Update the add-on to edit it."
         )
 
 
-def is_lead(obj: Object | None) -> bool:
-    return get(obj, "settings") is not None
-
-
-def lead_of(obj: Object | None) -> Object | None:
-    """The object that holds the settings and controls of the plant that `obj` is part of.
-
-    What has lost its lead, or was copied without it, is a plant by itself.
-    """
-    if obj and role(obj) == "SKELETON":
-        obj = obj.parent
-    if obj is None or is_lead(obj):
-        return obj
-    lead, table = get(obj, "lead"), get(obj, "table")
-    if is_lead(lead) and (not table or obj in get(lead, "players", {}).values()):
-        return lead
-    return obj if table or get(obj, "hidden_before") else None
-
-
-def _in_any_scene() -> list[Object]:
-    return list(dict.fromkeys(obj for scene in bpy.data.scenes for obj in scene.objects))
-
-
-@dataclass(frozen=True)
-class Plant:
-    """A handle on a plant in the scene. It holds no state beyond its lead object."""
-
-    lead: Object
-
-    @property
-    def members(self) -> list[Object]:
-        """The user's objects and their stand-ins, the lead first."""
-        others = [obj for obj in _in_any_scene() if get(obj, "lead") == self.lead]
-        return [self.lead, *(obj for obj in others if lead_of(obj) == self.lead)]
-
-    @property
-    def players(self) -> list[Any]:
-        """The objects that show the growth."""
-        present = set(_in_any_scene())
-        return [
-            obj for obj in self.members if obj in present and get(obj, "stand_in") not in present
-        ]
-
-    @property
-    def vertex_count(self) -> int:
-        return sum(len(obj.data.vertices) for obj in self.players if obj.type == "MESH")
-
-    @property
-    def skeleton(self) -> Any:
-        """The curve that the plant is bound to: the user's own, or else the one built for it."""
-        return in_scene(get(self.lead, "curve")) or in_scene(get(self.lead, "skeleton"))
-
-
-def plants_of(objects: Iterable[Object]) -> list[Plant]:
-    leads: dict[Object, None] = {}
-    for obj in objects:
-        check_format(obj)
-        if lead := lead_of(obj):
-            leads[lead] = None
-    for lead in leads:
-        check_format(lead)
-    return [Plant(lead) for lead in leads]
-
-
-def sources_by_stand_in() -> dict[Object, list[Object]]:
-    sources: dict[Object, list[Object]] = {}
-    for obj in _in_any_scene():
-        if stand_in := get(obj, "stand_in"):
-            sources.setdefault(stand_in, []).append(obj)
-    return sources
+def collections_by_object() -> dict[Any, tuple[Any, ...]]:
+    """The user's collections through which objects show. Asking each object would scan them all."""
+    found: dict[Any, tuple[Any, ...]] = {}
+    tops = [scene.collection for scene in bpy.data.scenes]
+    for collection in dict.fromkeys(c for top in tops for c in (top, *top.children_recursive)):
+        for obj in () if collection.library or role(collection) else collection.objects:
+            found[obj] = (*found.get(obj, ()), collection)
+    return found

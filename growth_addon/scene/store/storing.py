@@ -1,76 +1,224 @@
-"""Store a binding: attributes on each player's mesh, and a table object beside it."""
+"""Store a binding: on each host's own mesh where that can hold it, and else in helper objects."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
 
 from ...core.bind.binding import Binding
-from ...core.bind.pins import pin
-from ...core.geometry.surface import Frame
-from ...core.motion.table import delay_steps
-from .. import evaluation
+from ...core.bind.pins import pin_rows
+from ...core.geometry.arrays import Floats, group_mean
+from ...core.geometry.nearest import nearest
+from ...core.geometry.surface import Frame, Surface
 from ..blender import attributes
-from ..blender.changes import Changes, temporarily
-from ..reading import Body, is_deformed, weights_of
-from . import records
+from ..blender.changes import Changes
+from ..playback import stack
+from ..reading.bodies import Body
+from ..reading.hints import Share
+from ..stand_ins import views
+from ..stand_ins.choosing import MOST_POSING
+from . import instance_bindings, records, schema
+from .instance_bindings import Columns
+from .schema import Field, Input, Role
+
+_SMALL = 0.3  # of the plant's size: a smaller object is a leaf or a twig of it
+_RENDER = "Render "
 
 
-def store_binding(changes: Changes, bodies: list[Body], binding: Binding, frame: Frame) -> None:
-    for body in bodies:
-        mesh: Any = body.obj.data
-        local = np.linalg.inv(body.matrix)
-        displacements = attributes.transformed(binding.displacements[body.vertices], local[:3, :3])
-        attributes.replace(changes, mesh, attributes.DISPLACEMENT, displacements, "FLOAT_VECTOR")
-        attributes.replace(changes, mesh, attributes.ROW, binding.rows[body.vertices], "INT")
-        for name, values in (
-            (attributes.GRADIENT, binding.gradients),
-            (attributes.ALONG, binding.along),
-            (attributes.PARTNER, binding.partners),
-            (attributes.LEAN, binding.leans),
-        ):
-            attributes.replace(changes, mesh, name, values[body.vertices], "FLOAT")
-        records.update(changes, body.obj, table=_table_object(changes, body, binding, frame))
+@dataclass(frozen=True)
+class _Bound:
+    """A body with a value of each vertex attribute for each of its points, in its own space."""
+
+    body: Body
+    columns: Columns
 
 
-def _table_object(changes: Changes, body: Body, binding: Binding, frame: Frame) -> Object:
-    """Linked to no scene: it lives through the modifier, and cannot be deleted by accident."""
-    table, mesh = binding.table, changes.created(bpy.data.meshes.new("Growth Table"))
-    points = attributes.transformed(frame.outward(table.points), np.linalg.inv(body.matrix))
-    sprouts = (table.parents >= 0) & (table.branches != table.branches[table.parents])
-    columns = {
-        "FLOAT_VECTOR": {"position": points},
-        "INT": {"parent": table.parents, "tail": table.tails(), "branch": table.branches,
-                "doublings": np.full(len(points), table.depth())},
-        "FLOAT": {"step": table.steps, "step_together": table.steps_together,
-                  "spread": table.spreads},
-        "BOOLEAN": {"leaf": table.leaves, "sprouts": sprouts},
-    }  # fmt: skip
-    if is_deformed(body.obj):
-        corners, columns["FLOAT_VECTOR"]["pin"] = pin(points, body.surface)
-        columns["INT"] |= dict(zip(("pin_a", "pin_b", "pin_c"), corners, strict=True))
-    mesh.vertices.add(len(points))
-    for data_type, named in columns.items():
-        for name, values in named.items():
-            attributes.write(mesh, name, values, data_type)
-    obj = changes.new_object(mesh.name, mesh)
-    records.stamp(obj, "TABLE")
-    obj.hide_viewport = obj.hide_render = True  # appending links it to the scene
-    return obj
+def store_binding(changes: Changes, shares: list[Share], binding: Binding, frame: Frame) -> None:
+    """The first share is the lead's."""
+    riders, shared = _riders(shares, frame.size), list[tuple[Any, Columns]]()
+    table = {name: getattr(binding.table, name) for name in schema.TABLE}
+    points = frame.outward(binding.table.position)
+    apart: list[Any] = []
+    for share in shares:
+        obj, local = share.obj, np.linalg.inv(share.matrix)
+        bound = _Bound(share.body, _vertex_columns(binding, share, local))
+        in_place = _holds_its_own(share)
+        if in_place:
+            for name, values in bound.columns.items():
+                attributes.replace(changes, obj.data, name, values[: share.body.own_count])
+        else:
+            apart.append(obj)
+        if obj in riders:
+            shared += [] if in_place else [(obj, bound.columns)]
+            _record(changes, share, None, {})
+            continue
+        variants = {"": bound}
+        if share.in_viewport:
+            variants = {"": _transferred(bound, share.in_viewport), _RENDER: bound}
+        sources = instance_bindings.sources_of(*(each.body.copied for each in variants.values()))
+        helpers: dict[str, Any] = {Input.SOURCES: instance_bindings.collection(changes, sources)}
+        rows = table | {schema.POSITION: attributes.transformed(points, local)}
+        for prefix, each in variants.items():
+            made = _helpers(changes, obj, each, rows, sources, in_place)
+            helpers |= {prefix + name: helper for name, helper in made.items()}
+        helpers[Input.VERTEX_COUNT] = share.body.own_count * in_place
+        _record(changes, share, helpers.pop(Input.TABLE), helpers)
+    _store_shared(changes, shared)
+    remove_attributes(changes, apart)
 
 
-def store_delays(changes: Changes, players: list[Any], group: str) -> None:
-    """Bring the tables' painted delays up to date with a vertex group, or clear them."""
-    tables = [records.get(obj, "table").data for obj in players]
-    delays = np.zeros(len(tables[0].vertices))
-    if group:
-        with temporarily() as looking:
-            evaluation.without_growth(looking, players, finishing=False)
-            weights = weights_of(players, group)
-        rows = np.concatenate([attributes.read(obj.data, attributes.ROW) for obj in players])
-        delays = delay_steps(attributes.read(tables[0], "parent"), rows, weights)
-    for table in tables:
-        attributes.replace(changes, table, "delay", delays, "FLOAT")
+def _riders(shares: list[Share], size: float) -> set[Any]:
+    """Those that read the pose from the lead: the small ones, and all but a few of the others."""
+    spans = {
+        share.obj: np.linalg.norm(share.matrix[:3, :3] @ np.ptp(share.body.surface.points, axis=0))
+        for share in shares
+    }
+    if len(shares) <= 2:
+        return set()
+    largest, mover = sorted(spans, key=spans.__getitem__)[-MOST_POSING:], stack.mover(shares[0].obj)
+
+    def rides(share: Share) -> bool:
+        obj = share.obj
+        if share.body.instance_count or share.in_viewport or records.role(obj):
+            return False
+        moves = stack.deforms(obj) or stack.mover(obj) != mover
+        return bool(spans[obj] < _SMALL * size) or not (moves or obj in largest)
+
+    return {share.obj for share in shares[1:] if rides(share)}
+
+
+def _vertex_columns(binding: Binding, share: Share, local: Floats) -> Columns:
+    own = share.vertices
+    return {
+        schema.DISPLACEMENT: attributes.transformed(binding.displacements[own], local[:3, :3]),
+        schema.GRADIENT: binding.gradients[own],
+        schema.ROW: binding.rows[own],
+        schema.ALONG: binding.along[own],
+        schema.PARTNER: binding.partners[own],
+        schema.LEAN: binding.leans[own],
+        schema.KIND: binding.table.kinds_at(binding.rows[own]),
+    }
+
+
+def _holds_its_own(share: Share) -> bool:
+    """Whether its mesh is its alone, and reaches the Growth modifier vertex for vertex."""
+    obj, body = share.obj, share.body
+    if obj.type != "MESH" or share.in_viewport or body.unpacked or records.role(obj) == Role.VIEW:
+        return False
+    mesh = obj.data
+    if mesh.library or mesh.override_library or mesh.users - mesh.use_fake_user > 1:
+        return False
+    if body.own_count != len(mesh.vertices):
+        return False
+    edges = attributes.read_or_zeros(mesh, ".edge_verts", 0).T if stack.deforms(obj) else None
+    return edges is None or np.array_equal(body.surface.edges[:, : len(mesh.edges)], edges)
+
+
+def _transferred(bound: _Bound, body: Body) -> _Bound:
+    """Another evaluation of the same object, with each point bound as the nearest one is."""
+    old, new = bound.body.surface.points, body.surface.points
+    partners = np.zeros(len(new), np.int64)
+    for theirs, ours in (
+        (slice(0, bound.body.own_count), slice(0, body.own_count)),
+        (slice(bound.body.own_count, None), slice(body.own_count, None)),
+    ):
+        theirs = theirs if len(old[theirs]) else slice(0, None)
+        partners[ours] = theirs.start + nearest(old[theirs], new[ours])[0]
+    columns = {name: values[partners] for name, values in bound.columns.items()}
+    moves = (columns[schema.ROW] >= 0)[:, None]
+    columns[schema.DISPLACEMENT] = columns[schema.DISPLACEMENT] + (old[partners] - new) * moves
+    return _Bound(body, columns)
+
+
+def _helpers(
+    changes: Changes, obj: Any, bound: _Bound, table: Columns, sources: list[Any], in_place: bool
+) -> dict[str, Any]:
+    body, own = bound.body, slice(0, bound.body.own_count)
+    carrier = _carrier(obj, body)
+    if carrier:
+        rows, strays = bound.columns[schema.ROW], not views.members_of(obj)
+        corners, weights = pin_rows(
+            table[schema.POSITION], table[schema.RIGID], carrier, rows, strays
+        )
+        table = table | dict(zip(schema.PINS, (*corners, weights), strict=True))
+    helpers: dict[str, Any] = {Input.TABLE: _helper(changes, Role.TABLE, "Growth Table", table)}
+    if not in_place:
+        columns = {name: values[own] for name, values in bound.columns.items()}
+        columns[schema.POSITION] = body.surface.points[own]
+        helpers[Input.VERTICES] = _helper(changes, Role.BINDING, "Growth Vertices", columns)
+    columns = instance_bindings.source_columns(body.copied, sources, body.unpacked, carrier)
+    helpers[Input.INSTANCES] = instance_bindings.new(changes, columns | _instance_rows(bound))
+    return helpers
+
+
+def _helper(changes: Changes, role: Role, name: str, columns: Columns) -> Any:
+    return records.helper_object(changes, role, attributes.point_mesh(changes, name, columns))
+
+
+def _carrier(obj: Any, body: Body) -> Surface | None:
+    """The host's own faces, if they may move after binding."""
+    shown = views.shown_by(obj)
+    moves = any(stack.deforms(each) and each.type != "EMPTY" for each in shown)
+    moves |= bool(views.members_of(obj)) and len({*map(stack.mover, shown), stack.mover(obj)}) > 1
+    surface = body.surface
+    own = int((surface.corners[surface.starts[:-1]] < body.own_count).sum())
+    return replace(surface, starts=surface.starts[: own + 1]) if moves and own else None
+
+
+def _instance_rows(bound: _Bound) -> Columns:
+    body, later = bound.body, slice(bound.body.own_count, None)
+    if not (count := body.instance_count):
+        return {}
+    columns = {name: np.full(count, -1, np.int64) for name in (schema.ROW, schema.KIND)}
+    for name, values in columns.items():
+        values[body.instance_of_vertex] = bound.columns[name][later]
+    centres = group_mean(body.instance_of_vertex, body.surface.points[later], count)
+    return columns | {schema.POSITION: centres, schema.COUNT: np.array([count])}
+
+
+def _record(changes: Changes, share: Share, table: Any, helpers: dict[str, Any]) -> None:
+    fields = {
+        Field.TABLE: table,
+        Field.RIDES: None if table else True,
+        Field.HELPERS: {str(name): helper for name, helper in helpers.items() if helper} or None,
+        Field.VERTEX_COUNT: (share.in_viewport or share.body).own_count,
+    }
+    records.update(changes, share.obj, fields)
+
+
+def _store_shared(changes: Changes, riders: list[tuple[Any, Columns]]) -> None:
+    if not riders:
+        return
+    columns = {name: np.concatenate([own[name] for _, own in riders]) for name in schema.VERTEX}
+    shared, first = _helper(changes, Role.BINDING, "Growth Vertices", columns), 0
+    for obj, own in riders:
+        count = len(own[schema.ROW])
+        helpers = {Input.VERTICES: shared, Input.FIRST_VERTEX: first, Input.VERTEX_COUNT: count}
+        records.update(changes, obj, {Field.HELPERS: {str(k): v for k, v in helpers.items()}})
+        first += count
+
+
+def reads_own_mesh(obj: Any) -> bool:
+    """Whether an object plays from attributes on its own mesh."""
+    bound = records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
+    return (
+        bool(bound)
+        and obj.type == "MESH"
+        and Input.VERTICES not in records.get(obj, Field.HELPERS, {})
+    )
+
+
+def remove_attributes(changes: Changes, objects: list[Any]) -> None:
+    """Take the binding off their meshes, unless a linked duplicate still plays it."""
+    meshes = {obj.data for obj in objects if obj.type == "MESH" and not obj.data.library}
+    meshes = {mesh for mesh in meshes if any(name in mesh.attributes for name in schema.VERTEX)}
+    if meshes:
+        meshes -= {obj.data for obj in bpy.data.objects if reads_own_mesh(obj)}
+    for mesh in meshes:
+        for name in schema.VERTEX:
+            changes.on_success(partial(attributes.remove, mesh, name))
+        changes.on_success(mesh.update_tag)

@@ -87,7 +87,7 @@ for make in (bare, leafy, low_poly, smoothed, forked, inflated):
         np.concatenate([looking.points_of(obj, frame) for obj in plant.players])
         for frame in MOMENTS
     ]
-    leaning = sum((attributes.read(obj.data, attributes.LEAN) > 0).sum() for obj in plant.players)
+    leaning = sum((attributes.read(obj.data, "growth_lean") > 0).sum() for obj in plant.players)
     assert name != "forked" or leaning > 100
     shape = [api.get_settings(plant.lead)[key] for key in ("tip_length", "tip_shape", "girth")]
     np.savez(name, poses=np.array(poses) - plant.lead.matrix_world.translation, shape=shape)

@@ -10,10 +10,10 @@ import numpy as np
 from bpy.types import Object
 from mathutils.bvhtree import BVHTree
 
-from ..core.geometry.arrays import Floats, Mask, gather
-from ..core.geometry.surface import Surface
-from .blender import attributes, current
-from .store import records
+from ...core.geometry.arrays import Floats, Mask, gather
+from ...core.geometry.surface import Surface
+from ..blender import attributes, current
+from ..store import plants
 
 _SMALLEST = 0.1  # of the plant's size: anything smaller hangs on the plant, not the plant on it
 _MOST_TRIANGLES = 200_000
@@ -37,7 +37,7 @@ def support_distance(
         parts.append(np.array([gather(plant.points, corner) for corner in held]))
     neighbours: list[tuple[float, Any]] = []
     for obj in current.layer().objects:
-        if obj.type == "MESH" and obj not in own and not records.lead_of(obj) and obj.visible_get():
+        if obj.type == "MESH" and obj not in own and not plants.lead_of(obj) and obj.visible_get():
             box = attributes.transformed(np.array(obj.bound_box), into @ np.array(obj.matrix_world))
             span = float(np.linalg.norm(np.ptp(box, axis=0)))
             if span > _SMALLEST * size and overlaps(box):

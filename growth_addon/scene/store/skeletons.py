@@ -9,12 +9,13 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..core.geometry.arrays import Floats
-from ..core.skeletonize.splines import Splines
-from ..errors import GrowthError
-from .blender import attributes
-from .blender.changes import Changes, temporarily
-from .store import fingerprints, records
+from ...core.geometry.arrays import Floats
+from ...core.skeletonize.splines import Splines
+from ...errors import GrowthError
+from ..blender import attributes, parenting
+from ..blender.changes import Changes, temporarily
+from . import digests, records
+from .schema import Field, Role
 
 
 def write_skeleton(changes: Changes, splines: Splines, parent: Any) -> Object:
@@ -24,32 +25,34 @@ def write_skeleton(changes: Changes, splines: Splines, parent: Any) -> Object:
     curve.dimensions = "3D"
     points = np.ones((len(splines.points), 4), np.float32)
     points[:, :3] = splines.points
-    for run in np.split(points, np.cumsum(splines.counts)[:-1]):
+    for run in np.split(points, np.cumsum(splines.counts, dtype=np.int64)[:-1]):
         spline = curve.splines.new("POLY")
         spline.points.add(len(run) - 1)
         spline.points.foreach_set("co", run.ravel())
-    obj = changes.new_object(name, curve, parent.users_collection[0])
-    obj.parent, obj.hide_render = parent, True
-    records.stamp(obj, "SKELETON")
-    built = fingerprints.of_objects([obj])
-    records.update(changes, obj, built=built, roots=splines.roots.ravel().tolist())
+    obj = changes.new_object(name, curve, records.collections_by_object().get(parent, ()))
+    parenting.attach(obj, parent)
+    obj.hide_render = True
+    built = f"{digests.of_points(curve):x}"
+    records.stamp(
+        obj, Role.SKELETON, {Field.BUILT: built, Field.ROOTS: splines.roots.ravel().tolist()}
+    )
     return obj
 
 
-def is_edited(skeleton: Any) -> bool:
-    moved = skeleton.matrix_basis != Matrix.Identity(4)
-    return moved or records.get(skeleton, "built") != fingerprints.of_objects([skeleton])
+def has_other_points(skeleton: Any) -> bool:
+    return records.get(skeleton, Field.BUILT) != f"{digests.of_points(skeleton.data):x}"
 
 
-def hand_over(changes: Changes, skeleton: Any, parent: Any) -> None:
-    """Have a skeleton move with another object, and stay where it is."""
-    if skeleton.parent != parent:
-        frame = skeleton.matrix_world @ skeleton.matrix_basis.inverted_safe()
-        # Setting the parent resets this matrix, so it is put back last.
-        before = skeleton.matrix_parent_inverse.copy()
-        changes.on_failure(lambda: setattr(skeleton, "matrix_parent_inverse", before))
-        changes.set(skeleton, "parent", parent)
-        skeleton.matrix_parent_inverse = parent.matrix_world.inverted() @ frame
+def is_edited(skeleton: Any, mesh_changed: bool = False) -> bool:
+    """Applying its parent's transform gives it one too, but that also changes the mesh."""
+    moved = skeleton.matrix_basis != Matrix.Identity(4) and not mesh_changed
+    return moved or has_other_points(skeleton)
+
+
+def keep_as_edited(changes: Changes, skeleton: Any) -> None:
+    """So that one which was only moved still counts as edited once the mesh changes."""
+    if not skeleton.library:
+        records.update(changes, skeleton, {Field.BUILT: "edited"})
 
 
 def read_splines(obj: Any, matrix: Floats) -> Splines:
@@ -71,7 +74,7 @@ def read_splines(obj: Any, matrix: Floats) -> Splines:
     continues = np.zeros(len(points), bool)
     continues[edges.max(axis=1)[np.ptp(edges, axis=1) == 1]] = True
     counts = np.diff(np.flatnonzero(~continues), append=len(points))
-    roots = np.array(records.get(obj, "roots", []), np.float32).reshape(-1, 3)
+    roots = np.array(records.get(obj, Field.ROOTS, []), np.float32).reshape(-1, 3)
     return Splines(
         attributes.transformed(points, matrix), counts, attributes.transformed(roots, matrix)
     )

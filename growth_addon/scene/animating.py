@@ -1,0 +1,84 @@
+"""Make a bound plant play, and change how it plays."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..errors import GrowthError
+from ..settings import LIVE, Values
+from . import removal, selection
+from .blender import versions
+from .blender.changes import Changes, leave_edit_mode
+from .playback import controls, keyframes, materials, modifiers, stack
+from .store import migrations, status, steering, stored_settings, tracking
+from .store.plants import Hosts, Plant
+from .store.schema import CONTROLS, Group
+from .store.status import Status
+from .store.stored_settings import FRAMES
+
+_PLAYBACK = {*FRAMES, "delay_group", *(setting.name for setting in LIVE)}
+
+
+def animate(
+    changes: Changes, plant: Plant, hosts: Hosts, kept: set[Any], values: Values, given: Values
+) -> None:
+    """Hosts in `kept` keep their modifiers, and on those only what is `given` changes."""
+    before = stack.modifier_of(plant.lead)
+    modifier = modifiers.animate(changes, list(hosts), kept, values)
+    asked = given if modifier == before else {name: values[name] for name in FRAMES}
+    _set_controls(changes, modifier, values, asked)
+    keyframes.merge_overruled(changes, plant.lead, controls.progress_path(modifier))
+    _take_in_delay(changes, plant, hosts, values)
+    materials.refresh(changes, tracking.materials_by_host(hosts))
+    tracking.remember_materials(changes, plant.lead, hosts)
+
+
+def configure(changes: Changes, plant: Plant, given: Values) -> None:
+    lead, values = plant.lead, stored_settings.settings_of(plant) | given
+    if status.is_baked(plant) and given.keys() & _PLAYBACK:
+        raise GrowthError(
+            f'"{lead.name}" plays baked shape keys, which this would not change. '
+            "Press Remove Shape Keys first."
+        )
+    modifier = stack.modifier_of(lead)
+    # A library override keeps its modifiers' inputs, and nothing else that Growth stores.
+    if lead.override_library and modifier and _are_inputs(modifier, given):
+        controls.write(changes, modifier, given)
+        return
+    selection.check_local([lead])
+    migrated = migrations.migrate(changes, plant)
+    stored_settings.store(changes, lead, values, given)
+    if modifier and stack.role_of(modifier) == Group.GROWTH:
+        _set_controls(changes, modifier, values, given)
+        if "delay_group" in given and status.is_bound(plant, hosts := plant.hosts):
+            leave_edit_mode(changes)
+            _take_in_delay(changes, plant, hosts, values)
+    if migrated or "delay_group" in given:
+        removal.tidy(changes, plant)
+
+
+def check_current(changes: Changes, plant: Plant) -> None:
+    """Refuse a plant whose binding is stale, and take in any new paint."""
+    state, name = status.status_of(plant), plant.lead.name
+    if state in (Status.UNBOUND, Status.BOUND):
+        raise GrowthError(f'"{name}" is not animated. Press Grow first.')
+    if state in status.NEEDS_BIND:
+        raise GrowthError(f'"{name}" is out of date ({state.value.lower()}). Press Bind first.')
+    if state is Status.PAINT_CHANGED:
+        _take_in_delay(changes, plant, plant.hosts, stored_settings.settings_of(plant))
+
+
+def _are_inputs(modifier: Any, given: Values) -> bool:
+    return all(n in CONTROLS and versions.has_input(modifier, CONTROLS[n].label) for n in given)
+
+
+def _set_controls(changes: Changes, modifier: Any, values: Values, given: Values) -> None:
+    controls.write(changes, modifier, given)
+    if given.keys() & set(FRAMES):
+        controls.set_frames(changes, modifier, *(values[name] for name in FRAMES))
+
+
+def _take_in_delay(changes: Changes, plant: Plant, hosts: Hosts, values: Values) -> None:
+    delays = steering.painted_delays(changes, list(hosts), values["delay_group"])
+    steering.write(changes, list(hosts), delays)
+    tracking.remember_delay(changes, plant.lead, hosts, values)

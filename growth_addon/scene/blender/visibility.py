@@ -1,0 +1,49 @@
+"""Hide and show many objects at once."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import attributes, current
+from .changes import Changes
+
+FLAGS = ("hide_viewport", "hide_render")
+
+
+def set_flags(changes: Changes, flags_of_object: dict[Any, Any]) -> None:
+    """Each object gets its own pair of `FLAGS`."""
+    before = {obj: [getattr(obj, name) for name in FLAGS] for obj in flags_of_object}
+    changes.on_failure(lambda: _write(before))
+    _write(flags_of_object)
+
+
+def _write(flags_of_object: dict[Any, Any]) -> None:
+    """Setting one object's flag has Blender go through every layer, so only the last does that."""
+    if not flags_of_object:
+        return
+    places = {obj: place for place, obj in enumerate(bpy.data.objects)}
+    index, flags = [places[obj] for obj in flags_of_object], np.array([*flags_of_object.values()])
+    for column, name in enumerate(FLAGS):
+        every = attributes.read_property(bpy.data.objects, name, kind=bool)
+        every[index] = flags[:, column]
+        bpy.data.objects.foreach_set(name, every)
+    for obj in flags_of_object:
+        obj.update_tag(refresh={"OBJECT"})
+    last = next(reversed(flags_of_object))
+    last.hide_viewport = last.hide_viewport
+
+
+def reveal(changes: Changes, objects: list[Any]) -> None:
+    """Have Blender evaluate objects however they, or their collections, are hidden."""
+    set_flags(changes, {obj: [False, obj.hide_render] for obj in objects if obj.hide_viewport})
+    top = current.scene().collection.objects
+    for obj in set(obj for obj in objects if not obj.visible_get()) - set(top):
+        top.link(obj)
+        changes.on_failure(lambda obj=obj: top.unlink(obj))
+    for obj in objects:
+        if obj.hide_get():
+            obj.hide_set(False)
+            changes.on_failure(lambda obj=obj: obj.hide_set(True))

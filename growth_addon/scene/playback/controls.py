@@ -1,0 +1,80 @@
+"""The live settings as inputs of the Growth modifier, and the Progress keys."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...errors import GrowthError
+from ...settings import Values
+from ..blender import versions
+from ..blender.changes import Changes
+from ..store.schema import CONTROLS, STYLE_SWITCHES
+from . import keyframes
+
+DRIVEN = [*(setting.label for setting in CONTROLS.values()), *STYLE_SWITCHES.values()]
+
+
+def set_input(changes: Changes, modifier: Any, name: str, value: Any) -> None:
+    if (before := versions.get_input(modifier, name)) != value:
+        changes.on_failure(lambda: versions.set_input(modifier, name, before))
+        versions.set_input(modifier, name, value)
+
+
+def progress_path(modifier: Any) -> str:
+    return versions.input_path(modifier, CONTROLS["progress"].label)
+
+
+def write(changes: Changes, modifier: Any, values: Values) -> None:
+    """Apply the live settings among `values`."""
+    for name in CONTROLS.keys() & values.keys():
+        set_input(changes, modifier, CONTROLS[name].label, values[name])
+    for style, switch in STYLE_SWITCHES.items() if "style" in values else ():
+        set_input(changes, modifier, switch, values["style"] == style)
+
+
+def read(modifier: Any, stored: Values) -> Values:
+    """The live settings that the modifier has, and the frames if Progress has keys."""
+    values = {
+        name: versions.get_input(modifier, setting.label)
+        for name, setting in CONTROLS.items()
+        if versions.has_input(modifier, setting.label)
+    }
+    if not versions.has_input(modifier, CONTROLS["progress"].label):
+        return values
+    values["style"] = style_of(modifier)
+    if frames := keyframes.frame_range(modifier.id_data, progress_path(modifier)):
+        values["frame_start"], values["frame_end"] = frames
+    return values
+
+
+def style_of(modifier: Any) -> str:
+    switches = (item for item in STYLE_SWITCHES.items() if versions.has_input(modifier, item[1]))
+    return next((style for style, name in switches if versions.get_input(modifier, name)), "EXTEND")
+
+
+def set_frames(changes: Changes, modifier: Any, first: int, last: int) -> None:
+    """Stretch the Progress keys over these frames, or make two."""
+    obj, path = modifier.id_data, progress_path(modifier)
+    if first >= last:
+        raise GrowthError(
+            f'"{obj.name}" would grow from frame {first} to frame {last}. '
+            "Set an end frame after the start frame."
+        )
+    if keyframes.frame_range(obj, path):
+        keyframes.retime(changes, obj, path, first, last)
+    else:
+        keyframes.add_linear(changes, obj, {path: [(first, 0), (last, 1)]})
+
+
+def drive(changes: Changes, follower: Any, lead: Any, names: list[str] = DRIVEN) -> None:
+    """Have one modifier's controls follow another's."""
+    obj = follower.id_data
+    keyframes.animation_of(changes, obj)
+    for name in names:
+        path = versions.input_path(follower, name)
+        driver = obj.driver_add(path).driver
+        changes.on_failure(lambda path=path: obj.driver_remove(path))
+        # An average needs no Python, so it also runs where scripts are off.
+        driver.type = "AVERAGE"
+        target = driver.variables.new().targets[0]
+        target.id, target.data_path = lead.id_data, versions.input_path(lead, name)

@@ -1,0 +1,191 @@
+"""Growth's own keyframes, kept out of the user's actions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender import attributes, versions
+from ..blender.changes import Changes
+from ..store import records
+from ..store.schema import Field, Role
+
+Keys = list[tuple[float, float]]  # frame and value
+_POINTS = ("co", "handle_left", "handle_right")
+_LINEAR = 1  # as `foreach_set` takes an interpolation
+
+
+def animation_of(changes: Changes, owner: Any) -> Any:
+    if not owner.animation_data:
+        changes.on_failure(owner.animation_data_clear)
+    return owner.animation_data or owner.animation_data_create()
+
+
+def add_linear(changes: Changes, owner: Any, keys_of_path: dict[str, Any]) -> None:
+    """Key a data-block by (n, 2) frames and values. If it is animated already, on an NLA track."""
+    data = animation_of(changes, owner)
+    on_track = bool(data.action or data.nla_tracks)
+    action = changes.created(bpy.data.actions.new("Growth"))
+    records.stamp(action, Role.ACTION, {Field.ON_TRACK: on_track})
+    curves = versions.prepare_action(action, owner)
+    for path, keys in keys_of_path.items():
+        name, _, index = path.partition("#")
+        curve = curves.new(name, index=int(index or 0))
+        curve.keyframe_points.add(len(keys))
+        curve.keyframe_points.foreach_set("co", np.asarray(keys, np.float32).ravel())
+        curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * len(keys))
+        curve.update()
+    if not on_track:
+        changes.on_failure(lambda: setattr(data, "action", None))
+        versions.assign_action(data, action)
+        return
+    track = data.nla_tracks.new()
+    changes.on_failure(lambda: data.nla_tracks.remove(track))
+    track.name = "Growth"
+    strip = track.strips.new("Growth", int(action.frame_range[0]), action)
+    versions.assign_action(strip, action)
+    strip.use_sync_length = True
+    _place_strip(strip, *action.frame_range, *action.frame_range)
+
+
+def _place_strip(strip: Any, first: float, last: float, start: float, end: float) -> None:
+    """Play an action's frames from `first` to `last` between `start` and `end`."""
+    # Each end is held short of the other, so the order depends on the way that the strip moves.
+    for _ in range(2):
+        strip.action_frame_start, strip.action_frame_end = first, last
+    for _ in range(2):
+        strip.frame_start_raw, strip.frame_end_raw = start, end
+    strip.id_data.update_tag(refresh={"TIME"})
+
+
+def _players(owner: Any) -> Iterator[tuple[Any, Any]]:
+    """The animation data and each NLA strip with its track, those that prevail first."""
+    if data := owner.animation_data:
+        yield data, None
+        for track in reversed(data.nla_tracks):
+            yield from ((strip, track) for strip in track.strips)
+
+
+def _keyed(owner: Any, path: str) -> Iterator[tuple[Any, Any, Any]]:
+    """Each F-curve of a path, with what plays it and its NLA track."""
+    for player, track in _players(owner):
+        for curve in versions.curves_of(player):
+            if curve.data_path == path and len(curve.keyframe_points):
+                yield curve, player, track
+
+
+def key_frames(owner: Any, path: str) -> list[float]:
+    """The frames of a path's keys, as they fall in the timeline."""
+    frames: list[float] = []
+    for curve, player, track in _keyed(owner, path):
+        own = [key.co.x for key in curve.keyframe_points]
+        if track:
+            own = [
+                player.frame_start + (at - player.action_frame_start) * player.scale for at in own
+            ]
+        frames += own
+    return sorted(frames)
+
+
+def frame_range(owner: Any, path: str) -> tuple[int, int] | None:
+    frames = key_frames(owner, path)
+    return (round(frames[0]), round(frames[-1])) if frames else None
+
+
+def overruled(owner: Any, path: str) -> bool:
+    """Whether the user has keyed a path in their action that Growth keyed on its own track."""
+    found = list(_keyed(owner, path))
+    ours = [player for _, player, _ in found[1:] if records.get(player.action, Field.ON_TRACK)]
+    return bool(ours) and found[0][2] is None
+
+
+def merge_overruled(changes: Changes, owner: Any, path: str) -> None:
+    """Move Growth's keys over to join the user's, as they would have with no track."""
+    if not overruled(owner, path):
+        return
+    (theirs, _, _), *others = _keyed(owner, path)
+    for curve, strip, track in others:
+        if records.get(strip.action, Field.ON_TRACK):
+            taken = {key.co.x for key in theirs.keyframe_points}
+            for key in curve.keyframe_points:
+                if key.co.x not in taken:
+                    insert = partial(theirs.keyframe_points.insert, *key.co)
+                    changes.on_success(
+                        lambda add=insert, how=key.interpolation: setattr(
+                            add(), "interpolation", how
+                        )
+                    )
+            _drop_player(changes, owner, strip, track)
+
+
+def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> None:
+    """Stretch a path's keys over other frames, for this owner alone."""
+    before = frame_range(owner, path)
+    if not before or before == (first, last):
+        return
+    scale = (last - first) / max(before[1] - before[0], 1)
+    for _, player, track in list(_keyed(owner, path)):
+        shared = player.action
+        if records.role(shared) == Role.ACTION and (shared.users > 1 or shared.library):
+            changes.on_failure(partial(versions.assign_action, player, shared))
+            versions.assign_action(player, changes.created(shared.copy()))
+        if track:
+            own = player.action_frame_start, player.action_frame_end
+            placed = player.frame_start, player.frame_end
+            changes.on_failure(partial(_place_strip, player, *own, *placed))
+            changes.set(player, "scale", player.scale * scale)
+            _place_strip(player, *own, *(first + (at - before[0]) * scale for at in placed))
+    for curve, _, track in _keyed(owner, path):
+        if not track:
+            keys = curve.keyframe_points
+            points = np.array([attributes.read_property(keys, name, 2) for name in _POINTS])
+            changes.on_failure(partial(_move_keys, curve, points.copy()))
+            points[..., 0] = first + (points[..., 0] - before[0]) * scale
+            _move_keys(curve, points)
+    owner.update_tag(refresh={"TIME"})
+
+
+def _move_keys(curve: Any, points: Any) -> None:
+    """By the whole curve, since updating it moves its keys in memory."""
+    for name, values in zip(_POINTS, points, strict=True):
+        curve.keyframe_points.foreach_set(name, values.ravel())
+    curve.update()
+
+
+def _drop_player(changes: Changes, owner: Any, player: Any, track: Any) -> None:
+    data, action = owner.animation_data, player.action
+    if not track:
+        changes.on_success(partial(setattr, data, "action", None))
+    elif len(track.strips) == 1:
+        changes.on_success(partial(data.nla_tracks.remove, track))
+    else:
+        changes.on_success(partial(track.strips.remove, player))
+    changes.delete_if_unused([action])
+
+
+def remove(changes: Changes, owner: Any, prefixes: tuple[str, ...]) -> None:
+    """Take away the keys and drivers whose paths begin so, and whatever that leaves empty."""
+    if not (data := owner.animation_data):
+        return
+    for driver in data.drivers:
+        if driver.data_path.startswith(prefixes):
+            changes.on_success(partial(data.drivers.remove, driver))
+    for player, track in _players(owner):
+        action, curves = player.action, versions.curves_of(player)
+        doomed = [curve for curve in curves if curve.data_path.startswith(prefixes)]
+        if doomed and len(doomed) == len(curves) and records.role(action) == Role.ACTION:
+            _drop_player(changes, owner, player, track)
+        elif doomed and action.users - action.use_fake_user == 1:
+            for curve in doomed:
+                changes.on_success(partial(curves.remove, curve))
+    changes.on_success(
+        lambda: (
+            (left := owner.animation_data)
+            and not (left.action or left.drivers or left.nla_tracks)
+            and owner.animation_data_clear()
+        )
+    )

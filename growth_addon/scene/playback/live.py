@@ -1,0 +1,100 @@
+"""Have the Growth modifiers show, for a while, what a bake or an export needs to read."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.geometry.arrays import Floats
+from ...errors import check_vertex_count
+from ..blender import attributes, current, joining, versions
+from ..blender.changes import Changes, temporarily
+from ..reading import rendering
+from ..stand_ins import hiding, views
+from ..store import records
+from ..store.schema import Field, Input, Output
+from . import controls, modifiers, stack
+
+_RENDERED = {
+    Input.TABLE: Input.RENDER_TABLE,
+    Input.VERTICES: Input.RENDER_VERTICES,
+    Input.INSTANCES: Input.RENDER_INSTANCES,
+}
+
+
+def play(changes: Changes, hosts: list[Any]) -> None:
+    """Show the nodes' growth as a render would, even on a baked plant, with instances made real.
+
+    The scene comes back to its frame afterwards.
+    """
+    scene = current.scene()
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))
+    hiding.reveal(changes, hosts)
+    for obj in hosts:
+        modifiers.switch_back_on(changes, obj)
+        for key in stack.baked_keys(obj):
+            changes.set(key, "mute", True)
+        modifier = stack.modifier_of(obj)
+        for shown, rendered in (
+            _RENDERED.items() if versions.has_input(modifier, Input.TABLE) else ()
+        ):
+            controls.set_input(changes, modifier, shown, versions.get_input(modifier, rendered))
+    rendering.show_as_rendered(changes, [obj for host in hosts for obj in views.shown_by(host)])
+    _check_instances(hosts)
+    set_output(changes, hosts, Output.REALIZED)
+
+
+def _check_instances(hosts: list[Any]) -> None:
+    """Before they are made real, which could take all the memory."""
+    owners, total = (
+        {obj for obj in hosts if Input.INSTANCES in records.get(obj, Field.HELPERS, {})},
+        0,
+    )
+    for item in current.graph().object_instances if owners else ():
+        if item.is_instance and item.parent.original in owners and item.object.type == "MESH":
+            check_vertex_count(item.parent.name, total := total + len(item.object.data.vertices))
+
+
+def set_output(changes: Changes, hosts: list[Any], output: Output) -> None:
+    for obj in hosts:
+        controls.set_input(changes, stack.modifier_of(obj), Input.OUTPUT, int(output))
+
+
+def mesh_of(shown: Any) -> Any:
+    """An evaluated object's mesh, whatever its type."""
+    return shown.data if shown.type == "MESH" else shown.to_mesh()
+
+
+def evaluated(hosts: list[Any], frame: int | None = None) -> list[Any]:
+    if frame is not None:
+        current.scene().frame_set(frame)
+    graph = current.graph()
+    return [obj.evaluated_get(graph) for obj in hosts]
+
+
+def points(hosts: list[Any], into: Floats, frame: int | None = None) -> Floats:
+    """(n, 3) of all the hosts, in the space that `into` takes world space to."""
+    return np.concatenate(
+        [
+            attributes.transformed(
+                attributes.positions(mesh_of(obj)), into @ np.array(obj.matrix_world)
+            )
+            for obj in evaluated(hosts, frame)
+        ]
+    )
+
+
+def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
+    """One fully grown mesh, with the hosts' vertices in order and their binding. Needs `play`."""
+    mesh = changes.created(bpy.data.meshes.new(hosts[0].name))
+    with temporarily() as looking:
+        set_output(looking, hosts, Output.AT_REST)
+        pieces = [
+            joining.Piece(mesh_of(obj), joining.materials_of(obj), [obj.matrix_world])
+            for obj in evaluated(hosts)
+        ]
+        joining.join(pieces, mesh, into)
+    return mesh

@@ -1,0 +1,59 @@
+"""Have vertices and instances follow the posed table: linear blend skinning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ...blender.node_builder import Tree, Value, subgroup
+from ...store import schema
+
+RowValue = Callable[[Value, Value], Value]  # a field of the table, at a row
+
+
+def age_at(tree: Tree, of_row: RowValue, clock: Value, row: Value, along: Value) -> Value:
+    """Arranged so that what has no row is as old as can be."""
+    begin, end = tree.attribute(schema.BEGIN), tree.attribute(schema.END)
+    youth = of_row(1 + begin - clock, row)
+    return 1 - tree.math("MULTIPLY_ADD", of_row(end - begin, row), along, youth, clamp=True)
+
+
+def blended(tree: Tree, start: Value, end: Value, along: Value, rest: Value) -> Value:
+    """Written so that it is exact where both matrices agree, as on a collapsed face."""
+    first = start @ rest
+    return tree.vector_math("MULTIPLY_ADD", end @ rest - first, along, first)
+
+
+@subgroup
+def aged(tree: Tree, mesh: Value, table: Value, clock: Value) -> Value:
+    row, along = tree.attribute(schema.ROW), tree.attribute(schema.ALONG)
+    age = age_at(tree, lambda value, row: tree.sample(table, value, row), clock, row, along)
+    return tree.store(mesh, schema.AGE, age)
+
+
+@subgroup
+def skinned_vertices(tree: Tree, mesh: Value, table: Value, selection: Value) -> Value:
+    column = tree.attribute
+    ends = tree.at(column(schema.MATRIX), column(schema.TAIL)), column(schema.MATRIX)
+
+    def placed(row: Value, along: Value, rest: Value) -> Value:
+        start, end = (tree.sample(table, matrix, row) for matrix in ends)
+        return blended(tree, start, end, along, rest)
+
+    row, partner, lean = column(schema.ROW), column(schema.PARTNER), column(schema.LEAN)
+    mesh = tree.moved(mesh, placed(row, column(schema.ALONG), tree.position()), selection)
+    # Few vertices lie near a seam, so their extra work is a step of its own.
+    other = placed(tree.math("FLOOR", partner), tree.math("FRACT", partner), column(schema.REST))
+    return tree.moved(mesh, tree.mix(tree.position(), other, lean), lean & selection)
+
+
+@subgroup
+def skinned_instances(tree: Tree, instances: Value, table: Value, clock: Value) -> Value:
+    row = tree.attribute(schema.ROW)
+    age = 1 - tree.math(
+        "ADD", tree.sample(table, 1 + tree.attribute(schema.END) - clock, row), 0, clamp=True
+    )
+    instances = tree.store(instances, schema.AGE, age, "INSTANCE")
+    own = tree.node("GeometryNodeInstanceTransform")[0]
+    matrix = tree.sample(table, tree.attribute(schema.MATRIX), row) @ own
+    inputs = {0: instances, "Selection": row + 1, "Transform": matrix}
+    return tree.node("GeometryNodeSetInstanceTransform", inputs)[0]

@@ -1,0 +1,70 @@
+"""Growth's modifiers among an object's others."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.types import Object
+
+from ..blender import versions
+from ..store import records
+from ..store.schema import BAKED_MARK, RECORD, Field, Group
+
+# Modifiers that keep a collapsed face collapsed and topology constant can run on the growing mesh.
+_FINISHING = {"SUBSURF", "WEIGHTED_NORMAL"}
+
+
+def role_of(modifier: Any) -> str:
+    return records.role(getattr(modifier, "node_group", None))
+
+
+def modifier_of(obj: Object, *roles: Group) -> Any:
+    """The modifier that grows an object, or else the one with a role given."""
+    wanted = roles or (Group.GROWTH, Group.RIDER)
+    return next((modifier for modifier in obj.modifiers if role_of(modifier) in wanted), None)
+
+
+def split(obj: Object) -> tuple[list[Any], list[Any]]:
+    """The modifiers that belong before the growth, and the user's that belong after it."""
+    own = (Group.GROWTH, Group.RIDER, Group.MATERIALS)
+    before, after = [m for m in obj.modifiers if role_of(m) not in own], []
+    while before and (before[-1].type in _FINISHING or before[-1].use_pin_to_last):
+        after.insert(0, before.pop())
+    return before, after
+
+
+def renders(modifier: Any) -> bool:
+    """Whether it is on in a render, or is off only because a bake has recorded it."""
+    recorded = records.get(modifier.id_data, Field.SWITCHED_OFF, ())
+    return modifier.show_render or modifier.persistent_uid in recorded
+
+
+def baked_keys(obj: Object) -> list[Any]:
+    keys = getattr(obj.data, "shape_keys", None)
+    blocks = keys.key_blocks if keys and RECORD in keys else ()
+    return [key for key in blocks if key.slider_max == BAKED_MARK]
+
+
+def has_own_keys(obj: Object) -> bool:
+    """Whether the user has given it shape keys, other than a basis."""
+    keys = getattr(obj.data, "shape_keys", None)
+    return bool(keys) and len(keys.key_blocks) > 1 + len(baked_keys(obj))
+
+
+def deforms(obj: Object) -> bool:
+    """Whether the shape that Growth is given may differ from the object's own mesh."""
+    return obj.type != "MESH" or has_own_keys(obj) or bool(split(obj)[0])
+
+
+def mover(obj: Any) -> Object | None:
+    """The object, or the nearest of its parents, that moves by itself."""
+    while obj and not (_has_moving_keys(obj) or obj.constraints or obj.rigid_body):
+        if obj.parent and obj.parent_type != "OBJECT":
+            break
+        obj = obj.parent
+    return obj
+
+
+def _has_moving_keys(obj: Any) -> bool:
+    moving = ("location", "rotation", "scale", "delta")
+    return any(curve.data_path.startswith(moving) for curve in versions.all_curves(obj))

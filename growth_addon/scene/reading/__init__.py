@@ -1,0 +1,1 @@
+"""Read what a scene shows, and what the artist has marked on it, as arrays for `core`."""

@@ -1,0 +1,105 @@
+"""The plants that records make up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from bpy.types import Object
+
+from ..blender import current, parenting
+from . import records
+from .schema import Field, Role
+
+# Each object that holds the growth, with the originals that it stands in for, if any.
+Hosts = dict[Any, list[Any]]
+
+
+def is_lead(obj: Object | None) -> bool:
+    return records.get(obj, Field.SETTINGS) is not None
+
+
+def lead_of(obj: Any) -> Any:
+    """The object that holds the settings and controls of the plant that `obj` is part of.
+
+    What has lost its lead, or was copied without it, is a plant by itself.
+    """
+    if obj and records.role(obj) in (Role.SKELETON, Role.BAKED):
+        obj = parenting.leader_of(obj)
+    if obj is None or is_lead(obj):
+        return obj
+    lead, table = records.get(obj, Field.LEAD), records.get(obj, Field.TABLE)
+    if is_lead(lead) and (not table or obj in records.get(lead, Field.PLAYERS, {}).values()):
+        return lead
+    alone = table or records.get(obj, Field.RIDES) or records.get(obj, Field.HIDDEN_BEFORE)
+    return obj if alone else None
+
+
+def is_stand_in(obj: Object) -> bool:
+    return records.role(obj) in (Role.VIEW, Role.SNAPSHOT)
+
+
+@dataclass(frozen=True)
+class Plant:
+    """A handle on a plant in the scene. It holds no state beyond its lead object."""
+
+    lead: Any
+
+    @property
+    def members(self) -> list[Any]:
+        """The user's objects and their stand-ins, the lead first."""
+        present = current.objects_in_scenes()
+        others = [obj for obj in present if records.get(obj, Field.LEAD) == self.lead]
+        return [self.lead, *(obj for obj in others if lead_of(obj) == self.lead)]
+
+    @property
+    def hosts(self) -> Hosts:
+        members, present = self.members, current.objects_in_scenes()
+        stand_ins = {obj: records.get(obj, Field.STAND_IN) for obj in members if obj in present}
+        hosts: Hosts = {obj: [] for obj, other in stand_ins.items() if other not in present}
+        for obj, stand_in in stand_ins.items():
+            if stand_in in hosts:
+                hosts[stand_in].append(obj)
+        # An instanced collection has a stand-in for each of its objects, and names only one.
+        for obj, originals in hosts.items():
+            if not originals and (original := records.get(obj, Field.ORIGINAL)) in stand_ins:
+                originals.append(original)
+        return hosts
+
+    @property
+    def players(self) -> list[Any]:
+        """The objects that show the growth."""
+        return [records.in_scene(records.get(obj, Field.BAKED_COPY)) or obj for obj in self.hosts]
+
+    @property
+    def skeleton(self) -> Any:
+        """The curve that the plant is bound to: the user's own, or else the one built for it."""
+        curves = (records.get(self.lead, field) for field in (Field.CURVE, Field.SKELETON))
+        return next(filter(records.in_scene, curves), None)
+
+    @property
+    def table(self) -> Any:
+        """The mesh that holds the lead's table, or None before the first Bind."""
+        table = records.get(self.lead, Field.TABLE)
+        return table and table.data
+
+    @property
+    def vertex_count(self) -> int:
+        return sum(map(_vertex_count, self.hosts))
+
+
+def _vertex_count(host: Any) -> int:
+    own = len(host.data.vertices) if host.type == "MESH" else 0
+    return records.get(host, Field.VERTEX_COUNT, own)
+
+
+def plants_of(objects: Iterable[Object]) -> list[Plant]:
+    leads: dict[Object, None] = {}
+    for obj in objects:
+        records.check_format(obj)
+        if lead := lead_of(obj):
+            leads[lead] = None
+    for lead in leads:
+        records.check_format(lead)
+    return [Plant(lead) for lead in leads]

@@ -1,0 +1,230 @@
+"""All that Growth stores, once. The nodes, the exports and the manual are built or tested from it.
+
+A column or input that is missing reads as zero or as its setting's `before`, so each is defined
+such that this means "as it was before it existed". Adding one then needs no migration.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum, StrEnum
+
+from ...settings import LIVE
+from ..blender.attributes import Attribute
+
+FORMAT = 2
+RECORD = "growth_record"  # the custom property that holds a data-block's fields
+# A shape key can hold no record, and its name may change, so baked ones have this odd slider limit.
+BAKED_MARK = 1 + 1 / 1024
+
+
+def _attributes(*rows: tuple[str, str, str]) -> tuple[Attribute, ...]:
+    return tuple(Attribute(*row) for row in rows)
+
+
+# fmt: off
+POSITION = Attribute("position", "FLOAT_VECTOR", "Where it is on the finished plant")
+
+# For each vertex: on the playing mesh, or else on its vertex binding.
+VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
+    ("growth_displacement", "FLOAT_VECTOR", "Reference minus position, in object space"),
+    ("growth_gradient", "FLOAT", "Arc length from root to reference, over the plant's longest"),
+    ("growth_row", "INT", "The anchor's row; -1 stays put"),
+    ("growth_along", "FLOAT", "The anchor's share of that row's segment"),
+    ("growth_partner", "FLOAT", "Near a seam, a row plus share on the other branch"),
+    ("growth_lean", "FLOAT", "The weight toward that partner"),
+    ("growth_kind", "INT", "A copy of the row's `kind`, for materials"),
+)
+
+# What the nodes add to the evaluated geometry.
+SHOWN = AGE, REST, STALE = _attributes(
+    ("growth_age", "FLOAT", "The share of the growing time since it appeared"),
+    ("growth_rest", "FLOAT_VECTOR", "Its place on the finished plant, in object space"),
+    ("growth_stale", "BOOLEAN", "Present if the geometry is no longer that which was bound"),
+)
+
+# For each table row. `core.motion.table.Table` has a field of each name.
+TABLE = (
+    PARENT, TAIL, BRANCH, SPROUTS, ROW_KIND, RIGID, CLINGS, STEP, STEP_TOGETHER, SPREAD,
+    ROW_GRADIENT, DOUBLINGS,
+) = _attributes(
+    ("parent", "INT", "The row that it follows; -1 for a root"),
+    ("tail", "INT", "The row at which its segment begins; itself if it is a point"),
+    ("branch", "INT", "Its branch. Each organ is a branch of its own"),
+    ("sprouts", "BOOLEAN", "Whether it is the first row of a branch that has a parent"),
+    ("kind", "INT", "0 stem, 1 leaf, 2 petal, 3 fruit, 4 crown, 5 support"),
+    ("rigid", "BOOLEAN", "Whether its part swells as a whole about a pivot"),
+    ("clings", "BOOLEAN", "Whether its part stays on the surface of a parent that is still thin"),
+    ("step", "FLOAT", "The time from its parent, with all tips at one speed"),
+    ("step_together", "FLOAT", "The same, with all tips finishing together"),
+    ("spread", "FLOAT", "A factor on the time that it takes to fill out"),
+    ("gradient", "FLOAT", "As `growth_gradient`"),
+    ("doublings", "INT", "The passes that summing along a path takes"),
+)
+
+# Table columns that change without binding again.
+STEERING = (DELAY,) = _attributes(
+    ("delay", "FLOAT", "The painted delay that it adds to its parent's"),
+)
+
+# On the table and the instance binding of a mesh that deforms.
+PINS = PIN_A, PIN_B, PIN_C, PIN = _attributes(
+    ("pin_a", "INT", "A corner of the triangle that carries it; -1 if none does"),
+    ("pin_b", "INT", "The second corner"),
+    ("pin_c", "INT", "The third corner"),
+    ("pin", "FLOAT_VECTOR", "Its place along that triangle's two sides and its normal"),
+)
+
+# For each instance, on the instance binding, which also has `growth_row` and `growth_kind`.
+INSTANCE = COUNT, SOURCE, PLACEMENT, IDENTITY, AS_GEOMETRY, *UNPACK = _attributes(
+    ("count", "INT", "How many instances were bound"),
+    ("source", "INT", "If copied from particles, vertices or faces: which object it shows"),
+    ("placement", "FLOAT4X4", "Its matrix, in object space or in that of its pin"),
+    ("identity", "INT", "The number from which Blender derives its random value"),
+    ("as_geometry", "BOOLEAN", "Whether it shows the object's geometry and not the object"),
+    ("unpack_1", "BOOLEAN", "Whether it is made real, since it is too large to grow as one part"),
+    ("unpack_2", "BOOLEAN", "The same for the instances that there are after that"),
+)
+
+# What the nodes work out for each row on every frame. Exports read these; none is stored.
+POSED = BEGIN, END, DURATION, REACH, GIRTH, TURN, HEAD, MATRIX = _attributes(
+    ("begin", "FLOAT", "When the front enters its segment"),
+    ("end", "FLOAT", "When the front leaves it"),
+    ("duration", "FLOAT", "How long it takes to fill out"),
+    ("reach", "FLOAT", "The share that it has of its distance from its parent"),
+    ("girth", "FLOAT", "The share that it has of its thickness"),
+    ("turn", "FLOAT_VECTOR", "Its rotation against its parent, as an axis times an angle"),
+    ("head", "FLOAT_VECTOR", "Where it is now"),
+    ("matrix", "FLOAT4X4", "Takes the finished surface about it to where that is now"),
+)
+# fmt: on
+
+
+class Role(StrEnum):
+    """What a data-block that Growth made is for. A node group's role is its name."""
+
+    SKELETON = "SKELETON"
+    TABLE = "TABLE"
+    BINDING = "BINDING"
+    ACTION = "ACTION"
+    VIEW = "VIEW"  # shows its originals live
+    FRAME = "FRAME"  # where a view would be, had the artist never moved it
+    MEMBERS = "MEMBERS"  # a collection of objects that nodes read
+    SNAPSHOT = "STAND_IN"  # an evaluated copy of its originals
+    TWIN = "TWIN"  # the copy whose motion a snapshot of format 1 follows
+    BAKED = "BAKED"
+    MATERIAL = "MATERIAL"
+
+
+class Field(StrEnum):
+    """The fields of a record. docs/format.md says what each holds."""
+
+    FORMAT = "format"
+    ROLE = "role"
+    # On the lead.
+    SETTINGS = "settings"
+    CURVE = "curve"
+    SKELETON = "skeleton"
+    PICKED_ROOTS = "picked_roots"
+    PLAYERS = "players"
+    BUILT_WITH = "built_with"
+    BOUND_WITH = "bound_with"
+    BOUND_MESH = "bound_mesh"
+    BOUND_SKELETON = "bound_skeleton"
+    CURVE_PLACED = "curve_placed"
+    STOWED = "stowed"
+    BOUND_PAINT = "bound_paint"
+    BOUND_DELAY = "bound_delay"
+    BOUND_MATERIALS = "bound_materials"
+    # On the other members.
+    LEAD = "lead"
+    # On each object that holds the growth.
+    TABLE = "table"
+    RIDES = "rides"
+    HELPERS = "helpers"
+    VERTEX_COUNT = "vertex_count"
+    PLACED = "placed"
+    BOUND_SETTINGS = "bound_settings"
+    BAKED_COPY = "baked_copy"
+    SWITCHED_OFF = "switched_off"
+    # On an object that is hidden while another plays for it.
+    STAND_IN = "stand_in"
+    HIDDEN_BEFORE = "hidden_before"
+    HELD_HIDDEN = "held_hidden"
+    # On stand-ins.
+    ORIGINAL = "original"
+    FRAME = "frame"
+    MEMBERS = "members"
+    COPIED_FROM = "copied_from"
+    COPIED_LAYERS = "copied_layers"
+    COPIED_AT = "copied_at"
+    TWIN = "twin"
+    # On a skeleton.
+    BUILT = "built"
+    ROOTS = "roots"
+    # On shape keys, an action and a node group.
+    MADE_BASIS = "made_basis"
+    ON_TRACK = "on_track"
+    SIGNATURE = "signature"
+
+
+LEAD_FIELDS = (
+    Field.SETTINGS, Field.CURVE, Field.SKELETON, Field.PICKED_ROOTS, Field.PLAYERS,
+    Field.BUILT_WITH, Field.BOUND_WITH, Field.BOUND_MESH, Field.BOUND_SKELETON, Field.BOUND_PAINT,
+    Field.BOUND_DELAY, Field.BOUND_MATERIALS, Field.CURVE_PLACED, Field.STOWED,
+)  # fmt: skip
+
+
+class Group(StrEnum):
+    """The node groups that modifiers use."""
+
+    GROWTH = "Growth"
+    RIDER = "Growth Rider"
+    VIEW = "Growth View"
+    MATERIALS = "Growth Materials"
+    FOLLOW = "Growth Follow"  # only in files of format 1
+
+
+class Input(StrEnum):
+    """The inputs of those groups, other than the live settings."""
+
+    GEOMETRY = "Geometry"
+    RESULT = "Result"  # the output, which takes a number among the inputs
+    INFLATE = "Inflate"
+    TABLE = "Table"
+    VERTICES = "Vertices"
+    INSTANCES = "Instances"
+    RENDER_TABLE = "Render Table"
+    RENDER_VERTICES = "Render Vertices"
+    RENDER_INSTANCES = "Render Instances"
+    SOURCES = "Sources"
+    VERTEX_COUNT = "Vertex Count"
+    CARRIES = "Carries Riders"
+    OUTPUT = "Output"
+    LEAD = "Lead"
+    FIRST_VERTEX = "First Vertex"
+    SOURCE = "Source"
+    MEMBERS = "Members"
+    FRAME = "Frame"
+
+
+class Output(IntEnum):
+    """What the Growth modifier gives. Exports ask for the others while they work."""
+
+    GROWING = 0
+    REALIZED = 1  # with instances made real
+    AT_REST = 2  # the same, fully grown
+    TABLE = 3
+
+
+# Keys and drivers name a socket by its number, so this order of the Growth group's sockets never
+# changes. Live settings are named as in the API, and any that is not listed comes last.
+_NUMBERED = (
+    Input.GEOMETRY, "progress", Input.INFLATE, "tip_length", "tip_shape", "girth", "ease_in",
+    "ease_out", "finish_together", "delay_variation", "speed_variation", "seed", "painted_delay",
+    "leaf_delay", "leaf_duration", Input.TABLE, Input.RESULT,
+    Input.VERTICES, Input.INSTANCES, Input.RENDER_TABLE, Input.RENDER_VERTICES,
+    Input.RENDER_INSTANCES, Input.SOURCES, Input.VERTEX_COUNT, Input.CARRIES, Input.OUTPUT,
+)  # fmt: skip
+CONTROLS = {setting.name: setting for setting in LIVE if not setting.choices}
+STYLE_SWITCHES = {"INFLATE": Input.INFLATE}  # with none on, the style is Extend
+SOCKETS = tuple(dict.fromkeys([*_NUMBERED, *CONTROLS]))

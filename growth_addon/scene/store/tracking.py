@@ -1,0 +1,182 @@
+"""Remember what a plant was bound from, and tell what has changed since."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...settings import Stage, Values
+from ..blender import current
+from ..blender.changes import Changes
+from ..playback import materials, stack
+from ..reading import copied_instances, hints, rendering
+from ..stand_ins import snapshots, views
+from . import digests, records, schema, stored_settings
+from .plants import Hosts, Plant
+from .schema import Field, Role
+
+
+@dataclass(frozen=True)
+class Changed:
+    """What is no longer as it was at the last Bind."""
+
+    skeleton_settings: bool = False
+    bind_settings: bool = False
+    mesh: bool = False
+    skeleton: bool = False
+    paint: bool = False  # of the delay group
+    materials: bool = False
+
+
+def _shown(hosts: Hosts) -> list[Any]:
+    return list(dict.fromkeys([*hosts, *(obj for host in hosts for obj in views.shown_by(host))]))
+
+
+def _mesh_digest(hosts: Hosts) -> str:
+    return digests.combined(map(digests.of_shape, _shown(hosts)))
+
+
+def _paint_digest(hosts: Hosts, groups: list[str], materials: list[str]) -> str:
+    objects = _shown(hosts) if groups or materials else []
+    return digests.combined(digests.of_paint(obj, groups, materials) for obj in objects)
+
+
+def _marking_digest(hosts: Hosts, values: Values) -> str:
+    return _paint_digest(hosts, hints.named_groups(values), hints.named_materials(values))
+
+
+def _delay_digest(hosts: Hosts, values: Values) -> str:
+    return _paint_digest(hosts, [name for name in [values["delay_group"]] if name], [])
+
+
+def materials_by_host(hosts: Hosts) -> dict[Any, list[Any]]:
+    return {host: materials.materials_of([host, *views.shown_by(host)]) for host in hosts}
+
+
+def _material_facts(hosts: Hosts) -> list[dict[str, Any]]:
+    return materials.facts(materials.materials_of(_shown(hosts)))
+
+
+def _unseen_settings(host: Any) -> list[dict[str, Any]]:
+    """The settings whose effect the Growth modifier cannot notice by itself."""
+    structs: list[Any] = []
+    for obj in views.shown_by(host):
+        structs += [system.settings for system in copied_instances.still_systems(obj)]
+        if len(obj.modifiers) and (records.get(host, Field.RIDES) or rendering.differences(obj)):
+            structs += [m for m in stack.split(obj)[0] if m.type != "NODES"]
+    return [digests.settings_of(struct) for struct in structs]
+
+
+def _placements(host: Any, lead: Any) -> Any:
+    """Where it stands against the lead, and where the objects that it shows stand in it."""
+    own = digests.placements([host], lead)
+    team = views.members_of(host)
+    return (
+        np.concatenate([own, digests.placements(team, records.get(host, Field.FRAME))])
+        if team
+        else own
+    )
+
+
+def _reach(obj: Any) -> float:
+    return (
+        obj.matrix_world.translation.length / min(map(abs, obj.matrix_world.to_scale()), default=1)
+        if obj.matrix_world.determinant()
+        else 0
+    )
+
+
+def skeleton_digest(curve: Any) -> str:
+    placement = [round(value, 5) for row in curve.matrix_basis for value in row]
+    return f"{digests.of_points(curve.data):x}" + (repr(placement) if records.role(curve) else "")
+
+
+def _curve_placements(plant: Plant) -> Any:
+    """A curve of the user's own has moved only if it has both in the world and against the plant."""
+    return [digests.placements([plant.skeleton], frame) for frame in (None, plant.lead)]
+
+
+def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Values) -> None:
+    curve, lead = plant.skeleton, plant.lead
+    for obj in hosts:
+        settings = _unseen_settings(obj)
+        fields = {
+            Field.PLACED: _placements(obj, lead).ravel().tolist(),
+            Field.BOUND_SETTINGS: json.dumps(settings) if settings else None,
+        }
+        records.update(changes, obj, fields)
+    own_curve = curve and not records.role(curve)
+    fields = {
+        Field.BOUND_WITH: json.dumps(stored_settings.of_stages(values, Stage.SKELETON, Stage.BIND)),
+        Field.BOUND_MESH: _mesh_digest(hosts),
+        Field.BOUND_PAINT: _marking_digest(hosts, values),
+        Field.BOUND_SKELETON: curve and skeleton_digest(curve),
+        Field.CURVE_PLACED: np.ravel(_curve_placements(plant)).tolist() if own_curve else None,
+    }
+    records.update(changes, lead, fields)
+
+
+def remember_delay(changes: Changes, lead: Any, hosts: Hosts, values: Values) -> None:
+    records.update(changes, lead, {Field.BOUND_DELAY: _delay_digest(hosts, values)})
+
+
+def remember_materials(changes: Changes, lead: Any, hosts: Hosts) -> None:
+    facts = _material_facts(hosts)
+    records.update(changes, lead, {Field.BOUND_MATERIALS: json.dumps(facts) if facts else None})
+
+
+def has_other_mesh(lead: Any, hosts: Hosts) -> bool:
+    """Whether the objects' own shapes have been edited."""
+    return records.get(lead, Field.BOUND_MESH) != _mesh_digest(hosts)
+
+
+def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> bool:
+    if records.role(obj) == Role.SNAPSHOT and originals and snapshots.is_outdated(obj, originals):
+        return True
+    if (team := views.members_of(obj)) and originals and set(team) != set(originals):
+        return True
+    if digests.have_moved(records.get(obj, Field.PLACED, []), _placements(obj, lead), _reach(lead)):
+        return True
+    settings = json.loads(records.get(obj, Field.BOUND_SETTINGS, "[]"))
+    return digests.differ(settings, _unseen_settings(obj)) or _is_stale(obj, graph)
+
+
+def _is_stale(obj: Any, graph: Any) -> bool:
+    """Whether the Growth modifier has been given other geometry than was bound."""
+    if records.get(obj, Field.RIDES) or not stack.deforms(obj) or not obj.visible_get():
+        return False
+    shown = obj.evaluated_get(graph)
+    mesh = shown.data if obj.type == "MESH" else shown.to_mesh()
+    return bool(mesh) and schema.STALE in mesh.attributes
+
+
+def changes_since_bind(plant: Plant, hosts: Hosts, values: Values) -> Changed:
+    lead, curve, graph = plant.lead, plant.skeleton, current.graph()
+    built, bound = (records.get(lead, field) for field in (Field.BUILT_WITH, Field.BOUND_WITH))
+    placed = np.reshape(records.get(lead, Field.CURVE_PLACED, []), (-1, 12))
+    curve_moved = (
+        curve
+        and len(placed)
+        and all(
+            digests.have_moved(before, now, _reach(lead))
+            for before, now in zip(placed, _curve_placements(plant), strict=True)
+        )
+    )
+    return Changed(
+        stored_settings.have_changed(built, values, Stage.SKELETON),
+        stored_settings.have_changed(bound, values, Stage.SKELETON, Stage.BIND),
+        has_other_mesh(lead, hosts)
+        or records.get(lead, Field.BOUND_PAINT) != _marking_digest(hosts, values)
+        or any(_host_has_changed(obj, team, lead, graph) for obj, team in hosts.items()),
+        bool(
+            curve
+            and (curve_moved or records.get(lead, Field.BOUND_SKELETON) != skeleton_digest(curve))
+        ),
+        records.get(lead, Field.BOUND_DELAY, "0") != _delay_digest(hosts, values),
+        digests.differ(
+            json.loads(records.get(lead, Field.BOUND_MATERIALS, "[]")), _material_facts(hosts)
+        ),
+    )
