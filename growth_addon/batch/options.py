@@ -105,12 +105,19 @@ def tasks_from(options: argparse.Namespace) -> list[Task]:
     sources = _sources(options.inputs)
     outputs = _outputs(options, sources)
     previews = [_preview(options.preview, output, len(sources)) for output in outputs]
-    taken = dict.fromkeys((source.resolve() for source in sources), "an input")
+    taken = dict.fromkeys(map(_identity, sources), "an input")
     for path in filter(None, [*outputs, *previews, options.report]):
-        if kind := taken.get(path.resolve()):
+        if kind := taken.get(_identity(path)):
             raise GrowthError(f'"{path}" is {kind}, which is never replaced. Write somewhere else.')
-        taken[path.resolve()] = "another output"
+        taken[_identity(path)] = "another output"
     return list(map(Task, sources, outputs, previews))
+
+
+def _identity(path: Path) -> object:
+    """The same for all names of one file, on a disk that ignores case too."""
+    if path.exists() and (found := path.stat()).st_ino:
+        return found.st_dev, found.st_ino
+    return str(path.resolve()).casefold()
 
 
 def _outputs(options: argparse.Namespace, sources: list[Path]) -> list[Path]:

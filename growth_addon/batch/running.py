@@ -6,7 +6,7 @@ import json
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,9 +19,10 @@ from ..export.writing import write_export
 from ..scene.blender import current
 from ..settings import Values
 from ..work import finish
-from .loading import load
+from .loading import load, missing_textures
 from .options import Task, parser, settings_from, tasks_from
 from .preview import render_preview
+from .stopping import Stopped, stoppable
 
 SOME_FAILED, BAD_USAGE = 1, 2
 
@@ -39,7 +40,12 @@ def main(arguments: list[str]) -> int:
     except GrowthError as error:
         _complain(str(error))
         return BAD_USAGE
-    entries = [_attempt(task, options, settings) for task in tasks]
+    try:
+        with stoppable() as check:
+            entries = [_attempt(task, options, settings, check) for task in tasks]
+    except Stopped as stopped:
+        _complain("Stopped. The outputs that were written are whole.")
+        return stopped.exit_code
     if options.report:
         try:
             with staging.staged(options.report, overwrite=True, make_folder=True) as stage:
@@ -54,16 +60,17 @@ def _complain(message: str) -> None:
     print("growth: error:", " ".join(message.splitlines()), file=sys.stderr, flush=True)
 
 
-def _attempt(task: Task, options: Namespace, settings: Values) -> Entry:
+def _attempt(task: Task, options: Namespace, settings: Values, check: Callable[[], None]) -> Entry:
     entry: Entry = {"input": str(task.source), "output": str(task.output), "outcome": "grown"}
     entry |= {"error": None, "counts": {}, "seconds": {}, "warnings": []}
     try:
         if options.skip_existing and task.output.exists():
             entry["outcome"] = "skipped"
         else:
-            _run(task, options, settings, entry)
+            _run(task, options, settings, entry, check)
         print(f'growth: {entry["outcome"]} "{task.source}" -> "{task.output}"', flush=True)
     except Exception as error:  # whatever goes wrong with one file, the rest still get their turn
+        check()
         entry["outcome"] = "failed"
         entry["error"] = str(error) if isinstance(error, GrowthError) else f"Unexpected {error!r}"
         _complain(f'"{task.source}": {entry["error"]}')
@@ -72,15 +79,19 @@ def _attempt(task: Task, options: Namespace, settings: Values) -> Entry:
     return entry
 
 
-def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None:
+def _run(
+    task: Task, options: Namespace, settings: Values, entry: Entry, check: Callable[[], None]
+) -> None:
     @contextmanager
     def timed(step: str) -> Iterator[None]:
         started = time.perf_counter()
         yield
+        check()
         entry["seconds"][step] = round(time.perf_counter() - started, 3)
 
     with timed("load"):
         objects = load(task.source, options.objects)
+    entry["warnings"] += missing_textures()
     with staging.staged(task.output, options.overwrite, make_folder=True) as stage:
         if options.frames:
             current.scene().frame_start, current.scene().frame_end = options.frames
@@ -96,13 +107,14 @@ def _run(task: Task, options: Namespace, settings: Values, entry: Entry) -> None
         with timed("write"):
             if task.output.suffix.lower() == ".blend":
                 baked = api.bake_shape_keys(plant.lead) if options.bake else None
+                entry["warnings"] += baked.warnings if baked else []
                 write_blend(stage(task.output))
             else:
                 exported = finish(write_export(plant, task.output, options.engine, values, stage))
-                baked, entry["warnings"] = exported.baked, exported.warnings
+                baked = exported.baked
+                entry["warnings"] += exported.warnings
         if baked:
             entry["shape_keys"] = {"keys": baked.keys, "error": baked.error, "bytes": baked.size}
-            entry["warnings"] = baked.warnings
         if task.preview:
             with timed("preview"):
                 render_preview(plant, *growth_frames(values), stage(task.preview))

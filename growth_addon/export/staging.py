@@ -44,7 +44,7 @@ def staged(target: Path, overwrite: bool, make_folder: bool = False) -> Iterator
             target.parent.mkdir(parents=True, exist_ok=True)
         stage(target)
         yield stage
-        _publish(drafts)
+        _publish(drafts, overwrite)
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or last_line(error)
         raise GrowthError(
@@ -68,18 +68,26 @@ def last_line(error: Exception) -> str:
     return lines[-1].removeprefix("Error: ").strip() if lines else type(error).__name__
 
 
-def _publish(drafts: dict[Path, Path]) -> None:
+def _publish(drafts: dict[Path, Path], overwrite: bool) -> None:
     """The main file comes last and in one step, so whoever sees it can rely on the others."""
     (main, main_draft), *others = drafts.items()
-    backups = {path: _beside(path) for path, _ in others if path.exists()}
+    backups = {path: _beside(path) for path, _ in others if overwrite and path.exists()}
     with ExitStack() as undo:
+
+        def put(draft: Path, path: Path) -> None:
+            if not overwrite:
+                check_free(path, overwrite)
+                path.touch(exist_ok=False)  # fails if another process has made it since
+                undo.callback(path.unlink, missing_ok=True)
+            os.replace(draft, path)
+
         for path, draft in others:
             if path in backups:
                 os.replace(path, backups[path])
                 undo.callback(os.replace, backups[path], path)
-            os.replace(draft, path)
+            put(draft, path)
             undo.callback(path.unlink)
-        os.replace(main_draft, main)
+        put(main_draft, main)
         undo.pop_all()
     for backup in backups.values():
         backup.unlink()

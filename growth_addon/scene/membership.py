@@ -15,7 +15,7 @@ from .blender.changes import Changes
 from .reading import copied_instances
 from .stand_ins import choosing, hiding
 from .store import migrations, records, skeletons, stored_settings
-from .store.plants import Hosts, lead_of, plants_of
+from .store.plants import Hosts, plants_of
 from .store.schema import LEAD_FIELDS, Field, Role
 
 
@@ -28,6 +28,7 @@ class Former:
         self.lead = plants[0].lead if plants else None
         self.members = [obj for plant in plants for obj in plant.members]
         selection.check_local(self.members)
+        self._lingering = [obj for plant in plants for obj in plant.lingering]
         for plant in plants:
             migrations.migrate(changes, plant)
         self.hosts: Hosts = {obj: team for plant in plants for obj, team in plant.hosts.items()}
@@ -74,7 +75,8 @@ class Former:
             own = {Field.LEAD: lead, Field.STAND_IN: stand_in_of.get(obj)}
             records.update(changes, obj, dict.fromkeys(LEAD_FIELDS) | own)
         staying = set(members)
-        removal.release(changes, [obj for obj in self.members if obj not in staying], self.hosts)
+        leaving = [obj for obj in (*self.members, *self._lingering) if obj not in staying]
+        removal.release(changes, leaving, self.hosts)
         # Another plant's edited skeleton is the user's work, and stays as an ordinary curve.
         others = set(filter(records.in_scene, self._skeletons)) - set(self._skeletons[:1])
         edited = {curve for curve in others if skeletons.is_edited(curve)}
@@ -116,6 +118,6 @@ def _left_by_joining(changes: Changes, lead: Any) -> list[Object]:
 
     inside = list(filter(is_inside, orphans))
     changes.delete(
-        c.parent for c in inside if c.parent and not c.parent.users_collection and lead_of(c.parent)
+        curve.parent for curve in inside if curve.parent and not curve.parent.users_collection
     )
     return inside

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import bpy
-from bpy.types import Object
+from bpy.types import Collection, Object
 
 from .blender import attributes, current
 from .blender.changes import Changes, select_only
@@ -24,7 +24,7 @@ _HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS)
 
 def remove_plants(changes: Changes, plants: list[Plant]) -> None:
     skeletons = [records.get(plant.lead, Field.SKELETON) for plant in plants]
-    members = [obj for plant in plants for obj in plant.members]
+    members = [obj for plant in plants for obj in (*plant.members, *plant.lingering)]
     hosts = {host: team for plant in plants for host, team in plant.hosts.items()}
     hidden = [obj for obj in members if records.get(obj, Field.STAND_IN)]
     release(changes, members, hosts)
@@ -91,10 +91,10 @@ def stop_playing(changes: Changes, objects: list[Any]) -> None:
 
 def release(changes: Changes, objects: list[Any], hosts: Hosts) -> None:
     """Give objects back as they were. A stand-in with no originals is all that is left of them."""
-    stand_ins = [obj for obj in objects if hosts.get(obj)]
+    stand_ins = [o for o in objects if hosts.get(o) or (is_stand_in(o) and not records.in_scene(o))]
     stop_playing(changes, objects)
     hiding.show_again(changes, objects)
-    _rehouse(changes, {host: hosts[host] for host in stand_ins})
+    _rehouse(changes, {host: hosts.get(host, []) for host in stand_ins})
     for obj in objects:
         # A copy of a view goes on showing the objects that it reads.
         kept = (Field.FORMAT, Field.ROLE, Field.FRAME, Field.MEMBERS)
@@ -131,9 +131,10 @@ def stow(changes: Changes, plant: Plant) -> None:
     the scene, and show it.
     """
     hosts = plant.hosts
+    _rehouse(changes, {host: team for host, team in hosts.items() if team})
     named = {block for obj in hosts for block in records.pointers(obj)}
     hidden = [obj for obj in named if isinstance(obj, Object) and records.role(obj) in _HELPERS]
-    hidden += [obj for host, team in hosts.items() if not views.members_of(host) for obj in team]
+    hidden += [obj for team in hosts.values() for obj in team]
     hidden += [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
     before = records.get(plant.lead, Field.STOWED)
     if set(hidden) != set(before.objects if before else ()):
@@ -151,15 +152,11 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
 
     Records decide, since Blender 5 miscounts the users of an object that was a modifier's input.
     """
-    collections = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
-    placed = {obj for each in collections if not records.role(each) for obj in each.objects}
     recorded = [obj for obj in bpy.data.objects if RECORD in obj and not changes.is_doomed(obj)]
-    alive = [obj for obj in recorded if obj in placed or obj.use_fake_user or obj.library]
-    alive = [obj for obj in alive if records.role(obj) not in _HELPERS]
+    alive = [obj for obj in recorded if records.role(obj) not in _HELPERS]
     used = {block for obj in alive for block in records.pointers(obj)}
+    used |= {each for block in used if isinstance(block, Collection) for each in block.children}
     spare = {*filter(None, skeletons), *(o for o in recorded if records.role(o) in _HELPERS)} - used
-    # A stand-in that the artist has deleted lingers for as long as its originals name it.
-    spare |= {obj for obj in recorded if is_stand_in(obj) and obj not in placed and obj not in used}
     delete(changes, [obj for obj in spare if not obj.library])
     changes.delete(
         each

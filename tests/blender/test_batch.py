@@ -1,6 +1,7 @@
 """The command line, run in this Blender. tests/system starts it as a program."""
 
 import json
+import re
 import shutil
 
 import bpy
@@ -62,6 +63,76 @@ def test_an_obj_with_crlf_and_no_mtl(write, tmp_path):
     source.with_suffix(".mtl").unlink()
     assert run(source, "-o", tmp_path / "out.blend", "--frames", FIRST, LAST) == 0
     assert_grows(finished)
+
+
+def with_commas(data):
+    return re.sub(rb"(?<=[ \n-]\d)\.(?=\d\d)", b",", data)
+
+
+def from_first_vertex(data):
+    return data[data.index(b"\nv ") + 1 :]
+
+
+def with_meshopt(data):
+    model = json.loads(data)
+    model["extensionsRequired"] = model["extensionsUsed"] = ["EXT_meshopt_compression"]
+    model["buffers"] = [{"byteLength": 4}]
+    return json.dumps(model).encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "spoil", "cause"),
+    [
+        ("in.obj", with_commas, "decimal commas"),
+        ("in.obj", lambda data: b"\xef\xbb\xbf" + from_first_vertex(data), "byte order mark"),
+        ("in.obj", lambda data: data.replace(b"\n", b"\r"), "CR alone"),
+        ("in.obj", lambda data: data.decode().encode("utf-16"), "UTF-16"),
+        ("in.gltf", with_meshopt, "meshopt compression"),
+    ],
+)
+def test_a_file_that_blender_misreads_gets_its_cause(write, tmp_path, capsys, name, spoil, cause):
+    source = write(name)
+    source.write_bytes(spoil(source.read_bytes()))
+    assert run(source, "-o", tmp_path / "out.blend") == 1
+    assert cause in complaints(capsys)[0]
+
+
+def test_a_byte_order_mark_before_a_comment_does_no_harm(write, tmp_path):
+    source = write("in.obj")
+    finished = triangles(LAST)
+    source.write_bytes(b"\xef\xbb\xbf" + source.read_bytes())
+    assert run(source, "-o", tmp_path / "out.blend", "--frames", FIRST, LAST) == 0
+    assert_grows(finished)
+
+
+def test_a_missing_texture_is_named(write, tmp_path, capsys):
+    source = write("in.obj")
+    with source.with_suffix(".mtl").open("a") as file:
+        file.write("map_Kd lost bark.png\n")
+    assert run(source, "-o", tmp_path / "out.blend") == 0
+    assert 'growth: warning: The texture "lost bark.png" is missing' in capsys.readouterr().out
+
+
+def test_an_output_that_appears_meanwhile_is_kept(write, tmp_path, capsys):
+    source, target = write("in.stl"), tmp_path / "out.blend"
+    bpy.app.handlers.save_post.append(
+        bpy.app.handlers.persistent(lambda *_: target.write_text("theirs"))
+    )
+    try:
+        assert run(source, "-o", target) == 1
+    finally:
+        bpy.app.handlers.save_post.pop()
+    assert "exists already" in complaints(capsys)[0]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.stl", "out.blend"]
+    assert target.read_text() == "theirs"
+
+
+def test_another_name_of_the_input_is_never_replaced(write, tmp_path, capsys):
+    """A hard link is to the code what another case is on a disk that ignores case."""
+    source = write("tree.glb")
+    (other := tmp_path / "TREE.glb").hardlink_to(source)
+    assert run(source, "-o", other, "--overwrite") == 2
+    assert "is an input" in complaints(capsys)[0]
 
 
 @pytest.mark.parametrize("share", [0, 0.3])

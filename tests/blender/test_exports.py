@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import objects
+import scenes
 from glb import read_glb
 from growth_addon import api
 from growth_addon.scene.blender import attributes
@@ -130,3 +131,45 @@ def test_a_baked_plant_exports_its_growth(tree, tmp_path):
     middle = triangles(MIDDLE)
     assert api.export(tmp_path / "out.glb").baked.keys == baked.keys
     assert same_shape(triangles(MIDDLE), middle)
+
+
+def long_scene(pole, scene):
+    scene.frame_end = 10_000
+    return {"frame_start": 5000, "frame_end": 5048}, range(4990, 5060)
+
+
+def stretched_time(pole, scene):
+    scene.render.frame_map_old, scene.render.frame_map_new = 24, 60
+    return {"frame_end": 25}, range(FIRST, 70)
+
+
+def rigged(pole, scene):
+    scenes.armature(pole)
+    return {}, range(FIRST, LAST + 1)
+
+
+def rigged_with_keys(pole, scene):
+    scenes.shape_keys(pole)
+    return rigged(pole, scene)
+
+
+@pytest.mark.parametrize("setting", [long_scene, stretched_time, rigged, rigged_with_keys])
+def test_a_bakes_error_is_that_of_the_evaluated_result(pole, scene, setting):
+    settings, frames = setting(pole, scene)
+    plant = api.grow(pole, **settings)
+    live = np.array([points_of(pole, frame) for frame in frames])
+    baked = api.bake_shape_keys(pole)
+    keyed = np.array([points_of(plant.players[0], frame) for frame in frames])
+    assert error_between(live, keyed) == pytest.approx(baked.error, abs=1e-4)
+    assert 0 < baked.error <= 0.005
+    api.remove_shape_keys(pole)
+    assert np.allclose(points_of(pole, frames[20]), live[20], atol=1e-5)
+
+
+def test_a_morph_export_keeps_stretched_time(pole, scene, tmp_path):
+    api.grow(pole, **stretched_time(pole, scene)[0])
+    wanted = triangles(MIDDLE)
+    api.export(tmp_path / "out.glb", pole)
+    objects.empty_scene()
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out.glb"))
+    assert same_shape(triangles(MIDDLE - 2), wanted, 0.01)

@@ -2,11 +2,12 @@
 
 import bpy
 import numpy as np
+import pytest
 
 import objects
 from growth_addon import api
 from growth_addon.batch.preview import render_frame
-from looking import LAST, MIDDLE
+from looking import LAST, MIDDLE, snapshot
 
 
 def glowing(obj, kind, output):
@@ -52,3 +53,49 @@ def test_motion_blur_smears_the_tip(pole, scene):
     sharp = partly_covered()
     scene.render.use_motion_blur = True
     assert partly_covered() > sharp + 30
+
+
+@pytest.mark.parametrize("plant", ["pole", "mirrored"])
+@pytest.mark.parametrize("space", ["Object", "Generated"])
+def test_a_texture_does_not_swim(pole, scene, plant, space):
+    """Each place shows its finished height, so the tip is as bright as the finished top."""
+    material = glowing(pole, "ShaderNodeTexCoord", space).id_data
+    if plant == "mirrored":
+        pole.modifiers.new("array", "ARRAY").relative_offset_displace = (0, 2, 0)
+    objects.front_camera(96, 5)
+    pole.data.transform(np.diag((1, 1, 0.25, 1)))
+    pole.scale.z = 4
+    still, links = render_frame(scene, LAST), len(material.links)
+    api.grow(pole, style="EXTEND", girth=0.9)
+    half = render_frame(scene, MIDDLE)
+    # A thin stem shows the whole range of the finished one's width.
+    assert np.ptp(half[20, :, 0]) > 0.8 * np.ptp(still[20, :, 0])
+    assert np.allclose(render_frame(scene, LAST), still, atol=0.01)
+    assert len(material.links) == links
+
+
+def test_an_edit_of_a_copied_material_is_noticed_and_remove_takes_the_copy(pole):
+    tree = glowing(pole, "ShaderNodeTexCoord", "Object").id_data
+    before = snapshot()
+    api.grow()
+    assert len(bpy.data.materials) == 2
+    tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.1
+    assert api.status() is api.Status.MATERIAL_CHANGED
+    api.animate()
+    assert (api.status(), len(bpy.data.materials)) == (api.Status.GROWING, 2)
+    api.remove()
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "node", [("ShaderNodeTexCoord", "Generated"), ("ShaderNodeObjectInfo", "Random")]
+)
+def test_many_objects_keep_what_their_materials_read_of_them(throng, scene, node):
+    glowing(throng[0], *node)
+    for obj in throng[1:]:
+        obj.data.materials.append(throng[0].active_material)
+    objects.front_camera(96, 5)
+    still = render_frame(scene, LAST)
+    api.grow(throng)
+    assert np.allclose(render_frame(scene, LAST), still, atol=0.01)
+    assert render_frame(scene, 1).max() == 0

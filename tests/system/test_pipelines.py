@@ -1,6 +1,11 @@
 """Batch as a program, on a farm, and in tight places."""
 
 import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +76,24 @@ def test_a_folder_that_takes_no_file(run, batch, tree_file, tmp_path, mount, out
     (line,) = [line for line in printed.splitlines() if line.startswith("growth: error:")]
     assert f'{output}" could not be written' in line
     assert "left: []" in printed
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_a_folder_and_leaves_no_debris(batch, tree_file, tmp_path, number):
+    (tmp_path / "in").mkdir()
+    for index in range(20):
+        shutil.copy(tree_file, tmp_path / f"in/{index}.glb")
+    command = [*batch, tmp_path / "in", "-o", (out := tmp_path / "out"), "--format", "glb"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while not (len(list(out.glob("*"))) > 1 and list(out.glob(".growth*"))):
+            assert process.poll() is None
+            time.sleep(0.01)
+        # A private Blender runs inside a sandbox process.
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        os.kill(int(children[0]) if children else process.pid, number)
+    assert process.returncode == 128 + number
+    assert 1 <= len(names := os.listdir(out)) <= 3
+    assert not [name for name in names if name.startswith(".")]
 
 
 def test_previews_show_the_growth(run, batch, tree_file, tmp_path):

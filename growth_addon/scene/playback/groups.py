@@ -14,7 +14,12 @@ from ..store import records, schema
 from ..store.schema import Field, Group
 from .nodes import growth, rider, view
 
-_BUILDERS = {Group.GROWTH: growth.build, Group.RIDER: rider.build, Group.VIEW: view.build}
+_BUILDERS = {
+    Group.GROWTH: growth.build,
+    Group.RIDER: rider.build,
+    Group.VIEW: view.build_view,
+    Group.ORIGINALS: view.build_originals,
+}
 
 
 def _signature() -> str:

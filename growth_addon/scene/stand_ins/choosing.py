@@ -73,9 +73,7 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     team_views = {o: v for v, team in former.items() if views.members_of(v) for o in team}
     for team in teams:
         view = next((team_views[o] for o in team if team_views.get(o) not in (None, *hosts)), None)
-        view = view or views.of_team(changes, team, collections().get(team[0], here))
-        views.set_team(changes, view, team)
-        hosts[view] = team
+        hosts[views.of_team(changes, team, collections().get(team[0], here), view)] = team
     taken = {obj for originals in hosts.values() for obj in originals}
     return {obj: [] for obj in sources if obj not in taken} | hosts
 
@@ -108,7 +106,7 @@ def _sorted_out(
     worthwhile = [
         team
         for team in teams.values()
-        if len(team) >= SMALLEST_TEAM or team[0].type == "EMPTY" or viewed.intersection(team)
+        if len(team) >= SMALLEST_TEAM / 2 or team[0].type == "EMPTY" or viewed.intersection(team)
     ]
     return alone, worthwhile
 

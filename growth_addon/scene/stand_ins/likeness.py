@@ -30,7 +30,8 @@ def team_key(obj: Any) -> tuple[Any, ...]:
     mesh = obj.data if obj.type == "MESH" else None
     uv_set = mesh and next((uv.name for uv in mesh.uv_layers if uv.active_render), "")
     colours = mesh and mesh.color_attributes.default_color_name
-    return *(getattr(obj, name) for name in _RAYS), uv_set, colours
+    mirrored = mesh and obj.matrix_world.is_negative
+    return *(getattr(obj, name) for name in _RAYS), uv_set, colours, mirrored
 
 
 def can_join(obj: Any, reads_its_object: Callable[[Any], bool]) -> bool:

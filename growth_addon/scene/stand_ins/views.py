@@ -1,4 +1,9 @@
-"""Stand-ins that show their hidden originals live, and so hold none of the artist's data."""
+"""Stand-ins that show their hidden originals live, and so hold none of the artist's data.
+
+A view reads a helper object, its frame, which in turn reads the originals. The frame is the view's
+sibling, so Blender makes up for an applied transform of their parent in both alike. But the artist
+never moves the frame, and a copy of the view goes on reading it.
+"""
 
 from __future__ import annotations
 
@@ -16,17 +21,20 @@ from ..store import records
 from ..store.schema import POSITION, Field, Group, Input, Role
 from . import likeness
 
+_BATCH = 256  # nodes take time by the square of the objects in one collection
+
 
 def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any, ...]) -> Any:
     """A view of `source`, which is `original` itself or an object of a collection that it shows."""
     view = _new(changes, source, original, collections)
     records.update(changes, view, {Field.ORIGINAL: original})
-    controls.set_input(changes, _modifier(view), Input.SOURCE, source)
-    frame = records.get(view, Field.FRAME)
+    _set_frame(changes, view, _new_frame(changes, view.name, source), {Input.SOURCE: source})
     if source != original:
-        frame.parent = source
-        view.matrix_basis = _place_in_instance(original, source)
-    view.hide_render = records.get(original, Field.HIDDEN_BEFORE, [0, original.hide_render])[1] > 0
+        offset = Matrix.Translation(-original.instance_collection.instance_offset)
+        view.matrix_basis = offset @ source.matrix_world
+    view.hide_render = bool(
+        records.get(original, Field.HIDDEN_BEFORE, [0, original.hide_render])[1]
+    )
     for slot in source.material_slots:
         view.data.materials.append(slot.material)
         view.material_slots[-1].link = slot.link
@@ -34,24 +42,32 @@ def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any,
     return view
 
 
-def _place_in_instance(empty: Any, source: Any) -> Matrix:
-    return Matrix.Translation(-empty.instance_collection.instance_offset) @ source.matrix_world
+def of_team(changes: Changes, team: list[Any], collections: tuple[Any, ...], view: Any) -> Any:
+    """A view of many objects: `view`, if there is one already."""
+    if view and set(team) == set(members_of(view)):
+        return view
+    if view:
+        frame = changes.created(records.get(view, Field.FRAME).copy())
+    else:
+        view = _new(changes, team[0], parent := _common_parent(team), collections)
+        frame = _new_frame(changes, view.name, parent)
+    members = collection_of(changes, f"{view.name} Originals", [])
+    for first in range(0, len(team), _BATCH):
+        # Nodes take the batches in the order of their names.
+        members.children.link(collection_of(changes, f"{first:06} Growth", team[first:][:_BATCH]))
+    records.update(changes, view, {Field.MEMBERS: members})
+    parent = parenting.leader_of(frame)
+    turned = team[0].type == "MESH" and team[0].matrix_world.is_negative != _is_negative(parent)
+    _set_frame(changes, view, frame, {Input.MEMBERS: members, Input.MIRRORED: turned})
+    return view
 
 
-def of_team(changes: Changes, team: list[Any], collections: tuple[Any, ...]) -> Any:
-    return _new(changes, team[0], _common_parent(team), collections)
-
-
-def set_team(changes: Changes, view: Any, team: list[Any]) -> None:
-    """A copy of the view shares its collection, so a new team gets a new one."""
-    if set(team) != set(members_of(view)):
-        members = collection_of(changes, f"{view.name} Originals", team)
-        records.update(changes, view, {Field.MEMBERS: members})
-        controls.set_input(changes, _modifier(view), Input.MEMBERS, members)
+def _is_negative(obj: Any) -> bool:
+    return bool(obj) and obj.matrix_world.is_negative
 
 
 def collection_of(changes: Changes, name: str, objects: list[Any]) -> Any:
-    """A collection in no scene, through which nodes read objects."""
+    """A hidden collection in no scene."""
     collection = changes.created(bpy.data.collections.new(name))
     records.stamp(collection, Role.MEMBERS)
     collection.hide_viewport = collection.hide_render = True  # appending links it to the scene
@@ -62,19 +78,15 @@ def collection_of(changes: Changes, name: str, objects: list[Any]) -> Any:
 
 def members_of(view: Any) -> list[Any]:
     members = records.get(view, Field.MEMBERS)
-    return list(members.objects) if members else []
+    return [obj for batch in members.children for obj in batch.objects] if members else []
 
 
 def shown_by(host: Any) -> list[Any]:
     """The objects whose geometry a host shows: itself, or those that it is a view of."""
-    if not (modifier := _modifier(host)):
+    if not (frame := records.get(host, Field.FRAME)):
         return [host]
-    source = versions.get_input(modifier, Input.SOURCE)
+    source = versions.get_input(frame.modifiers[0], Input.SOURCE)
     return [source] if source else members_of(host)
-
-
-def _modifier(view: Any) -> Any:
-    return stack.modifier_of(view, Group.VIEW)
 
 
 def _common_parent(team: list[Any]) -> Any:
@@ -89,16 +101,27 @@ def _common_parent(team: list[Any]) -> Any:
 
 def _new(changes: Changes, like: Any, parent: Any, collections: tuple[Any, ...]) -> Any:
     name = f"{like.name} Growth"
-    axes = point_mesh(changes, name, {POSITION: np.eye(4, 3, -1)})
-    view = changes.new_object(name, axes, collections)
-    # As a sibling, the frame is made up for just as the view is when the parent's transform is
-    # applied; but the artist never moves it, and a copy of the view still reads this one.
-    frame = records.helper_object(changes, Role.FRAME, None, f"{name} Frame")
+    view = changes.new_object(
+        name, point_mesh(changes, name, {POSITION: np.eye(4, 3, -1)}), collections
+    )
+    records.stamp(view, Role.VIEW)
     parenting.attach(view, parent)
-    parenting.attach(frame, parent)
-    records.stamp(view, Role.VIEW, {Field.FRAME: frame})
     likeness.copy_looks(like, view)
-    modifier = view.modifiers.new(Group.VIEW, "NODES")
-    modifier.node_group = groups.ensure(changes, Group.VIEW)
-    controls.set_input(changes, modifier, Input.FRAME, frame)
+    view.modifiers.new(Group.VIEW, "NODES").node_group = groups.ensure(changes, Group.VIEW)
     return view
+
+
+def _new_frame(changes: Changes, name: str, parent: Any) -> Any:
+    mesh = changes.created(bpy.data.meshes.new(f"{name} Frame"))
+    frame = records.helper_object(changes, Role.FRAME, mesh)
+    parenting.attach(frame, parent)
+    modifier = frame.modifiers.new(Group.ORIGINALS, "NODES")
+    modifier.node_group = groups.ensure(changes, Group.ORIGINALS)
+    return frame
+
+
+def _set_frame(changes: Changes, view: Any, frame: Any, inputs: dict[Input, Any]) -> None:
+    for name, value in inputs.items():
+        versions.set_input(frame.modifiers[0], name, value)
+    records.update(changes, view, {Field.FRAME: frame})
+    controls.set_input(changes, stack.modifier_of(view, Group.VIEW), Input.FRAME, frame)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 from bpy.types import Object
 
 from ..blender import current, parenting
@@ -52,6 +53,15 @@ class Plant:
         present = current.objects_in_scenes()
         others = [obj for obj in present if records.get(obj, Field.LEAD) == self.lead]
         return [self.lead, *(obj for obj in others if lead_of(obj) == self.lead)]
+
+    @property
+    def lingering(self) -> list[Any]:
+        """Members that were deleted or joined into others, and are in the file until it is saved."""
+        absent = set(bpy.data.objects) - set(current.objects_in_scenes())
+        own = (obj for obj in absent if records.get(obj, Field.LEAD) == self.lead)
+        return [
+            obj for obj in own if all(map(records.role, obj.users_collection)) and not obj.library
+        ]
 
     @property
     def hosts(self) -> Hosts:

@@ -107,7 +107,7 @@ class Role(StrEnum):
     BINDING = "BINDING"
     ACTION = "ACTION"
     VIEW = "VIEW"  # shows its originals live
-    FRAME = "FRAME"  # where a view would be, had the artist never moved it
+    FRAME = "FRAME"  # reads a view's originals
     MEMBERS = "MEMBERS"  # a collection of objects that nodes read
     SNAPSHOT = "STAND_IN"  # an evaluated copy of its originals
     TWIN = "TWIN"  # the copy whose motion a snapshot of format 1 follows
@@ -180,6 +180,7 @@ class Group(StrEnum):
     GROWTH = "Growth"
     RIDER = "Growth Rider"
     VIEW = "Growth View"
+    ORIGINALS = "Growth Originals"
     MATERIALS = "Growth Materials"
     FOLLOW = "Growth Follow"  # only in files of format 1
 
@@ -205,6 +206,7 @@ class Input(StrEnum):
     SOURCE = "Source"
     MEMBERS = "Members"
     FRAME = "Frame"
+    MIRRORED = "Mirrored"
 
 
 class Output(IntEnum):

@@ -10,7 +10,7 @@ from .pose import pin_frame
 _MIRRORED = Attribute("growth_mirrored", "BOOLEAN")
 
 
-def _realize(tree: Tree, geometry: Value, levels: int, selection: Value | None = None) -> Value:
+def realize(tree: Tree, geometry: Value, levels: int, selection: Value | None = None) -> Value:
     inputs = {0: geometry, "Realize All": not levels, "Depth": levels}
     inputs |= {"Selection": selection} if selection else {}
     return tree.node("GeometryNodeRealizeInstances", inputs)[0]
@@ -20,7 +20,7 @@ def realized(tree: Tree, geometry: Value, levels: int = 0, selection: Value | No
     """Make some levels of instances real, or all, with mirrored ones still facing outward."""
     scale = tree.components(tree.node("GeometryNodeInputInstanceScale")[0])
     geometry = tree.store(geometry, _MIRRORED, scale[0] * scale[1] * scale[2] < 0, "INSTANCE")
-    geometry = _realize(tree, geometry, levels, selection)
+    geometry = realize(tree, geometry, levels, selection)
     mesh = tree.node(
         "GeometryNodeFlipFaces", {0: tree.part(geometry, "Mesh"), 1: tree.attribute(_MIRRORED)}
     )[0]
@@ -33,9 +33,9 @@ def others_than_mesh(tree: Tree, geometry: Value) -> Value:
     return tree.joined(*(part for part in parts if part.socket.name != "Mesh"))
 
 
-def members_of(tree: Tree, collection: Value) -> Value:
+def _members_of(tree: Tree, collection: Value) -> Value:
     """An instance of each object, hidden or not, in an order that renaming does not change."""
-    return _realize(tree, tree.node("GeometryNodeCollectionInfo", {0: collection})[0], 1)
+    return realize(tree, tree.node("GeometryNodeCollectionInfo", {0: collection})[0], 1)
 
 
 @subgroup
@@ -44,7 +44,7 @@ def copied_instances(tree: Tree, mesh: Value, binding: Value, sources: Value) ->
 
     Blender shows a modifier's instances in their place, so nothing has to be switched off.
     """
-    column, prototypes = tree.attribute, members_of(tree, sources)
+    column, prototypes = tree.attribute, _members_of(tree, sources)
     # Blender hides the children of a vertex instancer wherever else they are instanced. Storing
     # anything on their points makes them plain geometry.
     plain = tree.store(prototypes, schema.STALE, False)

@@ -97,7 +97,9 @@ def migrate(changes: Changes, plant: Plant) -> None:
         obj for obj, originals in hosts.items() if originals and _is_outdated(obj, originals)
     }
     keys = [obj.data.shape_keys for obj in hosts if stack.baked_keys(obj)]
-    for block in filter(None, [*plant.members, *keys, records.get(lead, Field.SKELETON)]):
+    for block in filter(
+        None, [*plant.members, *plant.lingering, *keys, records.get(lead, Field.SKELETON)]
+    ):
         if not block.library and records.format_of(block) == 1:
             fields = records.fields_of(block) | dict.fromkeys(_DROPPED) | {Field.FORMAT: 2}
             records.replace(changes, block, fields)

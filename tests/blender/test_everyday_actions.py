@@ -1,0 +1,163 @@
+"""Random runs of what artists do to a grown plant."""
+
+import bpy
+import numpy as np
+import pytest
+
+import objects
+import shapes
+from growth_addon import api
+from growth_addon.scene.blender import attributes, versions
+from growth_addon.scene.playback import stack
+from growth_addon.scene.store import schema
+from growth_addon.scene.store.plants import plants_of
+from looking import FIRST, LAST, same_shape, select, triangles
+from truth import area
+
+STEPS = 9
+
+
+def users_objects():
+    return sorted(
+        (obj for obj in bpy.context.scene.objects if "mine" in obj), key=lambda obj: obj["mine"]
+    )
+
+
+def made_by_the_user():
+    """All that the actions below can make, by each object's own number."""
+    found = {}
+    for obj in users_objects():
+        modifier, mesh = stack.modifier_of(obj), obj.data
+        growth = modifier.path_from_id() if modifier else "nothing"
+        curves = versions.curves_of(obj.animation_data) or ()
+        curves = [
+            *curves,
+            *(
+                c
+                for c in versions.all_curves(obj)
+                if len(c.keyframe_points) and c not in list(curves)
+            ),
+        ]
+        keys = {c.data_path: [tuple(key.co) for key in c.keyframe_points] for c in curves}
+        found[obj["mine"]] = {
+            "progress": [value for path, value in keys.items() if path.startswith(growth)],
+            "keys": {path: value for path, value in keys.items() if not path.startswith(growth)},
+            "points": attributes.positions(mesh).tobytes(),
+            "paint": [attributes.read(mesh, c.name).tobytes() for c in mesh.color_attributes],
+            "groups": obj.vertex_groups.keys(),
+            "modifiers": [m.type for m in obj.modifiers if not stack.role_of(m)],
+            "place": np.round(obj.matrix_basis, 4).tolist(),
+        }
+    return found
+
+
+def ungrown():
+    own = [m for obj in bpy.data.objects for m in obj.modifiers if stack.role_of(m)]
+    for modifier in own:
+        modifier.show_viewport = False
+    finished = triangles(LAST)
+    for modifier in own:
+        modifier.show_viewport = True
+    return finished
+
+
+class Artist:
+    def __init__(self, seed, folder):
+        self.random, self.folder, self.count = np.random.default_rng(seed), folder, 0
+
+    def own(self, obj):
+        self.count += 1
+        obj["mine"] = self.count
+        return obj
+
+    def pick(self):
+        select(obj := users_objects()[self.random.integers(len(users_objects()))])
+        return obj
+
+    def plant(self):
+        select(*plants_of([self.pick()])[0].players)
+
+    def paint(self):
+        obj = self.pick()
+        colours = self.random.random((len(obj.data.vertices), 4))
+        attributes.write(obj.data, f"paint {self.count}", colours, "FLOAT_COLOR")
+        obj.vertex_groups.new().add([0, 1], 0.5, "REPLACE")
+
+    def key(self):
+        self.pick().keyframe_insert("location", frame=int(self.random.integers(60)))
+
+    def key_progress(self):
+        self.plant()
+        lead = bpy.context.object
+        if api.status() is api.Status.GROWING:
+            api.configure(progress=0.8)
+            path = versions.input_path(stack.modifier_of(lead), "Progress")
+            lead.keyframe_insert(path, frame=int(self.random.integers(20, 50)))
+            api.animate()
+
+    def duplicate(self):
+        self.plant()
+        bpy.ops.object.duplicate()
+        for obj in bpy.context.view_layer.objects.selected:
+            self.own(obj).delta_location.x += 7
+
+    def apply_transform(self):
+        self.pick().scale *= 1.2
+        bpy.ops.object.transform_apply(location=False)
+
+    def add_modifier(self):
+        self.pick().modifiers.new("mine", self.random.choice(["SOLIDIFY", "MIRROR", "SMOOTH"]))
+
+    def join(self):
+        self.plant()
+        if len(bpy.context.view_layer.objects.selected) > 1:
+            bpy.ops.object.join()
+
+    def rename(self):
+        self.pick().name = f'"{self.random.integers(1000)}" ]'
+
+    def save_and_reload(self):
+        bpy.ops.wm.save_as_mainfile(filepath=str(self.folder / "work.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(self.folder / "work.blend"))
+
+    def bind(self):
+        select(*users_objects())
+        bpy.ops.growth.bind()
+
+    def grow(self):
+        self.plant()
+        bpy.ops.growth.grow()
+
+    def undo(self):
+        bpy.ops.ed.undo_push(message="before")
+        self.grow()
+        bpy.ops.ed.undo_push(message="grown")
+        bpy.ops.ed.undo()
+
+
+EDITS = ["paint", "key", "key_progress", "duplicate", "apply_transform", "add_modifier", "join"]
+HARMLESS = ["rename", "save_and_reload", "bind", "grow", "undo"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_run_of_actions_loses_work_or_hides_a_wrong_picture(tmp_path, seed):
+    artist, limbs = Artist(seed, tmp_path), shapes.tree_limbs(seed, levels=1, rings=5)
+    parts = [shapes.tubes(limbs, 5), *(shapes.leaves(limbs[1:], 2, 0.4, n) for n in range(3))]
+    api.grow([artist.own(objects.add(part)) for part in parts], detail=0.3)
+    for name in artist.random.choice(EDITS + HARMLESS, STEPS):
+        before = made_by_the_user()
+        getattr(artist, name)()
+        assert name in EDITS or made_by_the_user() == before, name
+        if all(api.status(obj) is api.Status.GROWING for obj in users_objects()):
+            finished = ungrown()
+            assert same_shape(triangles(LAST), finished), name
+            assert area(triangles(FIRST)) < 1e-6 * area(finished), name
+        else:
+            assert name != "bind"
+    finished, before = ungrown(), made_by_the_user()
+    api.remove(users_objects())
+    assert made_by_the_user() == {key: made | {"progress": []} for key, made in before.items()}
+    assert same_shape(triangles(FIRST), finished)
+    assert set(bpy.context.scene.objects) == set(users_objects())
+    assert not [obj for obj in users_objects() if schema.RECORD in obj]
+    assert not bpy.data.node_groups
