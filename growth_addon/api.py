@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,16 +20,19 @@ from .export import sampling, shape_keys, staging, writing
 from .export.engines import ENGINES
 from .export.sampling import Baked
 from .export.writing import Exported
-from .scene import animating, removal, selection
+from .scene import animating, marking, removal, selection
 from .scene.blender import current
 from .scene.blender.changes import Changes, leave_edit_mode, temporarily, transaction
 from .scene.growing import Job
-from .scene.store import migrations
+from .scene.marking import Place, Where
+from .scene.store import marks, migrations, records
 from .scene.store import status as statuses
+from .scene.store.marks import Mark
 from .scene.store.plants import Plant, lead_of, plants_of
+from .scene.store.schema import Field
 from .scene.store.status import Status
 from .scene.store.stored_settings import settings_of
-from .settings import SETTINGS, Stage, Values, checked
+from .settings import BRANCH_TIMING, SETTINGS, Stage, Values, checked
 from .work import OnProgress, Work, finish, part
 
 __all__ = [
@@ -124,6 +128,100 @@ def status(objects: Objects = None) -> Status | None:
         if obj.mode == "EDIT":
             obj.update_from_editmode()
     return statuses.status_of(Plant(lead)) if lead else None
+
+
+def mark_kind(
+    objects: Objects,
+    kind: str,
+    place: Place | None = None,
+    *,
+    like: bool = False,
+    material: str = "",
+    group: str = "",
+) -> Mark:
+    """Say what a part is, and bind again. It is the one at `place` on the finished plant, or that
+    with a material or vertex group, or else the selected vertices. `like` marks all such parts."""
+    where = Where(place, material, group)
+    return finish(
+        marking_part(
+            objects, lambda changes, plant: marking.kind_mark(changes, plant, kind, where, like)
+        )
+    )
+
+
+def mark_root(
+    objects: Objects, place: Place | None = None, *, material: str = "", group: str = ""
+) -> Mark:
+    """Have growth start at a place, which replaces the roots of all that is joined to it."""
+    return mark_kind(objects, marks.ROOT, place, material=material, group=group)
+
+
+def mark_parent(objects: Objects, place: Place | None, host: Place) -> Mark:
+    """Have the piece at `place`, or the selected one, grow from the piece at `host`."""
+    return finish(
+        marking_part(
+            objects, lambda changes, plant: marking.parent_mark(changes, plant, place, host)
+        )
+    )
+
+
+def marking_part(objects: Objects, make: Callable[[Changes, Plant], Mark]) -> Work[Mark]:
+    plant = selection.the_plant(_listed(objects))
+    with _editing(plant) as changes:
+        animating.check_current(changes, plant)
+        mark = make(changes, plant)
+        yield from _set_marks(changes, plant, [*get_marks(plant.lead), mark], rebind=True)
+    return mark
+
+
+def time_branch(
+    objects: Objects, branch: Place | Mark | None = None, *, delay: float = 0.0, speed: float = 1.0
+) -> Mark:
+    """Give a branch, and all that it carries, a delay and a speed of its own. `branch` is a place
+    on it, or the mark that an earlier call gave; with neither it is the selected one."""
+    plant = selection.the_plant(_listed(objects))
+    timing = {
+        name: BRANCH_TIMING[name].checked(v) for name, v in (("delay", delay), ("speed", speed))
+    }
+    with _editing(plant) as changes:
+        if not isinstance(branch, Mark):
+            animating.check_current(changes, plant)
+            branch = marking.timing_mark(changes, plant, branch)
+        mark, before = replace(branch, **timing), get_marks(plant.lead)
+        every = {each.number: each for each in (*before, mark)}
+        finish(_set_marks(changes, plant, list(every.values()), rebind=False))
+    return mark
+
+
+def get_marks(objects: Objects = None) -> list[Mark]:
+    return marks.of_lead(selection.the_plant(_listed(objects)).lead)
+
+
+def clear_mark(objects: Objects, mark: Mark | int) -> None:
+    """Take one mark away, by itself or by its number."""
+    finish(clearing_mark(objects, mark))
+
+
+def clearing_mark(objects: Objects, mark: Mark | int) -> Work[None]:
+    plant, number = (
+        selection.the_plant(_listed(objects)),
+        mark.number if isinstance(mark, Mark) else mark,
+    )
+    left = {each.number: each for each in get_marks(plant.lead)}
+    if not (gone := left.pop(number, None)):
+        raise GrowthError(f'"{plant.lead.name}" has no mark {number}. Take one from get_marks.')
+    with _editing(plant) as changes:
+        yield from _set_marks(changes, plant, list(left.values()), rebind=gone.what != marks.TIMING)
+        marks.remove_unused_layers(changes, plant.members)
+
+
+def _set_marks(changes: Changes, plant: Plant, every: list[Mark], rebind: bool) -> Work[None]:
+    records.update(changes, plant.lead, {Field.MARKS: marks.written(every)})
+    if rebind:
+        job = Job(changes, selection.sources_among(selection.by_plant([plant.lead])[0]), {})
+        yield from job.bind(rebuild=True, animate=False)
+    else:
+        animating.retime_branches(changes, plant)
 
 
 def remove(objects: Objects = None) -> None:

@@ -74,9 +74,29 @@ SETTINGS = {setting.name: setting for setting in (
             "How far the plant has grown. Key it downward to make it wither"),
     Setting("frame_start", _DIRECT, 1, "The frame of the first Progress key", -_FRAMES, _FRAMES),
     Setting("frame_end", _DIRECT, 250, "The frame of the last Progress key", -_FRAMES, _FRAMES),
-    Setting("style", _LIVE, "EXTEND",
-            "Extend pushes tips out from the root; Inflate fills the whole plant out from its "
-            "skeleton", choices=("EXTEND", "INFLATE")),
+    Setting("style", _LIVE, "AUTO",
+            "Develop grows from a seedling, as the living plant did. Extend pushes tips out along "
+            "the finished shape. Inflate fills it out from its skeleton. Auto picks Develop for "
+            "what stands as a plant, and else Extend",
+            choices=("AUTO", "DEVELOP", "EXTEND", "INFLATE")),
+    Setting("even_pace", _LIVE, True,
+            "Spread the visible change evenly over the frames", formerly=False),
+    Setting("youth", _LIVE, 0.8,
+            "How slender and upright the young plant is, in Develop"),
+    Setting("unfold", _LIVE, 1.0,
+            "How far a young leaf lies folded along its shoot, in Develop"),
+    Setting("bloom", _LIVE, 0.5,
+            "How long buds and caps stay closed, in Develop. At 0 they are open from the start"),
+    Setting("curl", _LIVE, 0.7, "How tightly young fronds and tendrils are coiled, in Develop", 0, 2),
+    Setting("sway", _LIVE, 0.3, "How widely growing tips circle, in Develop"),
+    Setting("wind_strength", _LIVE, 0.0, "How hard the wind blows. At 0 there is none", 0, 2),
+    Setting("wind_direction", _LIVE, 0.0,
+            "Degrees from the world's X axis toward which the wind blows", -360, 360, subtype="NONE"),
+    Setting("wind_gustiness", _LIVE, 0.5, "From a steady breeze (0) to lulls and gusts (1)"),
+    Setting("wind_flutter", _LIVE, 0.5, "How much leaves tremble in the wind"),
+    Setting("wind_loop", _LIVE, 0,
+            "Frames after which the wind repeats. At 0 it repeats every 20 seconds", 0, 100_000),
+    Setting("tint", _DIRECT, False, "Make young growth fresh green, on copies of the materials"),
     Setting("tip_length", _LIVE, 0.2,
             "How far behind the front a branch reaches full thickness, as a share of the longest "
             "path from root to tip", 0.01, 1),
@@ -100,14 +120,17 @@ SETTINGS = {setting.name: setting for setting in (
     Setting("leaf_duration", _LIVE, 0.25,
             "How long a leaf takes to unfold, as a share of the growing time", 0.01, 1),
     Setting("find_leaves", _SKELETON, True,
-            "Unfold small flat or round pieces as leaves, unless a leaf group or "
-            "material is given"),
-    Setting("leaf_group", _SKELETON, "", "A vertex group that marks the leaves"),
-    Setting("leaf_materials", _SKELETON, (), "Materials whose faces are leaves"),
+            "Tell leaves, petals, fruit and crowns from stems. When off, all that is not marked is "
+            "stem"),
+    Setting("leaf_group", _SKELETON, "", "A vertex group that marks further leaves"),
+    Setting("leaf_materials", _SKELETON, (), "Materials whose faces are leaves too"),
     Setting("roots", _SKELETON, "AUTO",
             "Where growth starts: found by itself, at the 3D cursor, at the selected vertices, or "
             "at a vertex group", choices=("AUTO", "CURSOR", "SELECTED", "GROUP")),
     Setting("root_group", _SKELETON, "", "The vertex group at which growth starts"),
+    Setting("grow_supports", _SKELETON, False,
+            "Grow the pots, floors and walls that were found, instead of leaving them still",
+            formerly=True),
     Setting("static_group", _SKELETON, "", "A vertex group that stays put, such as a pot"),
     Setting("static_materials", _SKELETON, (), "Materials whose faces stay put"),
     Setting("detail", _SKELETON, 1.0,
@@ -121,10 +144,17 @@ SETTINGS = {setting.name: setting for setting in (
             "the skeleton", 1, 90),
     Setting("show_gradient", _DIRECT, False,
             "In the viewport, colour the plant from root to tips and draw its skeleton and roots"),
+    Setting("show_parts", _DIRECT, False,
+            "In the viewport, colour the plant's parts by kind and draw its skeleton and roots"),
     Setting("tolerance", _BAKE, 0.005,
             "The largest error of baked shape keys, as a share of the "
             "plant's diagonal", 0.0001, 0.2),
     Setting("max_keys", _BAKE, 64, "The most shape keys that a bake may use", 2, 256),
+)}
+BRANCH_TIMING = {setting.name: setting for setting in (
+    Setting("delay", _DIRECT, 0.0,
+            "How long the branch waits to start, as a share of the growing time", 0, 4),
+    Setting("speed", _DIRECT, 1.0, "How fast it grows, against the others", 0.1, 10),
 )}
 # fmt: on
 DEFAULTS: Values = {name: setting.default for name, setting in SETTINGS.items()}

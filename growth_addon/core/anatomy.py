@@ -1,4 +1,4 @@
-"""A mesh sorted into what grows along a skeleton, what unfolds and what stays, and its skeleton."""
+"""Read a mesh as a plant: what stays put, what grows along a skeleton, and what that carries."""
 
 from __future__ import annotations
 
@@ -7,52 +7,93 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .geometry.arrays import Floats, Ints, Mask, gather, group_best, length, stacked
-from .geometry.proxy import Proxy, build_proxy
+from .geometry.arrays import Floats, Ints, Mask, among, distinct, filled, indices, through
+from .geometry.graph import components
+from .geometry.proxy import Proxy, connected_parts
 from .geometry.surface import Frame, Surface, welded
-from .parts.leaves import find_leaves
-from .parts.roots import Clues, find_starts
-from .skeletonize.contours import trace_contours
-from .skeletonize.fitting import fitted
-from .skeletonize.outline import Outline
-from .skeletonize.seeding import lowest_seeds
+from .parts import organs as organ_parts
+from .parts import sorting
+from .parts.carrying import Carrying, find_carrying
+from .parts.ground import Clues
+from .parts.kinds import Kind
+from .parts.organs import Organs
+from .parts.sorting import UNKNOWN, Pieces
+from .parts.supports import find_supports
+from .skeletonize.axes import stand_in_axes, trace_axes
 from .skeletonize.skeleton import Skeleton
 
-_UNNOTICED = 0.012  # share of the surface that may show outside the outline
 _CURVE_TOLERANCE = 0.04  # radii: how far the editable curve may stray from the traced axis
+_MOST_FOLDED_VERTICES = 1_000_000
+
+Distance = Callable[[Floats], Floats]  # from (n, 3) places to the nearest of something
 
 
 class NothingToGrow(ValueError):
     """No face with any extent is left to grow."""
 
 
+def _nowhere() -> Floats:
+    return np.empty((0, 3))
+
+
 @dataclass(frozen=True)
 class Hints:
-    """What the user and the scene say, in the mesh's own coordinates. Masks are per vertex."""
+    """What the artist and the scene say. Places are (n, 3) in the mesh's own coordinates."""
 
     detail: float = 1.0
-    static: Mask | None = None
-    leaves: Mask | None = None  # None finds them
-    roots: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    find_leaves: bool = True  # if not, all that is not marked is a stem
+    find_supports: bool = True
+    kinds: Ints | None = None  # (vertices,) as marked, or -1
+    instances: Ints | None = None  # (vertices,) the instance that each is of, or -1
+    roots: Floats = field(default_factory=_nowhere)  # the only ones, if there are any
+    marked_roots: Floats = field(default_factory=_nowhere)  # beside those that are found
+    starts: Floats = field(default_factory=_nowhere)  # where the curves that it is made of begin
+    links: Floats = field(default_factory=lambda: np.empty((0, 2, 3)))  # each a part and its host
     origins: Floats = field(default_factory=lambda: np.zeros((1, 3)))
-    support_distance: Callable[[Floats], Floats] | None = None
-    instances: Ints | None = None  # the instance that each vertex is of, or -1
+    # Given which vertices stay put, a measure to those and to the scene's other meshes, if any.
+    support_distance: Callable[[Mask], Distance | None] = lambda _: None
+
+
+@dataclass(frozen=True)
+class Wood:
+    """The stems and blades, which grow along the skeleton."""
+
+    surface: Surface
+    proxy: Proxy
+    cell_segments: Ints  # the segment of the axes that each cell belongs to
+    cell_kinds: Ints
+    area: float
 
 
 @dataclass(frozen=True)
 class Anatomy:
-    """All lengths are in `frame`. Index maps give -1 for a vertex that is not in the part."""
+    """Lengths are in `frame`. Arrays are for the mesh's own vertices, with -1 for "in none"."""
 
     frame: Frame
-    positions: Floats  # of the mesh's own vertices, in its own coordinates
+    mesh: Surface  # in its own coordinates
     static: Mask
-    wood: Surface
+    part_of_vertex: Ints
     wood_of_vertex: Ints
-    foliage: Surface | None
-    foliage_of_vertex: Ints
-    proxy: Proxy  # of the wood
+    organ_of_vertex: Ints
+    wood: Wood | None
+    organs: Organs | None
     axes: Skeleton
-    cell_segments: Ints  # the segment of `axes` that each cell belongs to
+    supports: int  # how many pieces stay put
+    support_distance: Distance | None
+    hangs: bool
+
+    @property
+    def positions(self) -> Floats:
+        return self.mesh.points
+
+    def organ_edges(self, vertices: Ints) -> Ints:
+        """(2, e): the sides of the triangles among some vertices, numbered as those are."""
+        if not 0 < len(vertices) <= _MOST_FOLDED_VERTICES:
+            return np.empty((2, 0), np.int64)
+        index = filled(len(self.positions), -1)
+        index[vertices] = indices(len(vertices))
+        triangles = index[self.mesh.fans(np.flatnonzero(self.mesh.faces_within(index >= 0)))]
+        return np.array([triangles.ravel(), np.roll(triangles, 1, axis=0).ravel()])
 
     def skeleton(self, shortest_twig: float) -> Skeleton:
         """The axes less their short twigs, with few enough points to edit."""
@@ -63,117 +104,137 @@ class Anatomy:
 
 
 def analyse(mesh: Surface, hints: Hints) -> Anatomy:
-    static = np.zeros(len(mesh.points), bool)
-    growing = None
-    if hints.static is not None and hints.static.any():
-        static = _with_coincident(mesh, hints.static)
-        growing = mesh.faces_within(~static)
-    surface, index = mesh.part(growing)
-    if not len(surface.points) or not np.ptp(surface.points, axis=0).any():
-        raise NothingToGrow
-    frame = Frame.around(surface.points)
-    surface, merged = welded(replace(surface, points=frame.inward(surface.points)))
-    index = _through(index, merged)
+    static, supports = np.zeros(len(mesh.points), bool), 0
+    if hints.kinds is not None and (hints.kinds == Kind.SUPPORT).any():
+        static, supports = _with_coincident(mesh, hints.kinds == Kind.SUPPORT)
+    frame, index, pieces, proxy = _growing_pieces(mesh, static, hints)
+    found = find_supports(
+        pieces.surface, pieces.of_vertex, pieces.shapes, pieces.open & hints.find_supports
+    )
+    if found.any():
+        # Again, since a wide floor would leave the plant too small a share of the frame.
+        static = static | np.append(found[pieces.of_vertex], False)[index]
+        frame, index, pieces, proxy = _growing_pieces(mesh, static, hints)
+        supports += int(found.sum())
 
-    proxy = build_proxy(surface, hints.detail)
-    if hints.leaves is not None:
-        leafy = np.ones(len(surface.points) + 1, bool)
-        leafy[index[~hints.leaves]] = False
-        leafy = leafy[:-1]
-    else:
-        leafy = find_leaves(surface, proxy)
-    if hints.instances is not None:
-        leafy[index[(hints.instances >= 0) & (index >= 0)]] = True
-    wood, wood_index, foliage, foliage_index = surface, index, None, np.full(len(index), -1)
-    if leafy.any() and (woody := surface.faces_within(~leafy)).any():
-        (wood, to_wood), (foliage, to_foliage) = surface.part(woody), surface.part(~woody)
-        wood_index = _through(index, to_wood)
-        foliage_index = np.where(wood_index < 0, _through(index, to_foliage), -1)
-        proxy = build_proxy(wood, hints.detail)
-
-    axes, cell_segments = _trace(proxy, _clues(hints, frame))
+    clues = _clues(hints, frame, static)
+    pieces, tracing = sorting.sort_out(pieces, hints.detail, hints.find_leaves, proxy)
+    links = frame.inward(hints.links.reshape(-1, 3))
+    carrying = find_carrying(pieces, tracing, clues, links, hints.detail)
+    wood, axes = _wood(carrying, clues)
+    organs = _organs(carrying, wood, axes)
+    organ_of_vertex = through(index, carrying.organ_of_piece[carrying.pieces.of_vertex])
+    in_wood = (
+        through(index, carrying.tracing.of_vertex) if carrying.tracing else filled(len(index), -1)
+    )
+    if axes is None:
+        assert organs
+        axes = stand_in_axes(organs)
     return Anatomy(
         frame,
-        mesh.points,
+        mesh,
         static,
+        through(index, carrying.pieces.of_vertex),
+        np.where(organ_of_vertex < 0, in_wood, -1) if organs else in_wood,
+        organ_of_vertex,
         wood,
-        wood_index,
-        foliage,
-        foliage_index,
-        proxy,
+        organs,
         axes,
-        cell_segments,
+        supports,
+        clues.support_distance,
+        bool(carrying.tracing and carrying.tracing.survey.up < 0),
     )
 
 
-def _through(index: Ints, mapping: Ints) -> Ints:
-    return np.append(mapping, -1).take(index)
+def _with_coincident(mesh: Surface, marked: Mask) -> tuple[Mask, int]:
+    """The marked vertices with those that lie on them, and how many pieces they make."""
+    surface, index = welded(replace(mesh, points=Frame.around(mesh.points).inward(mesh.points)))
+    chosen = among(index[marked], len(surface.points))
+    labels = components(len(chosen), *surface.edges[:, chosen[surface.edges].all(axis=0)])[0]
+    return chosen[index], len(distinct(labels[chosen]))
 
 
-def _with_coincident(mesh: Surface, marked: Mask) -> Mask:
-    index = welded(replace(mesh, points=Frame.around(mesh.points).inward(mesh.points)))[1]
-    return np.bincount(index, marked)[index] > 0
+def _growing_pieces(
+    mesh: Surface, static: Mask, hints: Hints
+) -> tuple[Frame, Ints, Pieces, Proxy | None]:
+    """The welded faces that do not stay put; also each of the mesh's vertices' index in those."""
+    surface, index = mesh.part(mesh.faces_within(~static) if static.any() else None)
+    if not len(surface.points) or not np.ptp(surface.points, axis=0).any():
+        raise NothingToGrow
+    frame = Frame.around(surface.points)
+    surface = replace(surface, points=frame.inward(surface.points))
+    instances = _on_welded(hints.instances, index, len(surface.points))
+    surface, merged = welded(surface, None if instances is None else instances < 0)
+    index = through(index, merged)
+    kinds, instances = (
+        _on_welded(each, index, len(surface.points)) for each in (hints.kinds, hints.instances)
+    )
+    patches, count, proxy = connected_parts(surface, hints.detail)
+    return frame, index, sorting.split(surface, patches, count, kinds, instances), proxy
 
 
-def _clues(hints: Hints, frame: Frame) -> Clues:
-    clues = Clues(frame.inward(hints.roots), frame.inward(hints.origins))
-    if not (measure := hints.support_distance):
+def _on_welded(labels: Ints | None, index: Ints, count: int) -> Ints | None:
+    if labels is None or not (chosen := (labels >= 0) & (index >= 0)).any():
+        return None
+    merged = filled(count, -1)
+    merged[index[chosen]] = labels[chosen]
+    return merged
+
+
+def _clues(hints: Hints, frame: Frame, static: Mask) -> Clues:
+    chosen, marked, starts, origins = map(
+        frame.inward, (hints.roots, hints.marked_roots, hints.starts, hints.origins)
+    )
+    clues = Clues(chosen, marked, starts, origins)
+    if not (measure := hints.support_distance(static)):
         return clues
     return replace(
         clues,
         support_distance=lambda at: measure(frame.outward(at)) / frame.size,
-        surely_held=hints.static is not None,
+        surely_held=bool(static.any()),
     )
 
 
-def _trace(proxy: Proxy, clues: Clues) -> tuple[Skeleton, Ints]:
-    contours = trace_contours(proxy, lowest_seeds(proxy))
-    starts = find_starts(proxy, contours, clues)
-    outline = Outline(proxy) if len(starts.choices) > 1 else None
-    tried: list[tuple[float, Skeleton, Ints]] = []
-    # A hollow lump has no inside to keep to, so a doubtful start is chosen by how it would look.
-    for seeds in starts.choices:
-        same = (contours.skeleton.parents[contours.cell_segments[seeds.cells]] < 0).all()
-        skeleton, cell_segments = fitted(proxy, contours if same else trace_contours(proxy, seeds))
-        tried.append(
-            (outline.exposure(skeleton, cell_segments) if outline else 0.0, skeleton, cell_segments)
+def _wood(carrying: Carrying, clues: Clues) -> tuple[Wood | None, Skeleton | None]:
+    if not (tracing := carrying.tracing):
+        return None, None
+    proxy, blades = tracing.survey.proxy, carrying.pieces.blades[tracing.pieces]
+    hosts = carrying.forest.cells[: proxy.piece_count]
+    axes, segments = trace_axes(tracing.survey, carrying.seeds(clues), hosts, blades)
+    kinds = np.where(blades, Kind.LEAF, Kind.STEM)[proxy.pieces]
+    return Wood(
+        tracing.surface,
+        proxy,
+        segments,
+        kinds,
+        float(carrying.pieces.shapes.areas[carrying.pieces.traced].sum()),
+    ), axes
+
+
+def _organs(carrying: Carrying, wood: Wood | None, axes: Skeleton | None) -> Organs | None:
+    if not carrying.probes:
+        return None
+    pieces, first = carrying.pieces, wood.proxy.piece_count if wood else 0
+    own = np.flatnonzero(carrying.organ_of_piece >= 0)
+    joints = carrying.forest.take(first + indices(len(own)))
+    carrier = None
+    if wood and axes:
+        midribs = among(
+            axes.branches[wood.cell_segments[wood.cell_kinds != Kind.STEM]], len(axes.firsts)
         )
-        if tried[-1][0] < _UNNOTICED:
-            break
-    _, skeleton, cell_segments = min(tried, key=lambda attempt: attempt[0])
-    return _with_length(
-        _grafted(skeleton, proxy, cell_segments, starts.hosts), proxy, cell_segments
+        blade_area = float(pieces.shapes.areas[pieces.blades].sum())
+        smallest = float(min(pieces.shapes.sizes[pieces.blades], default=0))
+        carrier = organ_parts.Wood(
+            axes, wood.cell_segments, ~midribs[axes.branches], blade_area, smallest
+        )
+    marked = np.where(pieces.kinds[own] == Kind.STEM, UNKNOWN, pieces.kinds[own])
+    carriers = np.where(joints.hosts < first, -1, joints.hosts - first)
+    return organ_parts.describe(
+        pieces.shapes.take(own),
+        marked,
+        pieces.whole[own],
+        carrying.probes,
+        joints,
+        carriers,
+        carrier,
     )
-
-
-def _grafted(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, hosts: Ints) -> Skeleton:
-    """Hang each piece that grows out of another on the nearest node of its host's branch."""
-    piece_of_branch = np.zeros(len(skeleton.firsts), int)
-    piece_of_branch[skeleton.branches[cell_segments]] = proxy.pieces
-    roots = np.flatnonzero(skeleton.parents < 0)
-    host_cells = hosts[piece_of_branch[skeleton.branches[roots]]]
-    roots, host_cells = roots[host_cells >= 0], host_cells[host_cells >= 0]
-    bases = gather(skeleton.points, roots)
-    segments = skeleton.slide(cell_segments[host_cells], bases)
-    parents = skeleton.parents.copy()
-    nearer_head = skeleton.project(segments, bases)[0] > 0.5
-    parents[roots] = np.where(nearer_head, segments, skeleton.tails[segments])
-    return replace(skeleton, parents=parents)
-
-
-def _with_length(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> tuple[Skeleton, Ints]:
-    """A flat piece is one contour and so one point; a spline needs two, so give it a short stub."""
-    points = skeleton.points
-    alone = (skeleton.parents < 0) & (skeleton.firsts == skeleton.lasts)[skeleton.branches]
-    if not alone.any():
-        return skeleton, cell_segments
-    offsets = proxy.points - gather(points, cell_segments)
-    farthest = group_best(cell_segments, length(offsets), len(points))[alone]
-    old = np.repeat(np.arange(len(points)), 1 + alone)
-    index = np.cumsum(1 + alone) - 1 - alone
-    points, parents = stacked(gather(points, old)), np.append(index, -1)[skeleton.parents[old]]
-    points[index[alone] + 1] += 0.05 * offsets[farthest]
-    parents[index[alone] + 1] = index[alone]
-    return Skeleton(points, parents, skeleton.radii[old], skeleton.branches[old]), index[
-        cell_segments
-    ]

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..core.bind.anchors import packed
 from ..core.geometry.arrays import Floats, Ints
-from ..core.geometry.graph import skip_pointers
+
+skip_pointers = None
 from ..scene.blender import attributes
 from ..scene.blender.changes import temporarily
 from ..scene.playback import live, stack

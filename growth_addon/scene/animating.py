@@ -16,7 +16,7 @@ from .store.schema import CONTROLS, Group
 from .store.status import Status
 from .store.stored_settings import FRAMES
 
-_PLAYBACK = {*FRAMES, "delay_group", *(setting.name for setting in LIVE)}
+_PLAYBACK = {*FRAMES, "delay_group", "tint", *(setting.name for setting in LIVE)}
 
 
 def animate(
@@ -26,20 +26,18 @@ def animate(
     before = stack.modifier_of(plant.lead)
     modifier = modifiers.animate(changes, list(hosts), kept, values)
     asked = given if modifier == before else {name: values[name] for name in FRAMES}
+    # What Auto chooses may have changed with the binding.
+    asked = asked | ({"style": "AUTO"} if values["style"] == "AUTO" else {})
     _set_controls(changes, modifier, values, asked)
     keyframes.merge_overruled(changes, plant.lead, controls.progress_path(modifier))
     _take_in_delay(changes, plant, hosts, values)
-    materials.refresh(changes, tracking.materials_by_host(hosts))
-    tracking.remember_materials(changes, plant.lead, hosts)
+    _copy_materials(changes, plant, hosts, values)
 
 
 def configure(changes: Changes, plant: Plant, given: Values) -> None:
     lead, values = plant.lead, stored_settings.settings_of(plant) | given
-    if status.is_baked(plant) and given.keys() & _PLAYBACK:
-        raise GrowthError(
-            f'"{lead.name}" plays baked shape keys, which this would not change. '
-            "Press Remove Shape Keys first."
-        )
+    if given.keys() & _PLAYBACK:
+        _check_live(plant)
     modifier = stack.modifier_of(lead)
     # A library override keeps its modifiers' inputs, and nothing else that Growth stores.
     if lead.override_library and modifier and _are_inputs(modifier, given):
@@ -53,7 +51,9 @@ def configure(changes: Changes, plant: Plant, given: Values) -> None:
         if "delay_group" in given and status.is_bound(plant, hosts := plant.hosts):
             leave_edit_mode(changes)
             _take_in_delay(changes, plant, hosts, values)
-    if migrated or "delay_group" in given:
+        if "tint" in given:
+            _copy_materials(changes, plant, plant.hosts, values)
+    if migrated or given.keys() & {"delay_group", "tint"}:
         removal.tidy(changes, plant)
 
 
@@ -80,5 +80,24 @@ def _set_controls(changes: Changes, modifier: Any, values: Values, given: Values
 
 def _take_in_delay(changes: Changes, plant: Plant, hosts: Hosts, values: Values) -> None:
     delays = steering.painted_delays(changes, list(hosts), values["delay_group"])
-    steering.write(changes, list(hosts), delays)
+    steering.write(changes, list(hosts), delays | steering.marked_timing(plant))
     tracking.remember_delay(changes, plant.lead, hosts, values)
+
+
+def _copy_materials(changes: Changes, plant: Plant, hosts: Hosts, values: Values) -> None:
+    materials.refresh(changes, tracking.materials_by_host(hosts), values["tint"])
+    tracking.remember_materials(changes, plant.lead, hosts, values)
+
+
+def retime_branches(changes: Changes, plant: Plant) -> None:
+    _check_live(plant)
+    steering.write(changes, list(plant.hosts), steering.marked_timing(plant))
+    removal.tidy(changes, plant)
+
+
+def _check_live(plant: Plant) -> None:
+    if status.is_baked(plant):
+        raise GrowthError(
+            f'"{plant.lead.name}" plays baked shape keys, which this would not change. '
+            "Press Remove Shape Keys first."
+        )

@@ -12,7 +12,9 @@ from bpy.types import Object
 
 from ..core.anatomy import Anatomy, NothingToGrow, analyse
 from ..core.bind import binding
+from ..core.bind.levels import with_level
 from ..core.geometry.arrays import Floats
+from ..core.motion.style import stands_as_a_plant
 from ..core.skeletonize import splines
 from ..errors import GrowthError
 from ..settings import Stage, Values
@@ -22,9 +24,9 @@ from .blender import attributes, current, parenting
 from .blender.changes import Changes, temporarily
 from .membership import Former, swap_roles
 from .playback import stack
-from .reading.hints import Reading, read_plant
+from .reading.hints import Reading, Said, read_plant
 from .stand_ins import choosing
-from .store import records, skeletons, status, stored_settings, storing, tracking
+from .store import marks, records, skeletons, status, stored_settings, storing, tracking
 from .store.plants import Hosts, Plant, is_lead, lead_of
 from .store.schema import Field
 
@@ -93,6 +95,12 @@ class Job:
         skeleton = self._read_skeleton(study, curve, lead)
         yield 0.55
         bound = binding.bind(study.anatomy, skeleton, np.radians(self.values["cone_angle"]))
+        self.fields[Field.AUTO_STYLE] = (
+            "DEVELOP" if stands_as_a_plant(study.anatomy, bound.table) else "EXTEND"
+        )
+        self.fields[Field.SUPPORTS] = study.anatomy.supports or None
+        for level in study.reading.coarser:
+            bound = with_level(bound, study.anatomy.positions, study.anatomy.frame, level)
         yield 0.85
 
         shares = sorted(study.reading.shares, key=lambda share: share.obj != lead)
@@ -135,10 +143,12 @@ class Job:
         if any(hosts.values()):
             current.layer().update()
         yield 0.05
-        earlier = np.array(self.fields[Field.PICKED_ROOTS] or []).reshape(-1, 3)
-        if self.former.lead:
-            earlier = attributes.transformed(earlier, np.array(self.former.lead.matrix_world))
-        if not (reading := read_plant(changes, hosts, self.values, earlier)):
+        said = Said(
+            marks.parsed(self.fields[Field.MARKS]),
+            np.array(self.fields[Field.PICKED_ROOTS] or []).reshape(-1, 3),
+            np.array(self.former.lead.matrix_world) if self.former.lead else np.eye(4),
+        )
+        if not (reading := read_plant(changes, hosts, self.values, said)):
             raise GrowthError(
                 f'"{self.sources[0].name}" has no faces. Give it a surface, or select '
                 "another object."
@@ -156,7 +166,11 @@ class Job:
         yield 0.5
         with_faces = {share.obj: hosts[share.obj] for share in reading.shares}
         removal.delete(changes, [o for o in hosts.keys() - with_faces.keys() if hosts[o]])
-        lead = self.former.choose_lead(list(with_faces))
+        finest = [share for share in reading.shares if share.vertices.stop <= len(anatomy.static)]
+        growing = [share.obj for share in finest if not anatomy.static[share.vertices].all()]
+        lead = self.former.choose_lead(
+            [self.former.lead] if self.former.lead in with_faces else growing
+        )
         return _Study({lead: with_faces[lead]} | with_faces, reading, anatomy)
 
     def _splines(self, study: _Study, parent: Object) -> splines.Splines:

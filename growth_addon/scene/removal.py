@@ -13,7 +13,7 @@ from .blender import attributes, current
 from .blender.changes import Changes, select_only
 from .playback import groups, keyframes, materials, modifiers, stack
 from .stand_ins import hiding, views
-from .store import records, storing
+from .store import marks, records, storing
 from .store.plants import Hosts, Plant, is_stand_in
 from .store.schema import RECORD, REST, Field, Group, Role
 
@@ -100,6 +100,7 @@ def release(changes: Changes, objects: list[Any], hosts: Hosts) -> None:
         kept = (Field.FORMAT, Field.ROLE, Field.FRAME, Field.MEMBERS)
         fields = {k: v for k, v in records.fields_of(obj).items() if k in kept}
         records.replace(changes, obj, fields if records.role(obj) == Role.VIEW else None)
+    marks.remove_unused_layers(changes, objects)
     delete(changes, stand_ins)
 
 

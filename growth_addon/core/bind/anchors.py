@@ -16,8 +16,10 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
+    Mask,
     chunks,
     dot,
+    filled,
     gather,
     group_sum,
     length,
@@ -57,8 +59,12 @@ def find_anchors(
     cell_segments: Ints,
     points: Floats,
     references: tuple[Ints, Floats],
+    grafted: Mask,
 ) -> Anchors:
-    """`cell_segments` and `references` (per vertex) are on `skeleton`; `fine` subdivides it."""
+    """`cell_segments` and `references` (per vertex) are on `skeleton`; `fine` subdivides it.
+
+    A `grafted` branch begins a piece of its own, whose vertices never anchor on its parent.
+    """
     along, offsets = skeleton.project(cell_segments, proxy.points)
     thickness, tangents = length(offsets), gather(unit(skeleton.spans), cell_segments)
     field = _Field(proxy)
@@ -77,8 +83,8 @@ def find_anchors(
         of_cells = skeleton.roots[cell_segments].take(proxy.cell_of_vertex)
         astray = np.flatnonzero(skeleton.roots.take(references[0]) != of_cells)
         branches[astray], arcs[astray] = own[proxy.cell_of_vertex[astray]], smooth[astray]
-    segments, along = _place_at(fine, branches, arcs)
-    others, shares = _place_at(fine, rivals[cells], arcs[near])
+    segments, along = _place_at(fine, branches, arcs, grafted)
+    others, shares = _place_at(fine, rivals[cells], arcs[near], grafted)
     here = fine.point_at(segments[near], along[near])
     across = fine.point_at(others, shares) - here
     partners, leans = np.zeros((2, len(points)), np.float32)
@@ -90,10 +96,14 @@ def find_anchors(
     return Anchors(segments, along, partners, leans)
 
 
-def _place_at(skeleton: Skeleton, branches: Ints, arcs: Floats) -> tuple[Ints, Floats]:
+def _place_at(
+    skeleton: Skeleton, branches: Ints, arcs: Floats, grafted: Mask
+) -> tuple[Ints, Floats]:
     """The place at each arc length on a branch, or on the way to it if the branch starts later."""
     forks = skeleton.tails[skeleton.firsts]
-    starts = np.where(skeleton.parents[skeleton.firsts] < 0, -np.inf, skeleton.arcs[forks])
+    starts = np.where(
+        (skeleton.parents[skeleton.firsts] < 0) | grafted, -np.inf, skeleton.arcs[forks]
+    )
     early = np.flatnonzero(arcs < starts.take(branches))
     while len(early):
         branches[early] = skeleton.branches[forks[branches[early]]]
@@ -114,7 +124,7 @@ def _seams(
     abreast = (dot(tangents[cells], tangents[others]) > -0.5) & (gaps < 4 * thicker)
     seam = abreast & (thicker > 2 * proxy.spacing)
     count, cells = len(branches), cells[seam]
-    widths, across = np.zeros(count), np.full(count, -1)
+    widths, across = np.zeros(count), filled(count, -1)
     widths[cells] = _SEAM_WIDTH * np.maximum(gaps, 0.7 * thicker)[seam]
     across[cells] = branches[others[seam]]
     distances, before = proxy.spread(cells, limit=widths.max())

@@ -6,33 +6,40 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..anatomy import Anatomy
+from ..anatomy import Anatomy, Wood
 from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
     chunks,
     dot,
+    filled,
     gather,
+    group_mode,
     group_sum,
+    indices,
     length,
     stacked,
     unit,
     vectors,
 )
 from ..geometry.surface import Surface
+from ..motion.rows import OrganVertices, Stems
 from ..motion.table import ROWS_ALONG, Table, build_table
-from ..skeletonize.meetings import in_step
+from ..parts.kinds import Kind
 from ..skeletonize.skeleton import Skeleton
 from .anchors import find_anchors
 from .cone import search
-from .foliage import attach_leaves
+from .loops import find_loops, in_step
 from .matching import Finder, match_cells, stretches_around
+
+_SHORTEST_ROW = 1e-4  # of the plant's size
 
 
 @dataclass(frozen=True)
 class Binding:
-    """Per vertex of the mesh, in the mesh's own coordinates; the table is in the plant's frame."""
+    """Each is (vertices,) or (vertices, 3), in the mesh's own coordinates. The table is in the
+    anatomy's frame."""
 
     displacements: Floats
     gradients: Floats
@@ -44,72 +51,101 @@ class Binding:
 
 
 def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
-    proxy, finder = anatomy.proxy, Finder(skeleton, anatomy.proxy.spacing)
-    cell_segments, rivals = match_cells(anatomy, finder)
-    segments, along = _bind_wood(anatomy, skeleton, cell_segments, rivals, cone_angle)
-    cell_segments[proxy.cell_of_vertex] = segments
-    cell_segments = skeleton.slide(cell_segments, proxy.points)
+    wood, organs, count = anatomy.wood, anatomy.organs, len(anatomy.positions)
     longest = float(skeleton.arcs.max())
-    fine = skeleton.subdivided(max(longest / ROWS_ALONG, 1e-4))[0]
-    steps, parted = in_step(skeleton, fine, proxy, cell_segments)
-    anchors = find_anchors(
-        skeleton, fine, parted, cell_segments, anatomy.wood.points, (segments, along)
-    )
-    columns = [segments, along, anchors.segments, anchors.along]
-    index = anatomy.wood_of_vertex.copy()
+    fine = skeleton.subdivided(max(longest / ROWS_ALONG, _SHORTEST_ROW))[0]
+    finder = Finder(skeleton, wood.proxy.spacing if wood else longest / ROWS_ALONG + _SHORTEST_ROW)
+    # Each vertex's reference (a segment and a share) and its anchor (a row, a share and a lean).
+    columns = [
+        np.zeros(count, kind) for kind in (np.int64, np.float32, np.int64, *[np.float32] * 3)
+    ]
+    stems, cell_segments = Stems.bare(fine), None
+    if wood:
+        found, stems, cell_segments = _bind_wood(anatomy, wood, finder, fine, cone_angle)
+        columns = [values.take(anatomy.wood_of_vertex) for values in found]
+    segments, shares, rows, along, partners, leans = columns
 
-    def add(vertices: Ints, entries: Ints, *values: Floats) -> None:
-        index[vertices] = len(columns[0]) + entries
-        columns[:] = map(np.append, columns, values)
-
-    foliage, hung_on = None, np.empty(0, int)
-    if anatomy.foliage:
-        foliage = attach_leaves(anatomy.foliage, proxy, skeleton, cell_segments)
-        hung_on = _same_places(skeleton, fine, foliage.segments, foliage.along)[0]
-        vertices = np.flatnonzero(anatomy.foliage_of_vertex >= 0)
-        own_rows = len(fine.points) + np.arange(len(hung_on))
-        leaves = foliage.leaf_of_vertex[anatomy.foliage_of_vertex[vertices]]
-        add(
-            vertices, leaves, foliage.segments, foliage.along, own_rows, np.ones_like(foliage.along)
-        )
-    if len(loose := np.flatnonzero((index < 0) & ~anatomy.static)):
+    hung_on, in_organ = indices(0), np.flatnonzero(anatomy.organ_of_vertex >= 0)
+    loose = (anatomy.wood_of_vertex < 0) & ~anatomy.static
+    if organs:
+        own = anatomy.organ_of_vertex[in_organ]
+        hanging = organs.cells >= 0
+        near = cell_segments[organs.cells] if cell_segments is not None else filled(len(hanging), 0)
+        near = skeleton.slide(near, organs.pivots)
+        places = skeleton.project(near, organs.pivots)[0]
+        hung_on = np.where(hanging, _same_places(skeleton, fine, near, places)[0], -1)
+        segments[in_organ], shares[in_organ] = near[own], places[own]
+        loose[in_organ] = ~hanging[own]
+    if len(loose := np.flatnonzero(loose)):
         points = anatomy.frame.inward(anatomy.positions[loose])
-        found = finder(points)
-        shares = skeleton.project(found, points)[0]
-        add(
-            loose,
-            np.arange(len(loose)),
-            found,
-            shares,
-            *_same_places(skeleton, fine, found, shares),
-        )
+        segments[loose] = finder(points)
+        shares[loose] = skeleton.project(segments[loose], points)[0]
+        rows[loose], along[loose] = _same_places(skeleton, fine, segments[loose], shares[loose])
 
-    segments, along, table_rows, table_along = (column.take(index) for column in columns)
-    displacements = anatomy.frame.outward(skeleton.point_at(segments, along)) - anatomy.positions
-    gradients = (skeleton.arc_at(segments, along) / (longest + TINY)).clip(0, 1).astype(np.float32)
-    displacements[anatomy.static], gradients[anatomy.static], table_rows[anatomy.static] = 0, 0, -1
-    bulk = float(length(skeleton.project(cell_segments, proxy.points)[1]).mean())
-    table = build_table(fine, steps, foliage, hung_on, bulk)
-    partners, leans = (
-        np.append(c, np.float32(0)).take(anatomy.wood_of_vertex)
-        for c in (anchors.partners, anchors.leans)
+    points = anatomy.frame.inward(gather(anatomy.positions, in_organ))
+    vertices = OrganVertices(
+        points, anatomy.organ_of_vertex[in_organ], anatomy.organ_edges(in_organ)
     )
-    return Binding(displacements, gradients, table_rows, table_along, partners, leans, table)
+    table, rows[in_organ], along[in_organ] = build_table(
+        stems, organs, hung_on, vertices, anatomy.support_distance
+    )
+    displacements = anatomy.frame.outward(skeleton.point_at(segments, shares)) - anatomy.positions
+    gradients = (skeleton.arc_at(segments, shares) / (longest + TINY)).clip(0, 1).astype(np.float32)
+    if len(still := np.flatnonzero(anatomy.static)):
+        displacements[still], gradients[still], rows[still] = 0, 0, -1
+    leans[anatomy.wood_of_vertex < 0] = 0
+    return Binding(displacements, gradients, rows, along, partners, leans, table)
 
 
 def _bind_wood(
-    anatomy: Anatomy, skeleton: Skeleton, cell_segments: Ints, rivals: Ints, cone_angle: float
+    anatomy: Anatomy, wood: Wood, finder: Finder, fine: Skeleton, cone_angle: float
+) -> tuple[list[Floats], Stems, Ints]:
+    """The six columns for the wood's vertices, what is known of each row, and each cell's segment."""
+    skeleton, proxy = finder.skeleton, wood.proxy
+    cell_segments, rivals = match_cells(wood, anatomy.axes, finder)
+    segments, shares = _references(
+        wood, anatomy.axes, skeleton, (cell_segments, rivals), cone_angle
+    )
+    cell_segments[proxy.cell_of_vertex] = segments
+    cell_segments = skeleton.slide(cell_segments, proxy.points)
+    loops, branches = find_loops(skeleton, fine, proxy, cell_segments), len(skeleton.firsts)
+    pieces = group_mode(skeleton.branches[cell_segments], proxy.pieces, branches)
+    grafted = pieces != pieces[skeleton.branches[skeleton.tails[skeleton.firsts]]]
+    anchors = find_anchors(
+        skeleton, fine, loops.proxy, cell_segments, wood.surface.points, (segments, shares), grafted
+    )
+    along, offsets = skeleton.project(cell_segments, proxy.points)
+    cell_rows = _same_places(skeleton, fine, cell_segments, along)[0]
+    kinds = group_mode(skeleton.branches[cell_segments], wood.cell_kinds, branches).clip(
+        min=Kind.STEM
+    )
+    stems = Stems.measured(
+        fine,
+        in_step(fine, loops.ends),
+        loops.ends.ravel(),
+        kinds[fine.branches],
+        cell_rows,
+        length(offsets),
+        wood.area,
+        anchors.segments,
+    )
+    columns = [segments, shares, anchors.segments, anchors.along, anchors.partners, anchors.leans]
+    return columns, stems, cell_segments
+
+
+def _references(
+    wood: Wood, axes: Skeleton, skeleton: Skeleton, candidates: tuple[Ints, Ints], cone_angle: float
 ) -> tuple[Ints, Floats]:
-    wood, proxy = anatomy.wood, anatomy.proxy
+    surface, proxy = wood.surface, wood.proxy
     stretches = [
-        stretches_around(skeleton, s, proxy.points, proxy.spacing) for s in (cell_segments, rivals)
+        stretches_around(skeleton, each, proxy.points, proxy.spacing) for each in candidates
     ]
-    centres = proxy.points - anatomy.axes.project(anatomy.cell_segments, proxy.points)[1]
-    normals = outward_normals(wood, wood.points - gather(centres, proxy.cell_of_vertex))
-    segments, along = np.empty(len(normals), int), np.empty(len(normals), np.float32)
+    centres = proxy.points - axes.project(wood.cell_segments, proxy.points)[1]
+    normals = outward_normals(surface, surface.points - gather(centres, proxy.cell_of_vertex))
+    segments, along = np.empty(len(normals), np.int64), np.empty(len(normals), np.float32)
     for part in chunks(len(normals)):
         own = [stretch.of(proxy.cell_of_vertex[part]) for stretch in stretches]
-        points = vectors(wood.points[part])
+        points = vectors(surface.points[part])
         segments[part], along[part] = search(skeleton, points, normals[part], own, cone_angle)
     return segments, along
 
@@ -121,7 +157,7 @@ def outward_normals(surface: Surface, outward: Floats) -> Floats:
     """
     sums = np.zeros_like(surface.points)
     # Quarters bound the memory. Smaller parts would need `np.add.at`, which is slow in numpy 1.24.
-    for faces in np.array_split(np.arange(len(surface.starts) - 1), 4):
+    for faces in np.array_split(indices(len(surface.starts) - 1), 4):
         triangles = surface.fans(faces).astype(np.int64)
         corners, normals = triangles.ravel(), stacked(*[surface.area_normals(triangles)] * 3)
         normals *= np.copysign(np.float32(1), dot(normals, gather(outward, corners)))[:, None]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Floats, Ints, dot, gather
+from ..geometry.arrays import TINY, Floats, Ints, dot, filled, gather
 from ..skeletonize.skeleton import Skeleton
 
 
@@ -50,7 +50,7 @@ def _best(
     cones: tuple[Floats, np.float32] | None,
 ) -> tuple[Ints, Floats]:
     count = len(points)
-    best, along = np.full(count, -1), np.zeros(count, np.float32)
+    best, along = filled(count, -1), np.zeros(count, np.float32)
     least = np.full(count, np.inf, np.float32)
     for stretch in stretches:
         live, step = np.flatnonzero(stretch.counts), 0

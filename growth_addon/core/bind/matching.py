@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..anatomy import Anatomy
-from ..geometry.arrays import Floats, Ints, gather, group_best, length
+from ..anatomy import Wood
+from ..geometry.arrays import Floats, Ints, filled, gather, group_mode, indices, length
 from ..geometry.graph import marked_ancestors, subtree_maxima
 from ..geometry.nearest import nearest
 from ..skeletonize.skeleton import Skeleton
@@ -26,15 +26,15 @@ class Finder:
         self.skeleton = skeleton
         fine, index = skeleton.subdivided(max(step, float(skeleton.lengths.sum()) / 500_000))
         self.points = fine.origins + fine.spans / 2
-        self.segments = np.searchsorted(index, np.arange(len(self.points)))
+        self.segments = np.searchsorted(index, indices(len(self.points)))
 
     def __call__(self, queries: Floats) -> Ints:
         return self.skeleton.slide(self.segments[nearest(self.points, queries)[0]], queries)
 
 
-def match_cells(anatomy: Anatomy, finder: Finder) -> tuple[Ints, Ints]:
+def match_cells(wood: Wood, axes: Skeleton, finder: Finder) -> tuple[Ints, Ints]:
     """For each cell its own segment, and one on a rival branch or -1."""
-    skeleton, axes, proxy = finder.skeleton, anatomy.axes, anatomy.proxy
+    skeleton, proxy = finder.skeleton, wood.proxy
     middles = axes.origins + axes.spans / 2
     matches = _consistent(skeleton, axes, middles, finder(middles))
     gaps = length(skeleton.project(matches, middles)[1])
@@ -44,11 +44,11 @@ def match_cells(anatomy: Anatomy, finder: Finder) -> tuple[Ints, Ints]:
     covered = axes.branch_means(gaps) < np.maximum(0.2 * spans, axes.branch_means(axes.radii))
     covered = subtree_maxima(axes.parents, covered[axes.branches])
     covered |= (axes.parents[axes.firsts] < 0)[axes.branches]
-    anchors = marked_ancestors(axes.parents, covered)[anatomy.cell_segments]
-    targets = np.where(covered[anatomy.cell_segments, None], proxy.points, gather(middles, anchors))
+    anchors = marked_ancestors(axes.parents, covered)[wood.cell_segments]
+    targets = np.where(covered[wood.cell_segments, None], proxy.points, gather(middles, anchors))
     cell_segments = skeleton.slide(matches[anchors], targets)
 
-    rivals = np.full(len(cell_segments), -1)
+    rivals = filled(len(cell_segments), -1)
     givers, takers = proxy.arrows
     branches = skeleton.branches[cell_segments]
     border = branches[givers] != branches[takers]
@@ -71,11 +71,9 @@ def match_cells(anatomy: Anatomy, finder: Finder) -> tuple[Ints, Ints]:
 
 def _consistent(skeleton: Skeleton, axes: Skeleton, middles: Floats, matches: Ints) -> Ints:
     """Where splines cross, keep a limb on the one that most of it follows."""
-    count = len(skeleton.firsts)
-    pairs, votes = np.unique(axes.branches * count + skeleton.branches[matches], return_counts=True)
-    favourites = pairs[group_best(pairs // count, votes.astype(float), len(axes.firsts))] % count
+    favourites = group_mode(axes.branches, skeleton.branches[matches], len(axes.firsts))
     loyal = np.flatnonzero(skeleton.branches[matches] == favourites[axes.branches])
-    after = np.searchsorted(loyal, np.arange(len(matches))).clip(max=len(loyal) - 1)
+    after = np.searchsorted(loyal, indices(len(matches))).clip(max=len(loyal) - 1)
     after -= axes.branches[loyal[after]] != axes.branches
     offers = skeleton.slide(matches[loyal[after]], middles)
     offered, nearest_gaps = (length(skeleton.project(s, middles)[1]) for s in (offers, matches))

@@ -1,7 +1,8 @@
 """Small array operations that the rest of the method is written in.
 
 Vectors are (n, 3) arrays kept in Fortran order, so that each coordinate is contiguous: numpy's
-arithmetic on them is then several times faster.
+arithmetic on them is then several times faster. Integers always get an explicit type, since numpy 1
+on Windows would make them 32 bits wide, and keys would overflow.
 """
 
 from __future__ import annotations
@@ -18,6 +19,40 @@ Mask = NDArray[Any]
 
 TINY = 1e-20
 _CHUNK = 1 << 15  # rows whose temporaries stay in the processor's cache
+_SQUARINGS = 6  # of a matrix, after which an eigenvalue that is a tenth larger is all that is left
+
+
+def indices(count: int) -> Ints:
+    return np.arange(count, dtype=np.int64)
+
+
+def filled(count: int, value: int) -> Ints:
+    return np.full(count, value, np.int64)
+
+
+def running_total(counts: Ints | Mask) -> Ints:
+    return np.cumsum(counts, dtype=np.int64)
+
+
+def whole(values: Floats) -> Ints:
+    """Rounded toward zero."""
+    return values.astype(np.int64)
+
+
+def pair_keys(first: Ints, second: Ints, count: int) -> Ints:
+    """One number for each pair, of which the second is below `count`. `np.divmod` undoes it."""
+    return first.astype(np.int64) * count + second
+
+
+def among(chosen: Ints, count: int) -> Mask:
+    mask = np.zeros(count, bool)
+    mask[chosen] = True
+    return mask
+
+
+def through(index: Ints, mapping: Ints) -> Ints:
+    """`mapping[index]`, where -1 stays -1."""
+    return np.append(mapping, np.int64(-1)).take(index)
 
 
 def chunks(count: int) -> Iterator[slice]:
@@ -30,6 +65,7 @@ def vectors(values: Floats) -> Floats:
 
 
 def gather(values: Floats, index: Ints) -> Floats:
+    """`values[index]` for vectors."""
     return values.T.take(index, axis=1).T
 
 
@@ -64,14 +100,37 @@ def unit(values: Floats) -> Floats:
     return values / (length(values) + TINY)[:, None]
 
 
+def rejected(values: Floats, directions: Floats) -> Floats:
+    """Less their parts along unit directions."""
+    return values - directions * dot(values, directions)[:, None]
+
+
 def mix(first: Floats, second: Floats, share: Floats) -> Floats:
     return first + (second - first) * share[:, None]
 
 
+def smoothstep(values: Floats) -> Floats:
+    values = values.clip(0, 1)
+    return values**2 * (3 - 2 * values)
+
+
+def principal(tensors: Floats) -> tuple[Floats, Floats]:
+    """The largest eigenvalue (n,) and its unit vector (n, 3) of symmetric (n, 3, 3) tensors.
+
+    By repeated squaring, which for many small matrices is far quicker than `np.linalg.eigh`.
+    """
+    power = np.ascontiguousarray(tensors.transpose(1, 2, 0), np.float32)
+    for _ in range(_SQUARINGS):
+        power = power / (np.einsum("iin->n", power) + TINY)
+        power = np.einsum("ijn,jkn->ikn", power, power)
+    axes = unit(power[np.einsum("iin->in", power).argmax(axis=0), :, indices(len(tensors))])
+    return np.einsum("ni,nij,nj->n", axes, tensors, axes), vectors(axes)
+
+
 def ragged(counts: Ints) -> tuple[Ints, Ints]:
     """For counts [2, 1]: the owners [0, 0, 1] and the steps [0, 1, 0]."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+    owners = np.repeat(indices(len(counts)), counts)
+    return owners, indices(len(owners)) - (running_total(counts) - counts)[owners]
 
 
 def distinct(keys: Ints) -> Ints:
@@ -83,20 +142,30 @@ def distinct(keys: Ints) -> Ints:
 
 def renumbered(labels: Ints) -> tuple[Ints, int]:
     """Small non-negative labels as 0..count-1 in the same order, and that count."""
-    used = np.zeros(int(labels.max(initial=-1)) + 1, bool)
-    used[labels] = True
-    return (np.cumsum(used) - 1)[labels], int(used.sum())
+    used = among(labels, int(labels.max(initial=-1)) + 1)
+    return (running_total(used) - 1)[labels], int(used.sum())
 
 
 def group_sum(groups: Ints, values: Floats, count: int) -> Floats:
+    """(count,) or (count, k), from a group and a value or row for each member."""
     if values.ndim == 1:
         return np.bincount(groups, values, count).astype(np.float32)
     return np.array([np.bincount(groups, column, count) for column in values.T], np.float32).T
 
 
-def group_mean(groups: Ints, values: Floats, count: int) -> Floats:
-    sizes = np.bincount(groups, minlength=count).clip(min=1).astype(np.float32)
-    return (group_sum(groups, values, count).T / sizes).T
+def group_mean(groups: Ints, values: Floats, count: int, weights: Floats | None = None) -> Floats:
+    totals = np.bincount(groups, weights, count).astype(np.float32) + np.float32(TINY)
+    values = values if weights is None else (values.T * weights).T
+    return (group_sum(groups, values, count).T / totals).T
+
+
+def group_outer(groups: Ints, first: Floats, second: Floats, count: int) -> Floats:
+    """(count, 3, 3) sums of outer products that are known to be symmetric."""
+    sums = np.empty((count, 3, 3), np.float32)
+    for row, column in zip(*np.triu_indices(3), strict=True):
+        products = np.bincount(groups, first[:, row] * second[:, column], count)
+        sums[:, row, column] = sums[:, column, row] = products
+    return sums
 
 
 def group_max(groups: Ints, values: Floats, count: int) -> Floats:
@@ -108,17 +177,29 @@ def group_max(groups: Ints, values: Floats, count: int) -> Floats:
     return largest
 
 
+def group_min(groups: Ints, values: Floats, count: int) -> Floats:
+    return -group_max(groups, -values, count)
+
+
 def group_best(groups: Ints, scores: Floats, count: int) -> Ints:
     """The index of each group's highest score; -1 for an empty group."""
     winners = np.flatnonzero(scores == group_max(groups, scores, count)[groups])
-    best = np.full(count, -1)
+    best = filled(count, -1)
     best[groups[winners]] = winners
     return best
 
 
+def group_mode(groups: Ints, labels: Ints, count: int, weights: Floats | None = None) -> Ints:
+    """The commonest of each group's non-negative labels; -1 for an empty group."""
+    size = int(labels.max(initial=0)) + 1
+    pairs, pair = np.unique(pair_keys(groups, labels, size), return_inverse=True)
+    votes = np.bincount(pair, weights).astype(np.float64)
+    return through(group_best(pairs // size, votes, count), pairs % size)
+
+
 def group_size(groups: Ints, points: Floats, count: int) -> Floats:
-    """The diagonal of each group's bounding box."""
-    return length(group_max(groups, points, count) + group_max(groups, -points, count))
+    """The diagonal of each group's bounding box; 0 for an empty group."""
+    return length((group_max(groups, points, count) - group_min(groups, points, count)).clip(min=0))
 
 
 def thinned(groups: Ints, chances: Floats) -> Ints:
@@ -132,7 +213,7 @@ def thinned(groups: Ints, chances: Floats) -> Ints:
         )
         for part in chunks(len(groups))
     ]
-    return np.concatenate(kept)
+    return np.concatenate([indices(0), *kept])
 
 
 def grid_keys(cells: Ints) -> Ints:

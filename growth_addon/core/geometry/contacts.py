@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Floats, Ints, gather, grid_keys, length
+from .arrays import Floats, Ints, gather, grid_keys, indices, length
 from .graph import components
 
 _PARTNERS = 4
@@ -18,7 +18,7 @@ def contacts(points: Floats, pieces: Ints, finest: float, reach: float) -> tuple
     the most pairs.
     """
     count, size = int(pieces.max()) + 1, finest
-    pairs, alive = np.empty((2, 0), int), np.argsort(pieces, kind="stable")
+    pairs, alive = np.empty((2, 0), np.int64), np.argsort(pieces, kind="stable")
     while size < reach or components(count, pieces[pairs[0]], pieces[pairs[1]])[1] > 1:
         for shift in (0.25, 0.75):
             voxels = grid_keys((gather(points, alive) / size + shift).astype(np.int32))
@@ -35,7 +35,7 @@ def contacts(points: Floats, pieces: Ints, finest: float, reach: float) -> tuple
 
 def _pairs_in_voxels(voxels: Ints, members: Ints) -> Ints:
     """Each member with the first few of its voxel, and with the one before it."""
-    places = np.arange(len(voxels))
+    places = indices(len(voxels))
     firsts = np.maximum.accumulate(np.where(np.diff(voxels, prepend=-1) != 0, places, 0))
     ranks = places - firsts
     pairs = [(members[ranks > k], members[firsts[ranks > k] + k]) for k in range(_PARTNERS)]

@@ -1,4 +1,8 @@
-"""Graphs and forests as index arrays. A forest is each node's parent, with -1 for a root."""
+"""Graphs and forests as index arrays. A forest is each node's parent, with -1 for a root.
+
+Values are (nodes,). Sums over a forest use pointer jumping, so they take as many passes as its
+depth has bits.
+"""
 
 from __future__ import annotations
 
@@ -6,17 +10,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask
+from .arrays import Floats, Ints, Mask, filled, indices, running_total, whole
 
 
 def components(count: int, first: Ints, second: Ints) -> tuple[Ints, int]:
     """A label 0..n-1 for each node, shared by the nodes that links connect, and n."""
     labels: Ints | None = None
     while labels is None or len(first):
-        lower = np.arange(count)
+        lower = indices(count)
         lower[np.maximum(first, second)] = np.minimum(first, second)
-        heads = lower == np.arange(count)
-        merged = (np.cumsum(heads) - 1).take(settled(lower))
+        heads = lower == indices(count)
+        merged = (running_total(heads) - 1).take(settled(lower))
         first, second = merged.take(first), merged.take(second)
         apart = np.flatnonzero(first != second)
         first, second = first.take(apart), second.take(apart)
@@ -33,7 +37,7 @@ def settled(pointers: Ints) -> Ints:
 
 def marked_ancestors(parents: Ints, marked: Mask) -> Ints:
     """The first marked node from each node to its root, or else the root."""
-    return settled(np.where(marked | (parents < 0), np.arange(len(parents)), parents))
+    return settled(np.where(marked | (parents < 0), indices(len(parents)), parents))
 
 
 def _doublings(parents: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -53,6 +57,11 @@ def path_sums(parents: Ints, values: Floats) -> Floats:
     return sums
 
 
+def depths(parents: Ints) -> Ints:
+    """The steps from each node to its root."""
+    return whole(path_sums(parents, parents >= 0))
+
+
 def path_maxima(parents: Ints, values: Floats) -> Floats:
     """The largest value over each node and its ancestors."""
     largest = values.copy()
@@ -69,17 +78,41 @@ def subtree_maxima(parents: Ints, values: Floats) -> Floats:
     return largest
 
 
-def skip_pointers(parents: Ints) -> Ints:
-    """For each node the ancestor as many steps up as the lowest set bit of its depth.
+def subtree_sums(parents: Ints, values: Floats) -> Floats:
+    """The sum over each node and its descendants."""
+    sums = values.astype(np.float64)
+    for nodes, above in _doublings(parents):
+        sums += np.bincount(above, sums[nodes], len(sums))
+    return sums
 
-    Following these, or else the parent, finds any ancestor in few steps.
+
+def _jumps(parents: Ints) -> list[Ints]:
+    """Each node's ancestor ..., 4, 2, 1 steps up, or its root."""
+    jumps = [np.where(parents < 0, indices(len(parents)), parents)]
+    while not np.array_equal(further := jumps[0][jumps[0]], jumps[0]):
+        jumps.insert(0, further)
+    return jumps
+
+
+def climbed(parents: Ints, levels: Floats, nodes: Ints, floors: Floats) -> Ints:
+    """The highest ancestor of each of some nodes whose level is still at least its floor.
+
+    `levels` must not rise toward the root.
     """
-    depths = path_sums(parents, parents >= 0).astype(int)
-    skips = np.arange(len(parents))
-    for power, (nodes, above) in enumerate(_doublings(parents)):
-        chosen = (depths & -depths)[nodes] == 1 << power
-        skips[nodes[chosen]] = above[chosen]
-    return skips
+    for jump in _jumps(parents):
+        nodes = np.where(levels[jump[nodes]] >= floors, jump[nodes], nodes)
+    return nodes
+
+
+def common_ancestors(parents: Ints, first: Ints, second: Ints) -> Ints:
+    """The lowest node above both of each pair; -1 if they have different roots."""
+    levels = depths(parents)
+    floors = np.minimum(levels[first], levels[second])
+    first, second = (climbed(parents, levels, nodes, floors) for nodes in (first, second))
+    for jump in _jumps(parents):
+        apart = jump[first] != jump[second]
+        first, second = np.where(apart, jump[first], first), np.where(apart, jump[second], second)
+    return np.where(first == second, first, parents[first])
 
 
 class Network:
@@ -90,30 +123,31 @@ class Network:
         self._origins, self._targets = origins[self._links], targets[self._links]
         self._costs = costs[self._links].astype(np.float64)
         self._degrees = np.bincount(origins, minlength=count)
-        self._ends = np.cumsum(self._degrees)
+        self._ends = running_total(self._degrees)
 
     def spread(self, starts: Floats, limit: float = np.inf) -> tuple[Floats, Ints]:
         """Each node's least cost, given a starting cost or infinity for each.
 
         Also gives the link by which each node is reached, or -1 where it starts by itself.
-        Nodes that would cost `limit` or more are not reached.
+        Nodes that would cost `limit` or more are not reached. This is Bellman and Ford's method,
+        on the whole front at once.
         """
         reached = np.minimum(starts, limit, dtype=np.float64)
         front = np.flatnonzero(reached < limit)
         slot = np.empty(len(reached), np.int64)
         while len(front):
             degrees = self._degrees.take(front)
-            ends = degrees.cumsum()
-            links = (self._ends.take(front) - ends).repeat(degrees) + np.arange(ends[-1])
+            ends = running_total(degrees)
+            links = (self._ends.take(front) - ends).repeat(degrees) + indices(ends[-1])
             targets = self._targets.take(links)
             offers = reached.take(front).repeat(degrees) + self._costs.take(links)
             better = offers < reached.take(targets)
             targets = targets[better]
             np.minimum.at(reached, targets, offers[better])
-            slot[targets] = order = np.arange(len(targets))
+            slot[targets] = order = indices(len(targets))
             front = targets[slot.take(targets) == order]
         before, after = reached[self._origins], reached[self._targets]
         used = np.flatnonzero((before + self._costs == after) & (before < after))
-        arrivals = np.full(len(reached), -1)
+        arrivals = filled(len(reached), -1)
         arrivals[self._targets[used]] = self._links[used]
         return reached, arrivals

@@ -4,9 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Floats, Ints, dot, gather, group_best, vectors
+from .arrays import (
+    Floats,
+    Ints,
+    dot,
+    filled,
+    gather,
+    grid_keys,
+    group_best,
+    indices,
+    length,
+    vectors,
+    whole,
+)
 
-_BATCH = 4096
+_BATCH = 4096  # queries at a time, which bounds the memory
+_MOST_EXACT = 50_000
 
 
 def nearest(
@@ -21,20 +34,33 @@ def nearest(
     """
     order = _median_split_order(points)
     points, queries = vectors(points[order]), vectors(queries)
-    groups = np.zeros(len(order), int) if point_groups is None else point_groups[order]
-    barred = np.full(len(queries), -1) if query_groups is None else query_groups
+    groups = np.zeros(len(order), np.int64) if point_groups is None else point_groups[order]
+    barred = filled(len(queries), -1) if query_groups is None else query_groups
     tree = _Tree(points, groups)
-    found, distances = np.zeros(len(queries), int), np.zeros(len(queries), np.float32)
+    found, distances = np.zeros(len(queries), np.int64), np.zeros(len(queries), np.float32)
     for start in range(0, len(queries), _BATCH):
         batch = slice(start, start + _BATCH)
         found[batch], distances[batch] = tree.search(vectors(queries[batch]), barred[batch])
     return order[found], distances
 
 
+def nearest_roughly(points: Floats, queries: Floats, step: float) -> tuple[Ints, Floats]:
+    """Like `nearest`, but very many queries share one answer for each voxel of about `step`."""
+    if len(queries) <= _MOST_EXACT:
+        return nearest(points, queries)
+    low, firsts, voxels = queries.min(axis=0), indices(len(queries)), indices(len(queries))
+    while len(firsts) > _MOST_EXACT:
+        keys = grid_keys(whole((queries - low) / step))
+        firsts, voxels = np.unique(keys, return_index=True, return_inverse=True)[1:]
+        step *= 1.5
+    found = nearest(points, gather(queries, firsts))[0][voxels]
+    return found, length(queries - gather(vectors(points), found))
+
+
 def _median_split_order(points: Floats) -> Ints:
     """A balanced k-d tree's order of leaves; some points repeat to fill a power of two."""
     depth = (len(points) - 1).bit_length()
-    order = np.arange(1 << depth) % len(points)
+    order = indices(1 << depth) % len(points)
     columns = np.ascontiguousarray(points.T)
     for level in range(depth - 1):
         blocks = order.reshape(1 << level, -1)
@@ -65,7 +91,7 @@ class _Tree:
 
     def search(self, queries: Floats, barred: Ints) -> tuple[Ints, Floats]:
         count = len(queries)
-        asking, boxes = np.arange(count), np.zeros(count, int)
+        asking, boxes = indices(count), np.zeros(count, np.int64)
         bound = np.full(count, np.inf, np.float32)
         squared = bound
         for level, (low, high, shared) in enumerate(self.levels):

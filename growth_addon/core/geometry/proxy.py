@@ -2,7 +2,9 @@
 
 A cell is one connected part of the surface within one voxel, so twigs that pass close by each
 other stay apart. Dense meshes shrink to it and long faces are filled in for it, so everything
-that follows costs about the same on any mesh.
+that follows costs about the same on any mesh. This is vertex clustering (Rossignac and Borrel,
+"Multi-resolution 3D approximations for rendering complex scenes", 1993), kept from joining what
+the surface does not.
 """
 
 from __future__ import annotations
@@ -20,7 +22,9 @@ from .arrays import (
     gather,
     grid_keys,
     group_sum,
+    indices,
     length,
+    pair_keys,
     stacked,
     thinned,
 )
@@ -32,6 +36,9 @@ _FEWEST_CELLS = 16_000
 _VERTICES_PER_CELL = 64  # dense meshes get more cells than the fewest
 _LONG = 1.5  # spacings: a longer edge has its faces resampled
 _SAMPLES_PER_CELL = 6
+_RUNGS_PER_CELL = 6  # the most that resampling adds
+_FINEST = 1e-5  # of the plant's size
+_EDGE_SAMPLE = 2000
 # Models often lie exactly on round coordinates; voxel walls there would cut them at random.
 _GRID_SHIFT = 0.371
 
@@ -81,18 +88,37 @@ class Proxy:
         return self.links[:, chosen[self.links].all(axis=0)]
 
 
+def _spacing(surface: Surface, detail: float) -> tuple[float, float]:
+    """The side of a voxel, and how many cells that is meant to give."""
+    wanted = max(_FEWEST_CELLS, len(surface.points) / _VERTICES_PER_CELL) * detail**2
+    return max((surface.estimate_area() / wanted) ** 0.5, _FINEST), wanted
+
+
+def _has_long_edges(points: Floats, edges: Ints, spacing: float) -> bool:
+    spans = length(gather(points, edges[0]) - gather(points, edges[1]))
+    return bool(spans.max(initial=0) > _LONG * spacing)
+
+
+def connected_parts(surface: Surface, detail: float) -> tuple[Ints, int, Proxy | None]:
+    """Each vertex's connected part, and how many there are.
+
+    A dense surface's proxy is the quickest way to them, and is given too.
+    """
+    spacing, edges = _spacing(surface, detail)[0], surface.edges
+    if _has_long_edges(surface.points, edges[:, :: edges.shape[1] // _EDGE_SAMPLE + 1], spacing):
+        return *components(len(surface.points), *edges.astype(np.int64)), None
+    proxy = build_proxy(surface, detail)
+    return proxy.pieces.take(proxy.cell_of_vertex), proxy.piece_count, proxy
+
+
 def build_proxy(surface: Surface, detail: float) -> Proxy:
     """`detail` scales how many cells there are along a line."""
-    wanted = max(_FEWEST_CELLS, len(surface.points) / _VERTICES_PER_CELL) * detail**2
-    spacing = max((surface.estimate_area() / wanted) ** 0.5, 1e-5)
-    points = surface.points
+    (spacing, wanted), points = _spacing(surface, detail), surface.points
     cells, count, across = _cluster(points, surface.edges, spacing)
-    spans = length(gather(points, across[0]) - gather(points, across[1]))
-    if spans.max(initial=0) > _LONG * spacing:
+    if _has_long_edges(points, across, spacing):
         longest = side_lengths(points, surface.triangles).max(axis=0)
         # Needles have length but no area, and would otherwise get points without end.
-        allowed = 6 * wanted + 2 * len(longest)
-        spacing = max(spacing, float(longest.sum()) / allowed)
+        spacing = max(spacing, float(longest.sum()) / (_RUNGS_PER_CELL * wanted + 2 * len(longest)))
         long_faces = surface.triangles[:, longest > _LONG * spacing]
         added, links = resample(points, long_faces, spacing)
         short = length(gather(points, surface.edges[0]) - gather(points, surface.edges[1]))
@@ -100,7 +126,7 @@ def build_proxy(surface: Surface, detail: float) -> Proxy:
         points = stacked(points, added)
         cells, count, across = _cluster(points, edges, spacing)
     first, second = cells.take(across)
-    pairs = distinct(np.minimum(first, second) * count + np.maximum(first, second))
+    pairs = distinct(pair_keys(np.minimum(first, second), np.maximum(first, second), count))
     weights = np.bincount(cells)
     sampled = thinned(cells, _SAMPLES_PER_CELL / weights)
     return Proxy(
@@ -121,14 +147,14 @@ def _cluster(points: Floats, edges: Ints, spacing: float) -> tuple[Ints, int, In
     for part in chunks(len(points)):
         voxels[part] = grid_keys((points[part] * scale + _GRID_SHIFT).astype(np.int32))
     # One round of merging, a chunk at a time, leaves the general method few edges to look at.
-    lower = np.arange(len(points))
+    lower = indices(len(points))
     for part in chunks(edges.shape[1]):
         first, second = edges[:, part].astype(np.int64, order="C")
         inside = np.flatnonzero(voxels.take(first) == voxels.take(second))
         lower[np.maximum(first, second).take(inside)] = np.minimum(first, second).take(inside)
-    heads = np.flatnonzero(lower == np.arange(len(points)))
+    heads = np.flatnonzero(lower == indices(len(points)))
     clumps = np.empty(len(points), np.int64)
-    clumps[heads] = np.arange(len(heads))
+    clumps[heads] = indices(len(heads))
     clumps, left = clumps.take(settled(lower)), [np.empty((2, 0), np.int64)]
     for part in chunks(edges.shape[1]):
         ends = edges[:, part].astype(np.int64, order="C")

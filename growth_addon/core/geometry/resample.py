@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Floats, Ints, gather, length, mix, ragged, stacked
+from .arrays import (
+    Floats,
+    Ints,
+    gather,
+    indices,
+    length,
+    mix,
+    ragged,
+    running_total,
+    stacked,
+    whole,
+)
 
 
 def side_lengths(points: Floats, triangles: Ints) -> Floats:
@@ -19,7 +30,7 @@ def resample(points: Floats, triangles: Ints, step: float) -> tuple[Floats, Ints
     Each triangle is filled with rungs from its sharpest corner outward, which keeps a needle
     cheap. Rungs hang on chains along the edges, and neighbouring triangles share those.
     """
-    apex, each = side_lengths(points, triangles).argmin(axis=0), np.arange(triangles.shape[1])
+    apex, each = side_lengths(points, triangles).argmin(axis=0), indices(triangles.shape[1])
     tip, left, right = (triangles[(apex + turn) % 3, each] for turn in range(3))
     chains = _Chains(points, np.array([[tip, tip, left], [left, right, right]]), step)
     widths, *long_sides = side_lengths(points, np.array([tip, left, right]))
@@ -35,14 +46,14 @@ def resample(points: Floats, triangles: Ints, step: float) -> tuple[Floats, Ints
     ]
 
     base = len(points) + len(chains.points)
-    ids, firsts = base + np.arange(len(of_rung)), base + np.cumsum(counts) - counts
+    ids, firsts = base + indices(len(of_rung)), base + running_total(counts) - counts
     inner, later = ids[place > 0], np.flatnonzero(rung[of_rung] > 0)
     previous = of_rung[later] - 1
     last = np.flatnonzero((rung == rungs[triangle] - 1)[of_rung])
     links = [
         chains.links,
         (inner, inner - 1),
-        (ids[later], firsts[previous] + (across[later] * counts[previous]).astype(int)),
+        (ids[later], firsts[previous] + whole(across[later] * counts[previous])),
         (firsts, chains.point_on(0, triangle, out)),
         (firsts + counts - 1, chains.point_on(1, triangle, out)),
         (ids[last], chains.point_on(2, triangle[of_rung[last]], across[last])),
@@ -51,7 +62,7 @@ def resample(points: Floats, triangles: Ints, step: float) -> tuple[Floats, Ints
 
 
 def _pieces(lengths: Floats, step: float) -> Ints:
-    return np.ceil(lengths / step).astype(int).clip(min=1)
+    return whole(np.ceil(lengths / step)).clip(min=1)
 
 
 class _Chains:
@@ -65,7 +76,7 @@ class _Chains:
         self._low, self._high = np.divmod(keys, len(points))
         low, high = gather(points, self._low), gather(points, self._high)
         self._cuts = _pieces(length(high - low), step)
-        self._before = len(points) + np.cumsum(self._cuts - 1) - self._cuts
+        self._before = len(points) + running_total(self._cuts - 1) - self._cuts
         edge, cut = ragged(self._cuts - 1)
         self.points = mix(gather(low, edge), gather(high, edge), (cut + 1) / self._cuts[edge])
         edge, cut = ragged(self._cuts)
@@ -78,4 +89,4 @@ class _Chains:
     def point_on(self, side: int, triangle: Ints, share: Floats) -> Ints:
         edge = self._edge_of_side[side, triangle]
         share = np.where(self._backward[side, triangle], 1 - share, share)
-        return self._point(edge, np.rint(share * self._cuts[edge]).astype(int))
+        return self._point(edge, whole(np.rint(share * self._cuts[edge])))

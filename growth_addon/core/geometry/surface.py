@@ -15,9 +15,11 @@ from .arrays import (
     cross,
     gather,
     grid_keys,
+    indices,
     length,
     lookup,
     ragged,
+    running_total,
     vectors,
 )
 from .graph import components
@@ -57,7 +59,7 @@ class Surface:
 
     def estimate_area(self) -> float:
         count = len(self.starts) - 1
-        faces = np.arange(min(count, _AREA_SAMPLE))
+        faces = indices(min(count, _AREA_SAMPLE))
         if count > _AREA_SAMPLE:
             faces = np.sort(np.random.default_rng(0).integers(count, size=_AREA_SAMPLE))
         sampled = length(self.area_normals(self.fans(faces))).sum()
@@ -66,18 +68,24 @@ class Surface:
     def faces_within(self, vertices: Mask) -> Mask:
         return np.logical_and.reduceat(vertices[self.corners], self.starts[:-1])
 
+    def faces_touching(self, vertices: Mask) -> Mask:
+        return np.logical_or.reduceat(vertices[self.corners], self.starts[:-1])
+
     def part(self, faces: Mask | None = None) -> tuple[Surface, Ints]:
         """Some faces, or all, with no loose edge or vertex; and each vertex's new index or -1."""
         corners, starts = self.corners, self.starts
         if faces is not None:
             sides = np.diff(starts)
-            corners, starts = corners[faces.repeat(sides)], np.append(0, sides[faces].cumsum())
+            corners, starts = (
+                corners[faces.repeat(sides)],
+                np.append(0, running_total(sides[faces])),
+            )
         used = np.zeros(len(self.points), bool)
         for part in chunks(len(corners)):
             used[corners[part].astype(np.int64)] = True
         if used.all():
-            return Surface(self.points, self.edges, corners, starts), np.arange(len(used))
-        index = np.where(used, np.cumsum(used) - 1, -1)
+            return Surface(self.points, self.edges, corners, starts), indices(len(used))
+        index = np.where(used, running_total(used) - 1, -1)
         edges = index[self.edges[:, used[self.edges].all(axis=0)]]
         return Surface(
             gather(self.points, np.flatnonzero(used)), edges, index[corners], starts
@@ -103,19 +111,30 @@ class Frame:
         return points * self.size + self.corner
 
 
-def welded(surface: Surface) -> tuple[Surface, Ints]:
-    """Merge the coincident vertices of a surface of unit size; also each vertex's new index."""
+def welded(surface: Surface, allowed: Mask | None = None) -> tuple[Surface, Ints]:
+    """Merge the coincident vertices of a surface of unit size, or those among `allowed`.
+
+    Also gives each vertex's new index.
+    """
     count = len(surface.points)
-    first, second = _coincident_pairs(surface.points)
+    if allowed is None:
+        first, second = _coincident_pairs(surface.points)
+    else:
+        some = np.flatnonzero(allowed)
+        first, second = (
+            some[np.array(_coincident_pairs(gather(surface.points, some)))]
+            if len(some)
+            else (some, some)
+        )
     if not len(first):
-        return surface, np.arange(count)
+        return surface, indices(count)
     involved, pairs = np.unique(np.append(first, second), return_inverse=True)
     groups, merged = components(len(involved), *pairs.reshape(2, -1))
     leaders = np.empty(merged, np.int64)
     leaders[groups] = involved
     kept = np.ones(count, bool)
     kept[involved], kept[leaders] = False, True
-    index = np.cumsum(kept) - 1
+    index = running_total(kept) - 1
     index[involved] = index[leaders][groups]
     points = surface.points.T.compress(kept, axis=1).T
     return Surface(

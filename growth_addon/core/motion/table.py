@@ -1,101 +1,221 @@
-"""The table that playback reads: a row for each short piece of skeleton and for each leaf."""
+"""The table that playback reads: a row for each short piece of skeleton, and for each organ.
+
+Stems come first, then organs with those that carry others before the rest, then the flaps by which
+leaves fold and caps close.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ..bind.foliage import Foliage
-from ..geometry.arrays import TINY, Floats, Ints, Mask, gather, length, stacked
-from ..geometry.graph import path_maxima, path_sums, subtree_maxima
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    Mask,
+    among,
+    filled,
+    gather,
+    group_mean,
+    group_sum,
+    indices,
+    length,
+)
+from ..geometry.graph import depths, path_maxima, path_sums, subtree_maxima
 from ..parts.kinds import Kind
-from ..skeletonize.skeleton import Skeleton
+from ..parts.organs import Organs
+from .flaps import find_flaps
+from .holds import find_holds
+from .rows import OrganVertices, Stems
+from .shoots import develop_shoots
+from .unfolding import schedule, unfold_organs
+from .wind import bendiness, flutters
 
 ROWS_ALONG = 100  # rows on the longest path, at least
+_BULK = 8  # of its mean radius: a bulky plant takes as long to fill out as to grow this far
+_ORGAN_BULK = 3  # of its size: the same for an organ
+_CHAIN_PACE = 2  # growth passes from one organ to the next at half the front's speed
+_PACE_ROWS = 160  # by whose areas the pace is evened
+
+Columns = dict[str, Floats]
 
 
 @dataclass(frozen=True)
 class Table:
-    """One value for each row. Fields are named as they are stored; `scene.store.schema` says what
-    each holds. Times are shares of the growing time."""
+    """Each is (rows,) or (rows, 3), and named as it is stored. `scene.store.schema` says what each
+    holds. Times are shares of the growing time."""
 
-    position: Floats  # (rows, 3): the end of a row's segment, or an organ's pivot
+    position: Floats
     parent: Ints
+    tail: Ints
     branch: Ints
     kind: Ints
     rigid: Mask
-    clings: Mask
     step: Floats
     step_together: Floats
     spread: Floats
     gradient: Floats
-
-    @property
-    def tail(self) -> Ints:
-        own = np.arange(len(self.parent), dtype=np.int64)
-        return np.where(self.rigid | (self.parent < 0), own, self.parent)
+    area: Floats
+    hold: Ints
+    step_develop: Floats
+    onset: Floats
+    span: Floats
+    lag: Floats
+    opening: Floats
+    room: Floats
+    fork: Ints
+    collar: Floats
+    bend: Floats
+    curl: Floats
+    tuck: Floats
+    flex: Floats
+    bendiness: Floats
+    flutter: Floats
 
     @property
     def sprouts(self) -> Mask:
         return (self.parent >= 0) & (self.branch != self.branch[self.parent])
 
     @property
+    def clings(self) -> Mask:
+        return self.rigid
+
+    @property
     def doublings(self) -> Ints:
-        depth = int(path_sums(self.parent, np.ones(len(self.parent))).max())
-        return np.full(len(self.parent), depth.bit_length(), np.int64)
+        return filled(len(self.parent), int(depths(self.parent).max() + 1).bit_length())
 
     def kinds_at(self, rows: Ints) -> Ints:
         """The kind of each of some rows, of which -1 stays put."""
         return np.append(self.kind, Kind.SUPPORT).take(rows)
 
+    def with_rows(self, columns: Columns) -> Table:
+        return Table(**_stacked([vars(self), columns]))
+
+
+def _stacked(blocks: list[Columns]) -> Columns:
+    """Blocks of rows as one. A block that lacks a column has zeros there."""
+    stacked_: Columns = {}
+    for name in (each.name for each in fields(Table)):
+        like = next((block[name] for block in blocks if name in block), np.zeros(0, np.float32))
+        parts = [
+            block.get(name, np.zeros((len(block["parent"]), *like.shape[1:]), like.dtype))
+            for block in blocks
+        ]
+        stacked_[name] = np.concatenate(
+            parts, dtype=np.float32 if like.dtype.kind == "f" else like.dtype
+        )
+    return stacked_
+
 
 def build_table(
-    skeleton: Skeleton, steps: Floats, foliage: Foliage | None, hung_on: Ints, bulk: float
-) -> Table:
-    """`steps` are the lengths by which segments are timed, `hung_on` is each leaf's segment, and
-    `bulk` is the plant's mean distance from its skeleton."""
-    points, parents = skeleton.points, skeleton.parents
-    ends = path_sums(parents, steps)
-    longest, count = float(ends.max()), len(points)
-    branches, sizes = skeleton.branches, np.full(count, 8 * bulk)
+    stems: Stems,
+    organs: Organs | None,
+    hung_on: Ints,
+    vertices: OrganVertices,
+    support_distance: Callable[[Floats], Floats] | None,
+) -> tuple[Table, Ints, Floats]:
+    """Also the row and share of each organ vertex. `hung_on` is each organ's stem row, or -1."""
+    skeleton, count = stems.skeleton, len(stems.steps)
+    holds = find_holds(stems, support_distance)
+    loads = stems.areas.copy()
+    if organs:
+        loads += group_sum(hung_on[hung_on >= 0], organs.areas[hung_on >= 0], count)
+    block, longest, total = _stem_rows(stems)
+    block |= develop_shoots(stems, holds, loads, organs, hung_on)
+    block["bendiness"], block["flutter"] = bendiness(stems, holds), np.zeros((count, 3))
+    times = path_sums(skeleton.parents, block["step_develop"])
+    for_blades, for_organs = schedule(stems, organs, hung_on, times)
+    blocks, rows, along = [block | for_blades], indices(0), np.empty(0, np.float32)
+    if organs:
+        order = np.argsort(
+            ~among(organs.carriers[organs.carriers >= 0], len(hung_on)), kind="stable"
+        )
+        own_rows = count + np.argsort(order)
+        block = _organ_rows(organs, hung_on, own_rows, blocks[0], longest, total) | for_organs
+        block |= unfold_organs(organs, holds.still[hung_on] & (hung_on >= 0)) | {
+            "flutter": flutters(organs)
+        }
+        blocks.append({name: values[order] for name, values in block.items()})
+        flaps = find_flaps(organs, vertices)
+        own = {name: values[flaps.organs] for name, values in block.items()}
+        own |= {
+            "parent": own["tail"],
+            "position": flaps.positions,
+            "bend": flaps.bends,
+            "tuck": flaps.tucks,
+        }
+        blocks.append({n: v for n, v in own.items() if not n.startswith(("step", "area"))})
+        rows = np.where(
+            flaps.of_vertex < 0, own_rows[vertices.owners], count + len(order) + flaps.of_vertex
+        )
+        along = flaps.along
+    columns = _stacked(blocks)
+    return Table(**columns | {"area": _representative(columns["area"])}), rows, along
+
+
+def _stem_rows(stems: Stems) -> tuple[Columns, float, float]:
+    """Also the longest path, and the length that the whole growing time stands for."""
+    skeleton, steps = stems.skeleton, stems.steps
+    parents, ends = skeleton.parents, path_sums(skeleton.parents, steps)
+    longest = float(ends.max())
+    total = longest + _BULK * float(np.average(stems.radii, weights=stems.areas + TINY)) + TINY
     # Each segment takes its share of the time that is left for the longest way on from it.
     ahead = subtree_maxima(parents, ends) - ends
     left = np.exp(path_sums(parents, np.log((ahead + 1e-12) / (ahead + steps + 1e-12))))
     together = longest * (np.append(left, 1)[parents] - left).clip(min=0)
-    if foliage:
-        carried = foliage.carriers >= 0
-        points = stacked(points, foliage.pivots)
-        hosts = np.where(carried, count + foliage.carriers, hung_on)
-        waits = 2 * length(foliage.pivots - gather(points, hosts)) * carried
-        parents, branches = (
-            np.append(parents, hosts),
-            np.append(branches, count + np.arange(len(hosts))),
-        )
-        steps, together = np.append(steps, waits), np.append(together, waits)
-        sizes = np.append(sizes, 3 * foliage.sizes)
-    total = longest + 8 * bulk + TINY
-    leaves = np.arange(len(parents)) >= count
-    spreads = (longest + sizes) / total
-    arcs = path_sums(parents, np.append(skeleton.lengths, np.zeros(leaves.sum())))
-    return Table(
-        points,
-        parents,
-        branches,
-        leaves * 1,
-        leaves,
-        leaves,
-        steps / total,
-        together / total,
-        spreads,
-        arcs / (arcs.max() + TINY),
+    columns = {
+        "position": skeleton.points,
+        "parent": parents,
+        "tail": skeleton.tails,
+        "branch": skeleton.branches,
+        "kind": stems.kinds,
+        "rigid": np.zeros(len(parents), bool),
+        "step": steps / total,
+        "step_together": together / total,
+        "spread": np.ones(len(parents)),
+        "gradient": skeleton.arcs / (skeleton.arcs.max() + TINY),
+        "area": stems.areas,
+    }
+    return columns, longest, total
+
+
+def _organ_rows(
+    organs: Organs, hung_on: Ints, own_rows: Ints, stems: Columns, longest: float, total: float
+) -> Columns:
+    carried = organs.carriers >= 0
+    waits = (
+        _CHAIN_PACE
+        * length(organs.pivots - gather(organs.pivots, organs.carriers))
+        * carried
+        / total
     )
+    return {
+        "position": organs.pivots,
+        "parent": np.where(carried, own_rows[organs.carriers], hung_on),
+        "tail": own_rows,
+        "branch": own_rows,
+        "kind": organs.kinds,
+        "rigid": np.ones(len(carried), bool),
+        "step": waits,
+        "step_together": waits,
+        "spread": (longest + _ORGAN_BULK * organs.sizes) / total,
+        "gradient": np.append(stems["gradient"], 0)[hung_on],
+        "area": organs.areas,
+    }
+
+
+def _representative(areas: Floats) -> Floats:
+    """The areas of a few rows that stand for all, as shares; zero for the others."""
+    marks = (indices(_PACE_ROWS) + 0.5) / _PACE_ROWS * areas.sum(dtype=np.float64)
+    rows = np.searchsorted(np.cumsum(areas, dtype=np.float64), marks).clip(max=len(areas) - 1)
+    return (np.bincount(rows, minlength=len(areas)) / _PACE_ROWS).astype(np.float32)
 
 
 def delay_steps(parents: Ints, row_of_vertex: Ints, weights: Floats) -> Floats:
     """Painted vertex weights as each row's added delay, so that no child precedes its parent."""
-    count, bound = len(parents), row_of_vertex >= 0
-    vertices = np.bincount(row_of_vertex[bound], minlength=count)
-    delays = np.bincount(row_of_vertex[bound], weights[bound], count) / vertices.clip(min=1)
-    delays = path_maxima(parents, delays)
+    bound = row_of_vertex >= 0
+    delays = path_maxima(parents, group_mean(row_of_vertex[bound], weights[bound], len(parents)))
     return delays - np.append(delays, 0)[parents]

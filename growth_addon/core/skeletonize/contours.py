@@ -9,14 +9,18 @@ import numpy as np
 from ..geometry.arrays import (
     Floats,
     Ints,
+    Mask,
+    among,
     gather,
     group_best,
     group_max,
     group_mean,
     group_sum,
+    indices,
     length,
+    rejected,
     renumbered,
-    unit,
+    whole,
 )
 from ..geometry.graph import components, marked_ancestors, path_sums, subtree_maxima
 from ..geometry.proxy import Proxy
@@ -24,6 +28,8 @@ from .meetings import handicaps
 from .skeleton import Skeleton, arranged
 
 BAND = 1.5  # spacings: the width of a contour
+_THINNEST = 1e-7  # so that every radius has a logarithm
+_LOBE = 0.45  # of a blade's length: a shorter side branch is part of its edge
 
 
 @dataclass(frozen=True)
@@ -49,14 +55,14 @@ def trace_contours(proxy: Proxy, seeds: Seeds) -> Contours:
         offsets = seeds.offsets + late[sources[seeds.cells]]
         distances, before, sources = _spread(proxy, replace(seeds, offsets=offsets))
         distances += group_max(sources, -distances, len(sources))[sources]
-    cell_segments = _contour_of_cell(proxy, (distances / width).astype(int), sources)
+    cell_segments = _contour_of_cell(proxy, whole(distances / width), sources)
 
     contours = int(cell_segments.max()) + 1
     earliest = group_best(cell_segments, -distances, contours)
     parents = np.append(cell_segments, -1)[before[earliest]]
     # A wide base can start in several places; all of them hang on its first contour.
     roots = group_best(sources[earliest], -distances[earliest], contours)[sources[earliest]]
-    parents = np.where((parents < 0) & (roots != np.arange(contours)), roots, parents)
+    parents = np.where((parents < 0) & (roots != indices(contours)), roots, parents)
     weights = proxy.weights.astype(np.float32)
     points = group_sum(cell_segments, proxy.points * weights[:, None], contours)
     points /= group_sum(cell_segments, weights, contours)[:, None]
@@ -75,7 +81,7 @@ def trace_contours(proxy: Proxy, seeds: Seeds) -> Contours:
 
 def _spread(proxy: Proxy, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
     """Each cell's surface distance, the cell before it or -1, and the root that it comes from."""
-    labels = np.zeros(len(proxy.points), int)
+    labels = np.zeros(len(proxy.points), np.int64)
     labels[seeds.cells] = seeds.labels
     distances, before = proxy.spread(seeds.cells, seeds.offsets)
     return distances, before, renumbered(labels[marked_ancestors(before, before < 0)])[0]
@@ -84,7 +90,7 @@ def _spread(proxy: Proxy, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
 def _contour_of_cell(proxy: Proxy, bands: Ints, sources: Ints) -> Ints:
     """Cells of a band are one contour if they connect within it and the next, which closes gaps."""
     first, second = proxy.links[:, sources[proxy.links[0]] == sources[proxy.links[1]]]
-    count, contours = len(bands), np.empty(len(bands), int)
+    count, contours = len(bands), np.empty(len(bands), np.int64)
     for parity in (0, 1):
         windows, mine = (bands + parity) // 2, bands % 2 == parity
         same = windows[first] == windows[second]
@@ -93,13 +99,29 @@ def _contour_of_cell(proxy: Proxy, bands: Ints, sources: Ints) -> Ints:
     return renumbered(contours)[0]
 
 
-def _radii(skeleton: Skeleton, samples: Floats, cell_segments: Ints) -> Floats:
-    nodes, points = np.arange(len(skeleton.points)), skeleton.points
-    ahead, behind = (skeleton.within_branch(nodes, nodes + step) for step in (2, -2))
-    tangents = gather(unit(gather(points, ahead) - gather(points, behind)), cell_segments)
-    offsets = samples - gather(points, cell_segments)
-    offsets -= tangents * (offsets * tangents).sum(axis=1, keepdims=True)
-    return group_mean(cell_segments, length(offsets), len(nodes)) + np.float32(1e-7)
+def section_offsets(skeleton: Skeleton, samples: Floats, nodes: Ints) -> Floats:
+    """From each sample's node to the sample, square to the branch."""
+    return rejected(samples - gather(skeleton.points, nodes), gather(skeleton.tangents, nodes))
+
+
+def _radii(skeleton: Skeleton, samples: Floats, nodes: Ints) -> Floats:
+    distances = length(section_offsets(skeleton, samples, nodes))
+    return group_mean(nodes, distances, len(skeleton.points)) + np.float32(_THINNEST)
+
+
+def midribs_only(contours: Contours, on_blade: Mask) -> Contours:
+    """Without the side branches that the lobes and folds of blades give. `on_blade` is for cells."""
+    skeleton, firsts = contours.skeleton, contours.skeleton.firsts
+    branches = skeleton.branches[contours.cell_segments]
+    own, longest = (
+        skeleton.reaches[firsts] - skeleton.arcs[firsts],
+        skeleton.reaches[skeleton.roots[firsts]],
+    )
+    # The blades of a rosette are each about as long as the longest, and part near its foot.
+    lobes = (own < _LOBE * longest) & among(branches[on_blade], len(firsts))
+    skeleton, index = skeleton.without_branches(lobes)
+    segments = index[contours.cell_segments]
+    return Contours(skeleton, segments, contours.distances)
 
 
 def _pruned(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
@@ -123,7 +145,7 @@ def _pruned(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
 
 def _by_thickness(skeleton: Skeleton) -> tuple[Skeleton, Ints]:
     """Let each branch go on through its thickest child; length only settles near ties."""
-    nodes = np.arange(len(skeleton.points))
+    nodes = indices(len(skeleton.points))
     ahead = [skeleton.radii[skeleton.within_branch(nodes, nodes + step)] for step in (1, 2, 4, 6)]
     remaining = skeleton.reaches - skeleton.arcs + 1e-6
     priorities = np.mean(ahead, axis=0) * remaining**0.1

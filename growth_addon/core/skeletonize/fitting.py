@@ -14,16 +14,21 @@ from ..geometry.arrays import (
     Floats,
     Ints,
     Mask,
+    among,
     dot,
+    filled,
     gather,
     group_max,
     group_sum,
+    indices,
     length,
     mix,
     ragged,
+    running_total,
     thinned,
     unit,
     vectors,
+    whole,
 )
 from ..geometry.proxy import Proxy
 from .contours import BAND, Contours
@@ -38,8 +43,11 @@ _OUT_OF_ROUND = 0.15  # radii: a section this far from a circle is trusted half 
 _MOST_HANDOVERS = 24
 
 
-def fitted(proxy: Proxy, contours: Contours) -> tuple[Skeleton, Ints]:
-    """The skeleton on the axes, and the segment that each cell belongs to."""
+def fitted(proxy: Proxy, contours: Contours, on_blade: Mask) -> tuple[Skeleton, Ints]:
+    """The skeleton on the axes, and the segment that each cell belongs to.
+
+    A blade is no tube, and its midrib stays on the centres of its contours.
+    """
     width = BAND * proxy.spacing
     skeleton, index = _unstacked(contours.skeleton, width)
     cell_segments = index[contours.cell_segments]
@@ -52,9 +60,14 @@ def fitted(proxy: Proxy, contours: Contours) -> tuple[Skeleton, Ints]:
     nodes = cell_segments[proxy.cell_of_sample]
     some = thinned(nodes, _SAMPLES_PER_NODE / np.bincount(nodes).clip(min=1))
     samples, cells = gather(proxy.samples, some), proxy.cell_of_sample[some]
+    midribs = among(skeleton.branches[cell_segments[on_blade]], len(skeleton.firsts))[
+        skeleton.branches
+    ]
+    centres = skeleton.points[midribs]
     for _ in range(_ROUNDS):
         cell_segments = _handed_over(skeleton, proxy, skeleton.slide(cell_segments, proxy.points))
         skeleton = _smoothed(_centred(skeleton, samples, cell_segments[cells], width), width)
+        skeleton.points[midribs] = centres
     weights = np.ones(len(skeleton.points))
     weights[_ends(skeleton)[0]] = 0.01
     skeleton = _straight_ends(skeleton, weights, width, _CAPPED_END)
@@ -72,18 +85,18 @@ def _unstacked(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
 
 def _smoothed(skeleton: Skeleton, width: float) -> Skeleton:
     """Average along each branch, over a stretch in proportion to its thickness."""
-    nodes = np.arange(len(skeleton.points))
+    nodes = indices(len(skeleton.points))
     room = np.minimum(
         nodes - skeleton.firsts[skeleton.branches], skeleton.lasts[skeleton.branches] - nodes
     )
 
     def blurred(values: Floats, reach: Floats) -> Floats:
-        whole = np.minimum(reach.astype(int), room)
-        part = np.where(whole < room, reach % 1, 0)[:, None]
+        steps = np.minimum(whole(reach), room)
+        part = np.where(steps < room, reach % 1, 0)[:, None]
         sums = np.cumsum(np.pad(values, ((2, 1), (0, 0))), axis=0, dtype=np.float64)
-        inner = sums[nodes + whole + 2] - sums[nodes - whole + 1]
-        outer = sums[nodes + whole + 3] - sums[nodes - whole]
-        return vectors((inner + part * (outer - inner)) / (2 * (whole[:, None] + part) + 1))
+        inner = sums[nodes + steps + 2] - sums[nodes - steps + 1]
+        outer = sums[nodes + steps + 3] - sums[nodes - steps]
+        return vectors((inner + part * (outer - inner)) / (2 * (steps[:, None] + part) + 1))
 
     radii = blurred(skeleton.radii[:, None], 1 + _SMOOTHING * skeleton.radii / width)[:, 0]
     reach = 0.1 + _SMOOTHING * radii / width
@@ -95,7 +108,7 @@ def _ends(skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
     that its branch has."""
     rooted = np.flatnonzero((skeleton.parents < 0) & ~skeleton.forks)
     nodes = np.append(rooted, skeleton.lasts)
-    inward = np.where(np.arange(len(nodes)) < len(rooted), 1, -1)
+    inward = np.where(indices(len(nodes)) < len(rooted), 1, -1)
     return nodes, inward, (skeleton.lasts - skeleton.firsts)[skeleton.branches[nodes]]
 
 
@@ -105,12 +118,12 @@ def _straight_ends(skeleton: Skeleton, weights: Floats, width: float, zone: floa
     One partial contour is off to a side, but a few together are a whole stub of tube.
     """
     ends, inward, room = _ends(skeleton)
-    steps = np.zeros(len(ends), int)
+    steps = np.zeros(len(ends), np.int64)
     for _ in range(3):
         radii = skeleton.radii[ends + inward * np.minimum(steps + 1, room // 3)]
-        steps = np.maximum(steps, np.ceil(zone * radii / width).astype(int))
+        steps = np.maximum(steps, whole(np.ceil(zone * radii / width)))
     steps = np.minimum(steps, room // 3)
-    inner, forks = ends + inward * steps, np.cumsum(skeleton.forks)
+    inner, forks = ends + inward * steps, running_total(skeleton.forks)
     forked = (inward > 0) & (forks[inner] > forks[ends])
     slender = (room * width > 6 * skeleton.radii[inner]) & ~forked & (steps > 0)
     ends, inward, steps = ends[slender], inward[slender], steps[slender]
@@ -133,9 +146,7 @@ def _forks_set_back(skeleton: Skeleton, width: float) -> Skeleton:
     """Contours part only where the surfaces do; a branch really leaves where its line, drawn
     backward, meets its parent."""
     firsts = skeleton.firsts[skeleton.parents[skeleton.firsts] >= 0]
-    ahead = skeleton.within_branch(
-        firsts, firsts + 3 + (2 * skeleton.radii[firsts] / width).astype(int)
-    )
+    ahead = skeleton.within_branch(firsts, firsts + 3 + whole(2 * skeleton.radii[firsts] / width))
     starts = gather(skeleton.points, firsts)
     headings = unit(gather(skeleton.points, ahead) - starts)
     candidates = skeleton.parents[firsts]
@@ -143,7 +154,7 @@ def _forks_set_back(skeleton: Skeleton, width: float) -> Skeleton:
     ranges = (
         2 * length(starts - gather(skeleton.points, candidates)) + 2 * skeleton.radii[candidates]
     )
-    live = np.arange(len(firsts))
+    live = indices(len(firsts))
     while len(live):
         offsets = starts[live] - skeleton.points[candidates[live]]
         spent = length(offsets) / (ranges[live] + TINY)
@@ -226,7 +237,7 @@ def _centred(skeleton: Skeleton, samples: Floats, cell_segments: Ints, width: fl
 
 def _bridged(skeleton: Skeleton, known: Mask) -> Skeleton:
     """Lay the nodes that no sample holds, as inside a parent, on a line between known ones."""
-    nodes, known = np.arange(len(known)), known | (skeleton.parents < 0)
+    nodes, known = indices(len(known)), known | (skeleton.parents < 0)
     known[skeleton.lasts] = True
     firsts = skeleton.firsts[skeleton.branches]
     after = np.minimum.accumulate(np.where(known, nodes, len(nodes))[::-1])[::-1]
@@ -247,7 +258,7 @@ def _full_length(
         nodes, steps = ends[inward == side], np.minimum(room[inward == side], 3)
         outward = np.zeros_like(points)
         outward[nodes] = unit(gather(points, nodes) - gather(points, nodes + side * steps))
-        last = np.full(len(skeleton.firsts), -count)
+        last = filled(len(skeleton.firsts), -count)
         last[skeleton.branches[nodes]] = nodes
         end_of_sample = last[skeleton.branches[cell_segments]]
         near = np.flatnonzero(np.abs(end_of_sample - cell_segments) <= 2)

@@ -6,14 +6,10 @@ between three is a web across the air, and so is a face whose one side grows bef
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
-from ..geometry.arrays import Floats, Ints, gather, group_best, group_max
-from ..geometry.graph import subtree_maxima
+from ..geometry.arrays import Floats, Ints, group_best, group_max
 from ..geometry.proxy import Proxy
-from .skeleton import Skeleton
 
 _STEM_GIVEN_UP = 0.25  # of a lesser root's stem: the main root's front comes this far down it
 
@@ -38,24 +34,3 @@ def handicaps(proxy: Proxy, sources: Ints, distances: Floats, seeds: Ints) -> Fl
     spare = group_max(sources, leads, count).clip(min=0) - needed
     crowded = np.bincount(sources, np.isin(pieces, pieces[between_two])) > 0
     return (needed + _STEM_GIVEN_UP * spare) * crowded
-
-
-def in_step(
-    skeleton: Skeleton, fine: Skeleton, proxy: Proxy, cell_segments: Ints
-) -> tuple[Floats, Proxy]:
-    """How long each segment of `fine` takes, so that fronts which meet arrive together.
-
-    Also gives the proxy without the links at which they meet. `cell_segments` are on `skeleton`.
-    """
-    roots = skeleton.roots[cell_segments]
-    links = np.flatnonzero(roots[proxy.links[0]] != roots[proxy.links[1]])
-    if not len(links):
-        return fine.lengths, proxy
-    cells = proxy.links[:, links].ravel()
-    arcs = skeleton.arc_at(
-        cell_segments[cells], skeleton.project(cell_segments[cells], gather(proxy.points, cells))[0]
-    )
-    segments = fine.locate(skeleton.branches[cell_segments[cells]], arcs)[0]
-    paces = np.roll(arcs, len(links)) / (arcs + proxy.spacing)
-    paces = subtree_maxima(fine.parents, group_max(segments, paces, len(fine.points)).clip(min=1))
-    return fine.lengths * paces, replace(proxy, links=np.delete(proxy.links, links, axis=1))

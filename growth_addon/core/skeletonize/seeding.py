@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..geometry.arrays import Ints, Mask, gather, group_best, group_max, group_size, length
+from ..geometry.arrays import Ints, Mask, filled, gather, group_best, group_max, group_size, length
 from ..geometry.graph import components
 from ..geometry.proxy import Proxy
 from .contours import BAND, Seeds
@@ -82,7 +82,7 @@ def standing_seeds(survey: Survey, nodes: Ints) -> list[Seeds]:
     askew &= skeleton.radii[nodes] + 2 * proxy.spacing < 0.5 * survey.flares[nodes]
     floors = -group_max(survey.piece_of_node, -survey.floors, proxy.piece_count)[pieces]
     askew = alone & (askew | ~at_end & (survey.floors[nodes] - floors < 0.6 * survey.girths[nodes]))
-    foot = np.full(proxy.piece_count, -1)
+    foot = filled(proxy.piece_count, -1)
     foot[pieces[lumps | askew]] = np.flatnonzero(lumps | askew)
     cells = np.flatnonzero(foot[proxy.pieces] >= 0)
     foot, points = foot[proxy.pieces[cells]], gather(proxy.points, cells)

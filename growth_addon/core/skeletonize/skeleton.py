@@ -16,11 +16,15 @@ from ..geometry.arrays import (
     gather,
     group_best,
     group_sum,
+    indices,
     length,
     mix,
     ragged,
     renumbered,
+    running_total,
+    unit,
     vectors,
+    whole,
 )
 from ..geometry.graph import marked_ancestors, path_maxima, path_sums, subtree_maxima
 
@@ -37,7 +41,7 @@ class Skeleton:
     @cached_property
     def tails(self) -> Ints:
         """The node at which each segment begins."""
-        return np.where(self.parents < 0, np.arange(len(self.parents)), self.parents)
+        return np.where(self.parents < 0, indices(len(self.parents)), self.parents)
 
     @cached_property
     def origins(self) -> Floats:
@@ -50,6 +54,14 @@ class Skeleton:
     @cached_property
     def lengths(self) -> Floats:
         return length(self.spans)
+
+    @cached_property
+    def tangents(self) -> Floats:
+        """(nodes, 3): the unit direction of the branch, over a few nodes to each side."""
+        nodes = indices(len(self.parents))
+        ahead, behind = (self.within_branch(nodes, nodes + step) for step in (2, -2))
+        spans = gather(self.points, ahead) - gather(self.points, behind)
+        return unit(spans + self.spans * (ahead == behind)[:, None])
 
     @cached_property
     def arcs(self) -> Floats:
@@ -115,7 +127,7 @@ class Skeleton:
         """Move each segment along its branch for as long as that brings it nearer its point."""
         segments = segments.copy()
         for step, ends, stops in ((1, self.points, self.lasts), (-1, self.origins, self.firsts)):
-            limits, moving = stops[self.branches], np.arange(len(segments))
+            limits, moving = stops[self.branches], indices(len(segments))
             while len(moving):
                 at = segments.take(moving)
                 beyond = dot(gather(points, moving) - gather(ends, at), gather(self.spans, at))
@@ -125,19 +137,17 @@ class Skeleton:
 
     def subdivided(self, longest: float | Floats) -> tuple[Skeleton, Ints]:
         """With no segment longer than `longest`; also each node's new index."""
-        cuts = np.ceil(self.lengths / longest).astype(int).clip(min=1)
+        cuts = whole(np.ceil(self.lengths / longest)).clip(min=1)
         old, cut = ragged(cuts)
-        index = np.cumsum(cuts) - 1
-        parents = np.where(
-            cut > 0, np.arange(len(old)) - 1, np.append(index, -1)[self.parents[old]]
-        )
+        index = running_total(cuts) - 1
+        parents = np.where(cut > 0, indices(len(old)) - 1, np.append(index, -1)[self.parents[old]])
         share = (cut + 1) / cuts[old]
         points = vectors(mix(gather(self.origins, old), gather(self.points, old), share))
         return Skeleton(points, parents, self.radii[old], self.branches[old]), index
 
     def only(self, kept: Mask) -> tuple[Skeleton, Ints]:
         """The kept nodes, roots among them; also the new index of each node or its ancestor."""
-        index = (np.cumsum(kept) - 1)[marked_ancestors(self.parents, kept)]
+        index = (running_total(kept) - 1)[marked_ancestors(self.parents, kept)]
         parents = np.append(index, -1)[self.parents[kept]]
         branches = renumbered(self.branches[kept])[0]
         return Skeleton(vectors(self.points[kept]), parents, self.radii[kept], branches), index
@@ -152,7 +162,7 @@ class Skeleton:
         kept = self.forks | (self.parents < 0)
         kept[self.lasts] = True
         while len(open_ := np.flatnonzero(~kept)):
-            coarse, before = self.only(kept)[0], np.cumsum(kept)[open_]
+            coarse, before = self.only(kept)[0], running_total(kept)[open_]
             offsets = coarse.project(before, gather(self.points, open_))[1]
             errors = length(offsets) / (tolerances[open_] + TINY)
             worst = group_best(before, errors, len(coarse.points))
@@ -172,7 +182,7 @@ def arranged(
     """
     count = len(parents)
     heirs = group_best(parents + 1, priorities, count + 1)
-    starts = (parents < 0) | (heirs[parents + 1] != np.arange(count))
+    starts = (parents < 0) | (heirs[parents + 1] != indices(count))
     heads = marked_ancestors(parents, starts)
     order = np.lexsort((path_sums(parents, np.ones(count)), heads))
     index = np.argsort(order)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Ints, gather, group_best, ragged, vectors
+from ..geometry.arrays import Floats, Ints, filled, gather, group_best, indices, ragged, vectors
 from ..geometry.graph import components
 from ..geometry.nearest import nearest
 from .skeleton import Skeleton
@@ -39,7 +39,7 @@ def to_splines(skeleton: Skeleton) -> Splines:
 def from_splines(splines: Splines) -> Skeleton:
     """Hang each spline on the one that it starts at or near; the others are roots."""
     branches, steps = ragged(splines.counts)
-    parents = np.where(steps > 0, np.arange(len(steps)) - 1, -1)
+    parents = np.where(steps > 0, indices(len(steps)) - 1, -1)
     loose = Skeleton(vectors(splines.points), parents, np.zeros(len(steps), np.float32), branches)
     fine = loose.subdivided(max(_STEP, float(loose.lengths.sum()) / 200_000))[0]
     parents = fine.parents.copy()
@@ -56,7 +56,7 @@ def _hosts(loose: Skeleton, roots: Floats) -> Ints:
     grounded = heights < heights.min() + _LEVEL
     # Where starts only find each other, the lowest and longest is the one that stays free.
     seniority = spans - 4 * heights
-    hosts, groups, open_ = np.full(count, -1), np.arange(count), np.ones(count, bool)
+    hosts, groups, open_ = filled(count, -1), indices(count), np.ones(count, bool)
     if len(roots):
         open_ = nearest(roots, starts)[1] > _EXACT
         # A branch that forks at the very root starts there too; a root's spline comes first.
@@ -76,7 +76,7 @@ def _hosts(loose: Skeleton, roots: Floats) -> Ints:
         merged, total = components(count, groups[asking], hosted)
         # Merged groups with as many links as members hold a cycle.
         cyclic = np.bincount(merged) == np.bincount(merged[groups[asking]], minlength=total)
-        pointers = np.arange(count)
+        pointers = indices(count)
         pointers[groups[asking]] = hosted
         for _ in range(count.bit_length()):
             pointers = pointers[pointers]

@@ -1,77 +1,87 @@
-"""Thickness, height and ends of a first skeleton: the facts from which roots are chosen."""
+"""Thickness, shape and ends of a first skeleton: the facts from which parts and roots are read."""
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
-from ..geometry.arrays import Ints, gather, group_max, group_size
-from ..geometry.contacts import contacts
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    filled,
+    group_max,
+    group_mean,
+    group_min,
+    group_outer,
+    group_size,
+    indices,
+    principal,
+)
 from ..geometry.proxy import Proxy
-from .contours import Contours
+from .contours import Contours, section_offsets
 
-NEAR = 0.02  # of the plant's size: pieces this close may well belong together
 STUBBY = 7  # radii: a smaller piece is a lump, with no axis to speak of
 _STOUT = 0.85  # an end thinner than this share of its branch's other end is a tip
+_RISE = 0.08  # of a branch's length: it stands on an end from which its first half climbs so far
+_LEG = 4  # radii: a shorter branch stands on nothing
+_LEAST_HEIGHT = 0.1  # of the plant's size, so that what lies flat is level all over
 
 
 class Survey:
-    """Arrays are per node, unless marked per piece."""
+    """Arrays are (nodes,), unless marked as for pieces. `up` is -1 for a plant that hangs."""
 
-    def __init__(self, proxy: Proxy, contours: Contours) -> None:
-        self.proxy, self.contours, self.skeleton = proxy, contours, contours.skeleton
+    def __init__(self, proxy: Proxy, contours: Contours, up: int = 1) -> None:
+        self.proxy, self.contours, self.skeleton, self.up = proxy, contours, contours.skeleton, up
         skeleton, count = contours.skeleton, len(contours.skeleton.points)
-        nodes, branches = np.arange(count), skeleton.branches
-        self.points = skeleton.points
-        self.piece_of_node = np.zeros(count, int)
-        self.piece_of_node[contours.cell_segments] = proxy.pieces
-        self.floors = -group_max(contours.cell_segments, -proxy.points[:, 2], count)
-        self.height = max(float(np.ptp(proxy.points[:, 2])), 0.1)
+        nodes, branches, cell_nodes = indices(count), skeleton.branches, contours.cell_segments
+        self.points, heights = skeleton.points, up * proxy.points[:, 2]
+        self.piece_of_node = filled(count, 0)
+        self.piece_of_node[cell_nodes] = proxy.pieces
+        self.cells = np.bincount(cell_nodes, minlength=count).astype(np.float32)  # stand for area
+        self.floors = group_min(cell_nodes, heights, count)
+        self.height = max(float(np.ptp(heights)), _LEAST_HEIGHT)
         self.firsts, self.lasts = skeleton.firsts[branches], skeleton.lasts[branches]
         self.ends = np.union1d(np.flatnonzero(skeleton.parents < 0), skeleton.lasts)
 
         around = [skeleton.within_branch(nodes, nodes + step) for step in range(-2, 3)]
         # Three views of thickness, which differ only at ends, where a contour lies on the cap:
-        # the contour's own, and the mean and the largest over the quarter of the branch next to it.
+        # its own, and the mean and the largest over the quarter of the branch next to it.
         self.local_radii = np.median(skeleton.radii[np.array(around)], axis=0)
         self.girths, self.flares = self.local_radii.copy(), self.local_radii.copy()
-        self.sizes = group_size(proxy.pieces, proxy.points, proxy.piece_count)  # per piece
-        self.thickest = group_max(
-            self.piece_of_node, self.local_radii, proxy.piece_count
-        )  # per piece
-        self.lumps = self.sizes < STUBBY * self.thickest  # per piece
+        self.sizes = group_size(proxy.pieces, proxy.points, proxy.piece_count)  # for pieces
+        self.thickest = group_max(self.piece_of_node, self.local_radii, proxy.piece_count)  # too
+        self.lumps = self.sizes < STUBBY * self.thickest  # too
 
         quarter = (self.lasts - self.firsts + 3) // 4
         is_early = nodes - self.firsts < self.lasts - nodes
         early = np.array([self.firsts, self.firsts + quarter + 1])
         late = np.array([self.lasts - quarter, self.lasts + 1])
         own, other = np.where(is_early, early, late), np.where(is_early, late, early)
-        self.quarters = own[:, self.ends]  # the nodes next to each end, as slices
+        self.quarters = own[:, self.ends]  # (2, ends): the nodes next to each, as slices
         sums = np.append(0, np.cumsum(self.local_radii, dtype=np.float64))
         here, there = ((sums[stop] - sums[start]) / (quarter + 1) for start, stop in (own, other))
         self.girths[self.ends] = here[self.ends]
         widest = np.maximum.reduceat(np.append(self.local_radii, 0), self.quarters.T.ravel())
         self.flares[self.ends] = widest[::2]
-
         self.stout = here > _STOUT * there  # not the thin end of its branch
-        self.blunt = self.girths > 0.8 * skeleton.branch_means(self.girths)[branches]
-        hubs = self._hubs()
-        self.stout[np.isin(self.piece_of_node, self.piece_of_node[hubs])] = False
-        self.stout[hubs] = True
-        self.girths[hubs] = self.local_radii[hubs] = self.thickest[self.piece_of_node[hubs]]
 
-        spans = skeleton.arcs[self.lasts] - skeleton.arcs[self.firsts]
+        self.spans = skeleton.arcs[self.lasts] - skeleton.arcs[self.firsts]  # of its branch
         inner = np.where(is_early, self.firsts + 2 * quarter, self.lasts - 2 * quarter)
-        climbs = self.points[skeleton.within_branch(nodes, inner), 2] - self.points[:, 2]
-        self.rising = (climbs > 0.08 * spans) & (spans > 4 * self.girths)  # the branch stands on it
+        self.climbs = up * (
+            self.points[skeleton.within_branch(nodes, inner), 2] - self.points[:, 2]
+        )
+        self.rising = (self.climbs > _RISE * self.spans) & (self.spans > _LEG * self.girths)
 
-    def _hubs(self) -> Ints:
-        """Ends where several pieces spring from one place, as fronds do, however thin they are."""
-        pieces, count = self.piece_of_node[self.ends], len(self.ends)
-        if self.proxy.piece_count < 3:
-            return np.empty(0, int)
-        (ends, others), gaps = contacts(gather(self.points, self.ends), pieces, NEAR, 3 * NEAR)
-        meetings = np.unique((ends * count + pieces[others])[gaps < NEAR])
-        crowds = np.bincount(meetings // count, minlength=count)
-        most = group_max(pieces, crowds.astype(float), self.proxy.piece_count)
-        pointed = group_max(pieces, self.girths[self.ends], len(most)) < 0.8 * self.thickest
-        return self.ends[(crowds >= 2) & (crowds == most[pieces]) & pointed[pieces]]
+    def piece_means(self, values: Floats) -> Floats:
+        """By area."""
+        return group_mean(self.piece_of_node, values, self.proxy.piece_count, self.cells)
+
+    @cached_property
+    def roundness(self) -> Floats:
+        """A cross-section's thickness over its width: 1 for a tube and 0 for a flat blade."""
+        nodes = self.contours.cell_segments[self.proxy.cell_of_sample]
+        offsets = section_offsets(self.skeleton, self.proxy.samples, nodes)
+        moments = group_outer(nodes, offsets, offsets, len(self.points))
+        widths = principal(moments)[0]
+        return np.sqrt((np.einsum("nii->n", moments) - widths).clip(min=0) / (widths + TINY))

@@ -8,7 +8,8 @@ from ...errors import GrowthError
 from ...settings import Values
 from ..blender import versions
 from ..blender.changes import Changes
-from ..store.schema import CONTROLS, STYLE_SWITCHES
+from ..store import records
+from ..store.schema import CONTROLS, STYLE_SWITCHES, Field
 from . import keyframes
 
 DRIVEN = [*(setting.label for setting in CONTROLS.values()), *STYLE_SWITCHES.values()]
@@ -28,8 +29,13 @@ def write(changes: Changes, modifier: Any, values: Values) -> None:
     """Apply the live settings among `values`."""
     for name in CONTROLS.keys() & values.keys():
         set_input(changes, modifier, CONTROLS[name].label, values[name])
-    for style, switch in STYLE_SWITCHES.items() if "style" in values else ():
-        set_input(changes, modifier, switch, values["style"] == style)
+    wanted = auto_style(modifier.id_data) if values.get("style") == "AUTO" else values.get("style")
+    for style, switch in STYLE_SWITCHES.items() if wanted else ():
+        set_input(changes, modifier, switch, wanted == style)
+
+
+def auto_style(lead: Any) -> str:
+    return records.get(lead, Field.AUTO_STYLE, "EXTEND")
 
 
 def read(modifier: Any, stored: Values) -> Values:
@@ -41,14 +47,17 @@ def read(modifier: Any, stored: Values) -> Values:
     }
     if not versions.has_input(modifier, CONTROLS["progress"].label):
         return values
-    values["style"] = style_of(modifier)
+    if stored["style"] != "AUTO" or style_of(modifier) != auto_style(modifier.id_data):
+        values["style"] = style_of(modifier)
     if frames := keyframes.frame_range(modifier.id_data, progress_path(modifier)):
         values["frame_start"], values["frame_end"] = frames
     return values
 
 
 def style_of(modifier: Any) -> str:
-    switches = (item for item in STYLE_SWITCHES.items() if versions.has_input(modifier, item[1]))
+    switches = (
+        item for item in reversed(STYLE_SWITCHES.items()) if versions.has_input(modifier, item[1])
+    )
     return next((style for style, name in switches if versions.get_input(modifier, name)), "EXTEND")
 
 

@@ -1,7 +1,7 @@
 """Copies of the user's materials that stand in while a plant grows.
 
 Object coordinates follow the moving vertices, so a texture on them would swim. A copy reads
-`growth_rest` in their place. The originals are never edited, and show once nothing moves.
+`growth_rest` in their place. The tint goes on such copies too. The originals are never edited.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from ..blender.node_builder import Tree
 from ..store import records, schema
 from ..store.schema import Group, Input, Role
 from . import groups, modifiers, stack
+from .tint import colour_input, freshen
 
 _OWN_SPACES = ("Object", "Generated")
 
@@ -59,9 +60,9 @@ def swims(material: Any) -> bool:
     return any("Object" in _spaces_read(node) for node in nodes_of(material.node_tree))
 
 
-def facts(materials: list[Material]) -> list[dict[str, Any]]:
+def facts(materials: list[Material], tint: bool) -> list[dict[str, Any]]:
     """The nodes of those that need a copy, by which a later edit is noticed."""
-    nodes = [node for m in materials if swims(m) for node in nodes_of(m.node_tree)]
+    nodes = [node for m in materials if tint or swims(m) for node in nodes_of(m.node_tree)]
     found = [
         {" ": f"{node.name} {node.type}"} | {s.identifier: _socket_fact(s) for s in node.inputs}
         for node in nodes
@@ -76,14 +77,16 @@ def _socket_fact(socket: Any) -> Any:
     return known and np.round(np.array(socket.default_value, float), 5).tolist()
 
 
-def refresh(changes: Changes, materials_of_host: dict[Object, list[Material]]) -> None:
+def refresh(changes: Changes, materials_of_host: dict[Object, list[Material]], tint: bool) -> None:
     """Give each host a modifier that swaps in fresh copies, or take it away if none is needed."""
     every = dict.fromkeys(m for materials in materials_of_host.values() for m in materials)
-    copies = {material: _copy(changes, material) for material in every if swims(material)}
-    group = copies and groups.new(changes, Group.MATERIALS, partial(_build_swap, copies))
+    copies: dict[Any, Material] = {m: _copy(changes, m, tint) for m in every if tint or swims(m)}
+    if tint:
+        copies[None] = _copy(changes, None, tint)
+    group = copies and groups.new(changes, Group.MATERIALS, partial(_build_swap, copies, tint))
     for obj, materials in materials_of_host.items():
         modifier = stack.modifier_of(obj, Group.MATERIALS)
-        if copies.keys() & materials:
+        if tint or copies.keys() & materials:
             modifier = modifier or changes.new_modifier(obj, Group.MATERIALS, "NODES")
             changes.set(modifier, "node_group", group)
             modifiers.place_after(changes, obj, modifier, stack.modifier_of(obj))
@@ -97,27 +100,38 @@ def delete_unused(changes: Changes) -> None:
     changes.delete_if_unused(m for m in bpy.data.materials if records.role(m) == Role.MATERIAL)
 
 
-def _copy(changes: Changes, material: Any) -> Material:
-    copy = changes.created(material.copy())
-    copy.name, copy.use_fake_user = f"{material.name} Growing", False
+def _copy(changes: Changes, material: Any, tint: bool) -> Material:
+    """None stands for faces that have no material."""
+    copy: Any = changes.created(material.copy() if material else bpy.data.materials.new("Plain"))
+    copy.name, copy.use_fake_user = f"{material.name if material else 'Plain'} Growing", False
     records.stamp(copy, Role.MATERIAL)
-    _hold_still(changes, copy.node_tree)
+    if not copy.node_tree or (bpy.app.version < (5, 0) and not copy.use_nodes):
+        copy.use_nodes = True
+        for node in copy.node_tree.nodes:
+            if node.type == "BSDF_PRINCIPLED":
+                node.inputs["Base Color"].default_value = copy.diffuse_color
+    _patch(changes, copy.node_tree, tint)
     return copy
 
 
-def _hold_still(changes: Changes, tree: Any) -> None:
+def _patch(changes: Changes, tree: Any, tint: bool) -> None:
+    def needs(node: Any) -> bool:
+        return "Object" in _spaces_read(node) or (tint and colour_input(node) is not None)
+
     for node in list(tree.nodes):
         inner: Any = getattr(node, "node_tree", None)
-        if any("Object" in _spaces_read(each) for each in nodes_of(inner)):
+        if any(map(needs, nodes_of(inner))):
             node.node_tree = changes.created(inner.copy())
             node.node_tree.use_fake_user = False
             records.stamp(node.node_tree, Role.MATERIAL)
-            _hold_still(changes, node.node_tree)
+            _patch(changes, node.node_tree, tint)
         elif "Object" in _spaces_read(node):
             targets = [link.to_socket for link in node.outputs["Object"].links]
             rest = _rest_coordinates(tree, node)
             for target in targets:
                 tree.links.new(rest, target)
+        elif needs(node):
+            freshen(tree, colour_input(node))
 
 
 def _rest_coordinates(tree: Any, node: Any) -> Any:
@@ -151,10 +165,10 @@ def _rest_coordinates(tree: Any, node: Any) -> Any:
     return next(socket for socket in choice.outputs if socket.enabled)
 
 
-def _build_swap(copies: dict[Material, Material], tree: Tree) -> None:
+def _build_swap(copies: dict[Any, Material], tint: bool, tree: Tree) -> None:
     geometry = swapped = tree.input(Input.GEOMETRY, "Geometry")
     for old, new in copies.items():
         swapped = tree.node("GeometryNodeReplaceMaterial", {0: swapped, 1: old, 2: new})[0]
     away = tree.vector_math("DISTANCE", tree.position(), tree.attribute(schema.REST))
     moving = tree.statistic(tree.part(geometry, "Mesh"), away, "Max") > 0
-    tree.output(tree.choose(moving, swapped, geometry))
+    tree.output(swapped if tint else tree.choose(moving, swapped, geometry))

@@ -8,19 +8,33 @@ from typing import Any
 import numpy as np
 
 from ...core.anatomy import Hints
-from ...core.geometry.arrays import Floats, Ints, Mask, group_best, renumbered, stacked
+from ...core.geometry.arrays import (
+    Floats,
+    Ints,
+    filled,
+    group_best,
+    renumbered,
+    stacked,
+    whole,
+)
 from ...core.geometry.surface import Surface
 from ...errors import GrowthError, check_vertex_count
 from ...settings import Values
 from ..blender import attributes, current
 from ..blender.changes import Changes
+from ..playback import stack
 from ..stand_ins import views
+from ..store.marks import Mark
 from ..store.plants import Hosts
+from . import levels
 from .bodies import SELECTED, Body, Wanted, has_group, read_bodies
+from .marked import Marked
+from .probes import WEIGHTS
 from .supports import support_distance
 
 GROUP_SETTINGS = ("root_group", "static_group", "leaf_group")
 MATERIAL_SETTINGS = ("static_materials", "leaf_materials")
+_ABOVE_LETTERS = 0.04  # lines: measuring from here, no line's top strays into the one before
 _MOST_ORIGINS = 16  # in a plant of more objects each leaf has one, which says nothing of the root
 
 
@@ -43,15 +57,30 @@ class Reading:
     into: Floats  # from world space to the surface's
     shares: list[Share]
     hints: Hints
+    coarser: list[Surface]  # further levels of detail, whose shares come last
 
 
-def named_groups(values: Values) -> list[str]:
+@dataclass(frozen=True)
+class Said:
+    """What the artist said about a plant earlier, in its lead's space."""
+
+    marks: list[Mark]
+    roots: Floats  # (n, 3) that were picked
+    matrix: Floats  # from there to world space
+
+
+def named_groups(values: Values, marks: list[Mark]) -> list[str]:
     used = [name for name in GROUP_SETTINGS if name != "root_group" or values["roots"] == "GROUP"]
-    return [values[name] for name in used if values[name]]
+    names = [*(values[name] for name in used), *(mark.group for mark in marks)]
+    return list(dict.fromkeys(filter(None, names)))
 
 
-def named_materials(values: Values) -> list[str]:
-    return [material for name in MATERIAL_SETTINGS for material in values[name]]
+def named_materials(values: Values, marks: list[Mark]) -> list[str]:
+    names = [
+        *(each for name in MATERIAL_SETTINGS for each in values[name]),
+        *(m.material for m in marks),
+    ]
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def check_group(hosts: list[Any], name: str) -> None:
@@ -61,34 +90,60 @@ def check_group(hosts: list[Any], name: str) -> None:
         )
 
 
-def read_plant(changes: Changes, hosts: Hosts, values: Values, earlier: Floats) -> Reading | None:
-    """None if there are no faces. `earlier` are roots picked before, (n, 3) in world space."""
-    objects = list(hosts)
-    for name in named_groups(values):
+def read_plant(changes: Changes, hosts: Hosts, values: Values, said: Said) -> Reading | None:
+    """None if there are no faces."""
+    objects, groups = list(hosts), named_groups(values, said.marks)
+    for name in groups:
         check_group(objects, name)
-    layers = [SELECTED] * (values["roots"] == "SELECTED")
-    wanted = Wanted(named_groups(values), named_materials(values), layers)
+    if len(groups) > len(WEIGHTS):
+        raise GrowthError(
+            f'"{objects[0].name}" is marked by {len(groups)} vertex groups, and the limit is '
+            f"{len(WEIGHTS)}. Merge some of them."
+        )
+    layers = [SELECTED] * (values["roots"] == "SELECTED") + [
+        n for m in said.marks for n in m.layers
+    ]
+    wanted = Wanted(groups, named_materials(values, said.marks), layers)
     shown, rendered = read_bodies(changes, objects, wanted)
     if not shown:
         return None
-    into, shares = np.eye(4), list[Share]()
+    into, by_level, stop = np.eye(4), list[list[Share]](), 0
     into[:3, 3] = -np.array(objects[0].matrix_world.translation)
-    for obj, body in shown.items():
-        start, full = shares[-1].vertices.stop if shares else 0, rendered.get(obj, body)
-        check_vertex_count(obj.name, stop := start + len(full.surface.points))
-        matrix = into @ np.array(obj.matrix_world)
-        shares.append(Share(obj, slice(start, stop), matrix, full, None if full is body else body))
-    surface = _joined(shares)
-    static, leaves = (_marked(shares, kind, values) for kind in ("static", "leaf"))
-    if leaves is None and not values["find_leaves"]:
-        leaves = np.zeros(len(surface.points), bool)
-    roots = _picked_roots(shares, surface, into, values, earlier)
+    for level in levels.by_level(list(shown)):
+        by_level.append([])
+        for obj in level:
+            body, full = shown[obj], rendered.get(obj, shown[obj])
+            vertices = slice(stop, stop := stop + len(full.surface.points))
+            check_vertex_count(obj.name, stop)
+            matrix = into @ np.array(obj.matrix_world)
+            by_level[-1].append(Share(obj, vertices, matrix, full, None if full is body else body))
+    finest, *coarser = map(_joined, by_level)
+    hints = _hints(by_level[0], finest, into, hosts, values, said)
+    return Reading(finest, into, [share for level in by_level for share in level], hints, coarser)
+
+
+def _hints(
+    shares: list[Share], surface: Surface, into: Floats, hosts: Hosts, values: Values, said: Said
+) -> Hints:
     own = [obj for host, originals in hosts.items() for obj in originals or [host]]
-    placed = own if len(own) <= _MOST_ORIGINS else objects[:1]
-    origins = np.array([obj.matrix_world.translation for obj in placed]) + into[:3, 3]
-    support = support_distance(surface, static, {*hosts, *own}, into)
-    hints = Hints(values["detail"], static, leaves, roots, origins, support, _instances(shares))
-    return Reading(surface, into, shares, hints)
+    placed = own if len(own) <= _MOST_ORIGINS else own[:1]
+    marked = Marked(
+        [share.body for share in shares], surface, into @ said.matrix, shares[0].obj.name
+    )
+    texts = [source.type == "FONT" for share in shares for source in views.shown_by(share.obj)]
+    return Hints(
+        detail=values["detail"],
+        find_leaves=values["find_leaves"] and not all(texts),
+        find_supports=not values["grow_supports"],
+        kinds=marked.kinds(values, said.marks),
+        instances=_instances(shares),
+        roots=_picked_roots(shares, marked, into, values, said),
+        marked_roots=marked.roots(said.marks),
+        starts=np.concatenate([_curve_starts(share) for share in shares]),
+        links=marked.links(said.marks),
+        origins=np.array([obj.matrix_world.translation for obj in placed]) + into[:3, 3],
+        support_distance=lambda static: support_distance(surface, static, {*hosts, *own}, into),
+    )
 
 
 def _joined(shares: list[Share]) -> Surface:
@@ -98,7 +153,7 @@ def _joined(shares: list[Share]) -> Surface:
         return replace(surfaces[0], points=points[0])
     firsts = np.cumsum([0, *(len(surface.corners) for surface in surfaces)], dtype=np.int64)
     starts = [surface.starts[:-1] + first for surface, first in zip(surfaces, firsts, strict=False)]
-    offsets = [share.vertices.start for share in shares]
+    offsets = [share.vertices.start - shares[0].vertices.start for share in shares]
     return Surface(
         stacked(*points),
         np.concatenate([s.edges + at for s, at in zip(surfaces, offsets, strict=True)], axis=1),
@@ -111,63 +166,53 @@ def _instances(shares: list[Share]) -> Ints | None:
     """For each vertex the instance that it is of, numbered over the whole plant, or -1."""
     if not any(share.body.instance_count for share in shares):
         return None
-    found, first = np.full(shares[-1].vertices.stop, -1, np.int64), 0
+    found, first = filled(shares[-1].vertices.stop, -1), 0
     for share in shares:
         found[share.vertices][share.body.own_count :] = first + share.body.instance_of_vertex
         first += share.body.instance_count
     return found
 
 
-def _group(shares: list[Share], name: str) -> Mask:
-    weights = np.concatenate([share.body.groups[name] for share in shares])
-    return weights > 0.5 * weights.max()
+def _curve_starts(share: Share) -> Floats:
+    """The first point of each open spline of a bevelled curve."""
+    source, *others = views.shown_by(share.obj)
+    if others or source.type != "CURVE" or stack.split(source)[0]:
+        return np.empty((0, 3))
+    runs = (s.bezier_points or s.points for s in source.data.splines if not s.use_cyclic_u)
+    starts = np.array([points[0].co[:3] for points in runs if len(points) > 1]).reshape(-1, 3)
+    return attributes.transformed(starts, share.matrix)
 
 
-def _marked(shares: list[Share], kind: str, values: Values) -> Mask | None:
-    """What a kind's group and materials mark, or None if neither is set."""
-    masks = [_group(shares, name) for name in [values[f"{kind}_group"]] if name]
-    for name in values[f"{kind}_materials"]:
-        masks.append(np.concatenate([share.body.materials[name] for share in shares]))
-        if not masks[-1].any():
-            raise GrowthError(
-                f'No face of "{shares[0].obj.name}" has the material "{name}". '
-                "Pick another, or clear the setting."
-            )
-    return np.any(masks, axis=0) if masks else None
-
-
-def _line_starts(share: Share, text: Any) -> Floats:
+def _line_starts(share: Share) -> Floats:
     """The leftmost point of each line, from which text is written."""
-    points = share.body.surface.points
+    points, text = share.body.surface.points, views.shown_by(share.obj)[0].data
     across, up, _ = points.T
     spacing = max(text.size * text.space_line, 1e-6)
-    # Measured from a little above the tallest letter, so that no line's top strays into the last.
-    lines, count = renumbered(((up.max() - up) / spacing + 0.04).clip(max=1e4).astype(np.int64))
+    lines, count = renumbered(whole(((up.max() - up) / spacing + _ABOVE_LETTERS).clip(max=1e4)))
     return attributes.transformed(points[group_best(lines, -across, count)], share.matrix)
 
 
 def _picked_roots(
-    shares: list[Share], surface: Surface, into: Floats, values: Values, earlier: Floats
+    shares: list[Share], marked: Marked, into: Floats, values: Values, said: Said
 ) -> Floats:
     if values["roots"] == "CURSOR":
         return attributes.transformed(np.array([current.scene().cursor.location]), into)
     if values["roots"] == "AUTO":
-        sources = [views.shown_by(share.obj)[0] for share in shares]
-        if any(source.type != "FONT" for source in sources):
-            return np.empty((0, 3))
-        return np.concatenate(
-            [_line_starts(*pair) for pair in zip(shares, (s.data for s in sources), strict=True)]
-        )
-    if values["roots"] == "SELECTED":
-        picked = np.concatenate([share.body.layers[SELECTED] for share in shares])
-    else:
-        name = values["root_group"]
-        picked = _group(shares, name) if name else np.zeros(1, bool)
+        is_text = all(views.shown_by(share.obj)[0].type == "FONT" for share in shares)
+        return np.concatenate(list(map(_line_starts, shares))) if is_text else np.empty((0, 3))
+    by_selection, name = values["roots"] == "SELECTED", values["root_group"]
+    picked = (
+        marked.layer(SELECTED)
+        if by_selection
+        else marked.group(name)
+        if name
+        else np.zeros(1, bool)
+    )
     if picked.any() and not picked.all():
-        return surface.points[picked]
-    if values["roots"] == "SELECTED" and len(earlier):
-        return attributes.transformed(earlier, into)
-    what = "is selected" if values["roots"] == "SELECTED" else "is in the root group"
+        return marked.surface.points[picked]
+    if by_selection and len(said.roots):
+        return attributes.transformed(said.roots, into @ said.matrix)
+    what = "is selected" if by_selection else "is in the root group"
     raise GrowthError(
         f'{"Every" if picked.any() else "No"} vertex of "{shares[0].obj.name}" {what}. '
         "Mark just the places to grow from, or set Roots to Auto."

@@ -22,7 +22,7 @@ from ..store import schema
 from ..store.schema import Input
 
 INSTANCE = Attribute("growth_instance", "INT")  # the instance that a vertex is of, counted from one
-WEIGHTS = [Attribute(f"growth_weight_{index}", "FLOAT") for index in range(4)]
+WEIGHTS = [Attribute(f"growth_weight_{index}", "FLOAT") for index in range(8)]
 _DETAIL = "Detail"
 
 

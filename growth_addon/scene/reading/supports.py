@@ -13,31 +13,39 @@ from mathutils.bvhtree import BVHTree
 from ...core.geometry.arrays import Floats, Mask, gather
 from ...core.geometry.surface import Surface
 from ..blender import attributes, current
-from ..store import plants
+from ..store import plants, records
+from . import levels
 
 _SMALLEST = 0.1  # of the plant's size: anything smaller hangs on the plant, not the plant on it
+_NEAR = 0.02  # of the plant's size
 _MOST_TRIANGLES = 200_000
 _MOST_NEIGHBOURS = 16
 
 
+def _may_support(obj: Any) -> bool:
+    ours = plants.lead_of(obj) or records.role(obj)
+    return not ours and obj.visible_get() and not levels.is_collider(obj)
+
+
 def support_distance(
-    plant: Surface, static: Mask | None, own: set[Object], into: Floats
+    plant: Surface, static: Mask, own: set[Object], into: Floats
 ) -> Callable[[Floats], Floats] | None:
     """Measures from points to the nearest support; `into` takes world space to the plant's."""
-    low, high = plant.points.min(axis=0), plant.points.max(axis=0)
+    growing = plant.points[~static] if static.any() else plant.points
+    low, high = growing.min(axis=0), growing.max(axis=0)
     size = float(np.linalg.norm(high - low))
-    low, high = low - 0.02 * size, high + 0.02 * size
+    low, high = low - _NEAR * size, high + _NEAR * size
 
     def overlaps(corners: Floats) -> Mask:
         return ((corners.max(axis=0) >= low) & (corners.min(axis=0) <= high)).all(axis=-1)
 
     parts: list[Floats] = []
-    if static is not None:
+    if static.any():
         held = plant.triangles[:, static[plant.triangles].any(axis=0)]
         parts.append(np.array([gather(plant.points, corner) for corner in held]))
     neighbours: list[tuple[float, Any]] = []
     for obj in current.layer().objects:
-        if obj.type == "MESH" and obj not in own and not plants.lead_of(obj) and obj.visible_get():
+        if obj.type == "MESH" and obj not in own and _may_support(obj):
             box = attributes.transformed(np.array(obj.bound_box), into @ np.array(obj.matrix_world))
             span = float(np.linalg.norm(np.ptp(box, axis=0)))
             if span > _SMALLEST * size and overlaps(box):

@@ -13,6 +13,7 @@ from typing import Any
 from ..blender import current, versions
 from ..blender.changes import Changes
 from ..playback import materials, stack
+from ..reading import levels
 from ..store import records
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
@@ -35,8 +36,8 @@ def _instanced(obj: Any) -> Any:
 
 
 def without_prototypes(sources: list[Any]) -> list[Any]:
-    """Less those that the others instance: growing one would change every instance of it."""
-    chosen, prototypes = set(sources), set[Any]()
+    """Less colliders, and those that the others instance: growing one would change every instance."""
+    chosen, prototypes = set(sources), set(filter(levels.is_collider, sources))
     for obj in sources:
         collections = [_instanced(obj)]
         for settings in (system.settings for system in obj.particle_systems):
@@ -82,7 +83,7 @@ def _sorted_out(
     sources: list[Any], former: Hosts, collections: Any
 ) -> tuple[list[tuple[Any, Any]], list[list[Any]]]:
     """Originals that need a view each, with the object to show; and teams that share one."""
-    read = {other for obj in sources for other in _objects_read_by(obj) if other != obj}
+    read = {other for obj in sources for other in objects_read_by(obj) if other != obj}
     empties = [obj for obj in sources if _instanced(obj)]
     viewed = {obj for originals in former.values() for obj in originals}
     crowded = len(sources) >= SMALLEST_TEAM or bool(viewed)
@@ -102,7 +103,9 @@ def _sorted_out(
             and (obj in viewed or not obj.hide_render)
             and likeness.can_join(obj, reads_its_object)
         ):
-            teams.setdefault((collections().get(obj), *likeness.team_key(obj)), []).append(obj)
+            teams.setdefault(
+                (collections().get(obj), levels.level_of(obj), *likeness.team_key(obj)), []
+            ).append(obj)
     worthwhile = [
         team
         for team in teams.values()
@@ -111,7 +114,7 @@ def _sorted_out(
     return alone, worthwhile
 
 
-def _objects_read_by(obj: Any) -> Iterator[Any]:
+def objects_read_by(obj: Any) -> Iterator[Any]:
     """Those whose shape its modifiers depend on, such as a surface that it scatters leaves on."""
     for modifier in stack.split(obj)[0] if len(obj.modifiers) else ():
         if modifier.type == "NODES" and modifier.node_group and not stack.role_of(modifier):

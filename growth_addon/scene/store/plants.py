@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object
 
-from ..blender import current, parenting
+from ...core.parts.kinds import Kind
+from ..blender import attributes, current, parenting
+from ..playback import controls, stack
 from . import records
-from .schema import Field, Role
+from .schema import BRANCH, PARENT, ROW_KIND, Field, Group, Role
 
 # Each object that holds the growth, with the originals that it stands in for, if any.
 Hosts = dict[Any, list[Any]]
@@ -93,6 +96,26 @@ class Plant:
         """The mesh that holds the lead's table, or None before the first Bind."""
         table = records.get(self.lead, Field.TABLE)
         return table and table.data
+
+    @property
+    def style(self) -> str:
+        """The style that plays, which is never AUTO."""
+        modifier = stack.modifier_of(self.lead, Group.GROWTH)
+        return controls.style_of(modifier) if modifier else controls.auto_style(self.lead)
+
+    @property
+    def parts(self) -> dict[str, int]:
+        """How many roots it has, and parts of each kind."""
+        if not (table := self.table) or ROW_KIND not in table.attributes:
+            return {}
+        parents, branches = (attributes.read(table, name) for name in (PARENT, BRANCH))
+        firsts = np.unique(branches, return_index=True)[1]
+        kinds = attributes.read(table, ROW_KIND)
+        counts = np.bincount(kinds[firsts], minlength=len(Kind))
+        counts[Kind.SUPPORT] = records.get(self.lead, Field.SUPPORTS, 0)
+        return {"root": int((parents < 0).sum())} | {
+            kind.name.lower(): int(counts[kind]) for kind in Kind
+        }
 
     @property
     def vertex_count(self) -> int:

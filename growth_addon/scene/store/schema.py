@@ -41,11 +41,13 @@ SHOWN = AGE, REST, STALE = _attributes(
     ("growth_rest", "FLOAT_VECTOR", "Its place on the finished plant, in object space"),
     ("growth_stale", "BOOLEAN", "Present if the geometry is no longer that which was bound"),
 )
+MARK_PREFIX = "growth_mark_"  # and a mark's number: the vertices that it is on
 
 # For each table row. `core.motion.table.Table` has a field of each name.
 TABLE = (
     PARENT, TAIL, BRANCH, SPROUTS, ROW_KIND, RIGID, CLINGS, STEP, STEP_TOGETHER, SPREAD,
-    ROW_GRADIENT, DOUBLINGS,
+    ROW_GRADIENT, DOUBLINGS, AREA, HOLD, STEP_DEVELOP, ONSET, SPAN, LAG, OPENING, ROOM, FORK,
+    COLLAR, BEND, CURL, TUCK, FLEX, BENDINESS, FLUTTER,
 ) = _attributes(
     ("parent", "INT", "The row that it follows; -1 for a root"),
     ("tail", "INT", "The row at which its segment begins; itself if it is a point"),
@@ -59,11 +61,29 @@ TABLE = (
     ("spread", "FLOAT", "A factor on the time that it takes to fill out"),
     ("gradient", "FLOAT", "As `growth_gradient`"),
     ("doublings", "INT", "The passes that summing along a path takes"),
+    ("area", "FLOAT", "For a few rows, the share of the surface that each stands for"),
+    ("hold", "INT", "0 free, 1 on a held stem, 2 held by a support, 3 held by a loop"),
+    ("step_develop", "FLOAT", "The time from its parent in Develop"),
+    ("onset", "FLOAT", "When its organ or blade appears in Develop"),
+    ("span", "FLOAT", "How long that then grows"),
+    ("lag", "FLOAT", "How far along its blade it is"),
+    ("opening", "FLOAT", "The share of its span before its organ opens"),
+    ("room", "FLOAT", "How much sooner than the plant its organ may reach full size"),
+    ("fork", "INT", "The row from which its branch leaves"),
+    ("collar", "FLOAT", "How far it lies inside that row's stem, and so goes with it"),
+    ("bend", "FLOAT_VECTOR", "Its turn while young or closed, as an axis times an angle"),
+    ("curl", "FLOAT_VECTOR", "Its further turn while coiled"),
+    ("tuck", "FLOAT", "For the rim of a cap or a corolla, how far it draws in while closed"),
+    ("flex", "FLOAT", "Its angle as a growing tip circles"),
+    ("bendiness", "FLOAT_VECTOR", "Its angle for each of the wind's three signals"),
+    ("flutter", "FLOAT_VECTOR", "The weights of the two signals by which its organ trembles"),
 )
 
 # Table columns that change without binding again.
-STEERING = (DELAY,) = _attributes(
+STEERING = DELAY, WAIT, SLOWNESS = _attributes(
     ("delay", "FLOAT", "The painted delay that it adds to its parent's"),
+    ("wait", "FLOAT", "The delay that a mark gives to the branch that starts here"),
+    ("slowness", "FLOAT", "The logarithm of the factor by which marks lengthen its times"),
 )
 
 # On the table and the instance binding of a mesh that deforms.
@@ -86,7 +106,8 @@ INSTANCE = COUNT, SOURCE, PLACEMENT, IDENTITY, AS_GEOMETRY, *UNPACK = _attribute
 )
 
 # What the nodes work out for each row on every frame. Exports read these; none is stored.
-POSED = BEGIN, END, DURATION, REACH, GIRTH, TURN, HEAD, MATRIX = _attributes(
+POSED = TIMES, BEGIN, END, DURATION, REACH, GIRTH, TURN, HEAD, MATRIX, SWAY = _attributes(
+    ("times", "FLOAT_VECTOR", "Along its path: the time spent growing, and that spent waiting"),
     ("begin", "FLOAT", "When the front enters its segment"),
     ("end", "FLOAT", "When the front leaves it"),
     ("duration", "FLOAT", "How long it takes to fill out"),
@@ -95,6 +116,7 @@ POSED = BEGIN, END, DURATION, REACH, GIRTH, TURN, HEAD, MATRIX = _attributes(
     ("turn", "FLOAT_VECTOR", "Its rotation against its parent, as an axis times an angle"),
     ("head", "FLOAT_VECTOR", "Where it is now"),
     ("matrix", "FLOAT4X4", "Takes the finished surface about it to where that is now"),
+    ("sway", "FLOAT_VECTOR", "Its weight for each of the wind's three signals"),
 )
 # fmt: on
 
@@ -132,6 +154,9 @@ class Field(StrEnum):
     BOUND_SKELETON = "bound_skeleton"
     CURVE_PLACED = "curve_placed"
     STOWED = "stowed"
+    AUTO_STYLE = "auto_style"
+    SUPPORTS = "supports"
+    MARKS = "marks"
     BOUND_PAINT = "bound_paint"
     BOUND_DELAY = "bound_delay"
     BOUND_MATERIALS = "bound_materials"
@@ -170,7 +195,8 @@ class Field(StrEnum):
 LEAD_FIELDS = (
     Field.SETTINGS, Field.CURVE, Field.SKELETON, Field.PICKED_ROOTS, Field.PLAYERS,
     Field.BUILT_WITH, Field.BOUND_WITH, Field.BOUND_MESH, Field.BOUND_SKELETON, Field.BOUND_PAINT,
-    Field.BOUND_DELAY, Field.BOUND_MATERIALS, Field.CURVE_PLACED, Field.STOWED,
+    Field.BOUND_DELAY, Field.BOUND_MATERIALS, Field.CURVE_PLACED, Field.STOWED, Field.AUTO_STYLE,
+    Field.SUPPORTS, Field.MARKS,
 )  # fmt: skip
 
 
@@ -191,6 +217,7 @@ class Input(StrEnum):
     GEOMETRY = "Geometry"
     RESULT = "Result"  # the output, which takes a number among the inputs
     INFLATE = "Inflate"
+    DEVELOP = "Develop"
     TABLE = "Table"
     VERTICES = "Vertices"
     INSTANCES = "Instances"
@@ -226,7 +253,12 @@ _NUMBERED = (
     "leaf_delay", "leaf_duration", Input.TABLE, Input.RESULT,
     Input.VERTICES, Input.INSTANCES, Input.RENDER_TABLE, Input.RENDER_VERTICES,
     Input.RENDER_INSTANCES, Input.SOURCES, Input.VERTEX_COUNT, Input.CARRIES, Input.OUTPUT,
+    Input.DEVELOP, "even_pace", "youth", "unfold", "bloom", "curl", "sway", "wind_strength",
+    "wind_direction", "wind_gustiness", "wind_flutter", "wind_loop",
 )  # fmt: skip
 CONTROLS = {setting.name: setting for setting in LIVE if not setting.choices}
-STYLE_SWITCHES = {"INFLATE": Input.INFLATE}  # with none on, the style is Extend
+STYLE_SWITCHES = {
+    "INFLATE": Input.INFLATE,
+    "DEVELOP": Input.DEVELOP,
+}  # with none on, the style is Extend
 SOCKETS = tuple(dict.fromkeys([*_NUMBERED, *CONTROLS]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from enum import Enum
 from typing import Any
 
+from ...settings import Values
 from ..playback import controls, keyframes, stack
 from . import migrations, records, schema, storing
 from .plants import Hosts, Plant
@@ -47,6 +48,12 @@ def is_bound(plant: Plant, hosts: Hosts) -> bool:
     return bool(plant.table and hosts) and all(map(_has_binding, hosts))
 
 
+def _lacks_columns(plant: Plant, values: Values) -> bool:
+    """Whether it is set to move in a way that its table, of an earlier release, knows nothing of."""
+    asked = values["style"] in ("AUTO", "DEVELOP") or values["wind_strength"] or values["even_pace"]
+    return bool(asked and plant.table and schema.STEP_DEVELOP not in plant.table.attributes)
+
+
 def status_of(plant: Plant) -> Status:
     lead = plant.lead
     if records.format_of(lead) > schema.FORMAT:
@@ -57,7 +64,7 @@ def status_of(plant: Plant) -> Status:
         return Status.SETTINGS_CHANGED
     if not records.get(lead, Field.BOUND_WITH):
         return Status.UNBOUND
-    if changed.bind_settings:
+    if changed.bind_settings or _lacks_columns(plant, values):
         return Status.SETTINGS_CHANGED
     if changed.mesh or not is_bound(plant, hosts):
         return Status.MESH_CHANGED

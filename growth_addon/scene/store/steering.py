@@ -6,13 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from ...core.geometry.arrays import length
+from ...core.geometry.graph import path_sums
 from ...core.motion.table import delay_steps
 from ..blender import attributes
 from ..blender.changes import Changes
 from ..playback import modifiers, stack
 from ..reading import hints, probes
-from . import records, schema
+from . import marks, records, schema, storing
 from .instance_bindings import Columns
+from .marks import Mark
+from .plants import Plant
 from .schema import Field, Input, Role
 
 
@@ -25,6 +29,27 @@ def painted_delays(changes: Changes, hosts: list[Any], group: str) -> Columns:
     found = probes.weights_and_rows(changes, hosts, group).values()
     weights, rows = (np.concatenate(column) for column in zip(*found, strict=True))
     return {schema.DELAY: delay_steps(parents, rows, weights)}
+
+
+def marked_timing(plant: Plant) -> Columns:
+    """Each timing mark delays the start of its branch, and paces all that grows from there."""
+    table = plant.table
+    parents, branches = (attributes.read(table, name) for name in (schema.PARENT, schema.BRANCH))
+    waits, slowness = np.zeros((2, len(parents)))
+    for mark in (mark for mark in marks.of_lead(plant.lead) if mark.what == marks.TIMING):
+        first = np.flatnonzero(branches == branches[_row_of(mark, plant)])[0]
+        waits[first] += mark.delay
+        slowness[first] -= np.log(mark.speed)
+    return {schema.WAIT: waits, schema.SLOWNESS: path_sums(parents, slowness)}
+
+
+def _row_of(mark: Mark, plant: Plant) -> int:
+    for obj in plant.hosts if mark.on_vertices else ():
+        if storing.reads_own_mesh(obj) and mark.layer() in obj.data.attributes:
+            rows = attributes.read(obj.data, schema.ROW)[attributes.read(obj.data, mark.layer())]
+            if len(rows := rows[rows >= 0]):
+                return int(rows[0])
+    return int(length(attributes.positions(plant.table) - mark.places[0]).argmin())
 
 
 def write(changes: Changes, hosts: list[Any], columns: Columns) -> None:

@@ -13,10 +13,10 @@ from ..blender import current
 from ..blender.changes import Changes
 from ..playback import materials, stack
 from ..reading import copied_instances, hints, rendering
-from ..stand_ins import snapshots, views
-from . import digests, records, schema, stored_settings
+from ..stand_ins import choosing, snapshots, views
+from . import digests, marks, records, schema, stored_settings
 from .plants import Hosts, Plant
-from .schema import Field, Role
+from .schema import Field, Input, Role
 
 
 @dataclass(frozen=True)
@@ -44,20 +44,37 @@ def _paint_digest(hosts: Hosts, groups: list[str], materials: list[str]) -> str:
     return digests.combined(digests.of_paint(obj, groups, materials) for obj in objects)
 
 
-def _marking_digest(hosts: Hosts, values: Values) -> str:
-    return _paint_digest(hosts, hints.named_groups(values), hints.named_materials(values))
+def _marking_digest(lead: Any, hosts: Hosts, values: Values) -> str:
+    own = marks.of_lead(lead)
+    return _paint_digest(hosts, hints.named_groups(values, own), hints.named_materials(values, own))
 
 
 def _delay_digest(hosts: Hosts, values: Values) -> str:
     return _paint_digest(hosts, [name for name in [values["delay_group"]] if name], [])
 
 
+def _with_prototypes(host: Any) -> list[Any]:
+    """The objects whose materials a host shows."""
+    shown = [host, *views.shown_by(host)]
+    sources = records.get(host, Field.HELPERS, {}).get(Input.SOURCES)
+    inside = [obj.instance_collection for obj in shown if obj.instance_collection]
+    read = [obj for obj in choosing.objects_read_by(host) if obj]
+    return [
+        *shown,
+        *read,
+        *(obj for each in filter(None, [sources, *set(inside)]) for obj in each.all_objects),
+    ]
+
+
 def materials_by_host(hosts: Hosts) -> dict[Any, list[Any]]:
-    return {host: materials.materials_of([host, *views.shown_by(host)]) for host in hosts}
+    return {host: materials.materials_of(_with_prototypes(host)) for host in hosts}
 
 
-def _material_facts(hosts: Hosts) -> list[dict[str, Any]]:
-    return materials.facts(materials.materials_of(_shown(hosts)))
+def _material_facts(hosts: Hosts, values: Values) -> list[dict[str, Any]]:
+    return materials.facts(
+        materials.materials_of([obj for host in hosts for obj in _with_prototypes(host)]),
+        values["tint"],
+    )
 
 
 def _unseen_settings(host: Any) -> list[dict[str, Any]]:
@@ -112,7 +129,7 @@ def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Value
     fields = {
         Field.BOUND_WITH: json.dumps(stored_settings.of_stages(values, Stage.SKELETON, Stage.BIND)),
         Field.BOUND_MESH: _mesh_digest(hosts),
-        Field.BOUND_PAINT: _marking_digest(hosts, values),
+        Field.BOUND_PAINT: _marking_digest(lead, hosts, values),
         Field.BOUND_SKELETON: curve and skeleton_digest(curve),
         Field.CURVE_PLACED: np.ravel(_curve_placements(plant)).tolist() if own_curve else None,
     }
@@ -123,8 +140,8 @@ def remember_delay(changes: Changes, lead: Any, hosts: Hosts, values: Values) ->
     records.update(changes, lead, {Field.BOUND_DELAY: _delay_digest(hosts, values)})
 
 
-def remember_materials(changes: Changes, lead: Any, hosts: Hosts) -> None:
-    facts = _material_facts(hosts)
+def remember_materials(changes: Changes, lead: Any, hosts: Hosts, values: Values) -> None:
+    facts = _material_facts(hosts, values)
     records.update(changes, lead, {Field.BOUND_MATERIALS: json.dumps(facts) if facts else None})
 
 
@@ -169,7 +186,7 @@ def changes_since_bind(plant: Plant, hosts: Hosts, values: Values) -> Changed:
         stored_settings.have_changed(built, values, Stage.SKELETON),
         stored_settings.have_changed(bound, values, Stage.SKELETON, Stage.BIND),
         has_other_mesh(lead, hosts)
-        or records.get(lead, Field.BOUND_PAINT) != _marking_digest(hosts, values)
+        or records.get(lead, Field.BOUND_PAINT) != _marking_digest(lead, hosts, values)
         or any(_host_has_changed(obj, team, lead, graph) for obj, team in hosts.items()),
         bool(
             curve
@@ -177,6 +194,7 @@ def changes_since_bind(plant: Plant, hosts: Hosts, values: Values) -> Changed:
         ),
         records.get(lead, Field.BOUND_DELAY, "0") != _delay_digest(hosts, values),
         digests.differ(
-            json.loads(records.get(lead, Field.BOUND_MATERIALS, "[]")), _material_facts(hosts)
+            json.loads(records.get(lead, Field.BOUND_MATERIALS, "[]")),
+            _material_facts(hosts, values),
         ),
     )

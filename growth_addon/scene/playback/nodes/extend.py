@@ -28,13 +28,16 @@ def _thinning(tree: Tree, clock: Value, girth: Value) -> Value:
 
 
 @subgroup
-def extended_rows(tree: Tree, table: Value, clock: Value, tip_shape: Value, girth: Value) -> Value:
+def extended_girth(tree: Tree, clock: Value, tip_shape: Value, girth: Value) -> Value:
     age = clock - tree.attribute(schema.END)
     filled = tree.math("DIVIDE", age, tree.attribute(schema.DURATION), clamp=True)
-    filled = tip_profile(tree, filled, tip_shape) * (1 - _thinning(tree, clock, girth))
-    return tree.store(
-        tree.store(table, schema.GIRTH, filled), schema.REACH, front_reach(tree, clock)
-    )
+    return tip_profile(tree, filled, tip_shape) * (1 - _thinning(tree, clock, girth))
+
+
+@subgroup
+def extended_rows(tree: Tree, table: Value, clock: Value, tip_shape: Value, girth: Value) -> Value:
+    table = tree.store(table, schema.GIRTH, extended_girth(tree, clock, tip_shape, girth))
+    return tree.store(table, schema.REACH, front_reach(tree, clock))
 
 
 @subgroup

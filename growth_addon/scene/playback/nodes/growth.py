@@ -8,7 +8,7 @@ from ....settings import Setting
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from ...store.schema import Input, Output
-from . import extend, pose, rider, skin, source, timing
+from . import develop, extend, pace, pose, rider, skin, source, timing, wind
 
 Inputs = dict[str, Value]
 
@@ -51,16 +51,31 @@ def declare_sockets(tree: Tree) -> Inputs:
     return inputs
 
 
+def timed_table(tree: Tree, table: Value, inputs: Inputs) -> Value:
+    """The table with its times, which do not depend on the moment."""
+    table = timing.front_times(tree, table, inputs[Input.DEVELOP], **inputs)
+    developing = develop.develop_times(tree, table, **inputs)
+    return tree.choose(
+        inputs[Input.DEVELOP], developing, timing.extend_times(tree, table, **inputs)
+    )
+
+
 def posed_table(tree: Tree, table: Value, progress: Value, inputs: Inputs) -> tuple[Value, Value]:
-    """The table at one moment, and the clock that it goes by."""
+    """A timed table at one moment, without wind; and the clock that it goes by."""
+    styles = inputs[Input.DEVELOP], inputs[Input.INFLATE]
     clock = timing.eased(tree, progress, **inputs)
-    table = timing.extend_times(tree, timing.front_times(tree, table, **inputs), **inputs)
+    clock = tree.choose(
+        inputs["even_pace"], pace.evened(tree, table, clock, *styles, **inputs), clock
+    )
     rows = tree.choose(
         inputs[Input.INFLATE],
         extend.inflated_rows(tree, table, clock),
         extend.extended_rows(tree, table, clock, **inputs),
     )
-    return pose.posed(tree, tree.store(rows, schema.TURN, (0, 0, 0))), clock
+    rows = tree.choose(
+        inputs[Input.DEVELOP], develop.developed_rows(tree, table, clock, **inputs), rows
+    )
+    return pose.posed(tree, rows), clock
 
 
 @subgroup
@@ -69,25 +84,35 @@ def _grown_mesh(
     mesh: Value,
     table: Value,
     clock: Value,
+    by_matrices: Value,
+    moving: Value,
     inflate: Value,
     tip_shape: Value,
     girth: Value,
 ) -> Value:
-    aged = skin.aged(tree, mesh, table, clock)
-    # Organs that cling to their parents follow their rows' matrices in any style but Inflate.
-    clings, row = tree.attribute(schema.CLINGS), tree.attribute(schema.ROW)
+    aged, row = skin.aged(tree, mesh, table, clock), tree.attribute(schema.ROW)
+    # Organs that cling to their parents follow their rows' matrices in Extend too.
+    clings = tree.attribute(schema.CLINGS)
     any_clings = tree.statistic(table, clings, "Max")
-    skinned = tree.choose(any_clings, tree.sample(table, clings, row), False)
-    extended = extend.extended_vertices(tree, aged, table, clock, skinned, tip_shape, girth)
-    extended = tree.choose(
-        any_clings, skin.skinned_vertices(tree, extended, table, skinned), extended
+    clinging = tree.choose(any_clings, tree.sample(table, clings, row), False)
+    extended = extend.extended_vertices(tree, aged, table, clock, clinging, tip_shape, girth)
+    skinned = skin.skinned_vertices(
+        tree,
+        tree.choose(by_matrices, aged, extended),
+        table,
+        tree.choose(by_matrices, True, clinging),
     )
-    extended = tree.choose(clock < 1, extended, aged)
-    return tree.choose(inflate, extend.inflated_vertices(tree, mesh, clock), extended)
+    grown = tree.choose(moving, tree.choose(by_matrices | any_clings, skinned, extended), aged)
+    return tree.choose(inflate > by_matrices, extend.inflated_vertices(tree, mesh, clock), grown)
 
 
-def grown_mesh(tree: Tree, mesh: Value, table: Value, clock: Value, inputs: Inputs) -> Value:
-    return _grown_mesh(tree, mesh, table, clock, inputs[Input.INFLATE], **inputs)
+def grown_mesh(
+    tree: Tree, mesh: Value, table: Value, clock: Value, windy: Value, inputs: Inputs
+) -> Value:
+    by_matrices, moving = inputs[Input.DEVELOP] | windy, (clock < 1) | windy
+    return _grown_mesh(
+        tree, mesh, table, clock, by_matrices, moving, inputs[Input.INFLATE], **inputs
+    )
 
 
 def build(tree: Tree) -> None:
@@ -108,15 +133,19 @@ def build(tree: Tree) -> None:
     mesh = tree.store(mesh, schema.REST, tree.position())
     at_rest = tree.joined(mesh, others)
 
-    table, clock = posed_table(tree, pose.carried(tree, table, mesh), inputs["progress"], inputs)
-    mesh = grown_mesh(tree, mesh, table, clock, inputs)
+    table = timed_table(tree, pose.carried(tree, table, mesh), inputs)
+    table, clock = posed_table(tree, table, inputs["progress"], inputs)
+    windy, weighed = inputs["wind_strength"] > 0, wind.weighed(tree, table)
+    signals = wind.signals(tree, wind.phase(tree, **inputs), **inputs)
+    table = tree.choose(windy, wind.blown(tree, weighed, *signals), table)
+    mesh = grown_mesh(tree, mesh, table, clock, windy, inputs)
     others = skin.skinned_instances(tree, others, table, clock)
     copied = tree.has(instances, schema.SOURCE)
     # Particles are instanced from within their system, and their random values depend on that.
     nested = tree.node("GeometryNodeGeometryToInstance", {0: others})[0]
     grown = tree.joined(mesh, tree.choose(copied, nested, others))
     # Once there is nothing left to move, Blender's own particles show in place of their copies.
-    shown = tree.choose(copied & ~(clock < 1), mesh, grown)
+    shown = tree.choose(copied > ((clock < 1) | windy), mesh, grown)
     carrying = tree.joined(rider.carrier(tree, table, clock), grown)
     shown = tree.choose(inputs[Input.CARRIES], carrying, shown)
 
@@ -127,4 +156,4 @@ def build(tree: Tree) -> None:
         ),
     )
     shown = tree.choose(inputs[Input.OUTPUT], real, shown)
-    tree.output(tree.choose(inputs[Input.OUTPUT].equals(Output.TABLE), table, shown))
+    tree.output(tree.choose(inputs[Input.OUTPUT].equals(Output.TABLE), weighed, shown))

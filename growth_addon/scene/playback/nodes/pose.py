@@ -35,11 +35,8 @@ def posed(tree: Tree, table: Value) -> Value:
     """Add each row's `head` and `matrix`."""
     column, rest = tree.attribute, tree.position()
     parent, clings = column(schema.PARENT), column(schema.CLINGS)
-    # A pivot lies on its parent's surface, and so is as far from the parent as that is thick.
     pivot = column(schema.TAIL).equals(tree.index())
-    on_surface = pivot | column(schema.RIGID)
-    reach = tree.choose(on_surface, tree.at(column(schema.GIRTH), parent), column(schema.REACH))
-    span = (rest - tree.at(rest, parent)) * (reach | (parent < 0))
+    span = (rest - tree.at(rest, parent)) * (reach_from_parent(tree) | (parent < 0))
     local = tree.transform(translation=span, rotation=tree.rotation(column(schema.TURN)))
     table = along_paths(tree, tree.store(table, schema.MATRIX, local), schema.MATRIX, matmul)
 
@@ -49,3 +46,10 @@ def posed(tree: Tree, table: Value) -> Value:
         translation=column(schema.HEAD), rotation=rotation, scale=column(schema.GIRTH)
     )
     return tree.store(table, schema.MATRIX, about_head @ tree.transform(translation=rest * -1))
+
+
+def reach_from_parent(tree: Tree) -> Value:
+    """A pivot lies on its parent's surface, and so is as far from the parent as that is thick."""
+    column = tree.attribute
+    thickness = tree.at(column(schema.GIRTH), column(schema.PARENT))
+    return tree.choose(column(schema.RIGID), thickness, column(schema.REACH))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from operator import add
 
+from ....core.motion.holds import Hold
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from .paths import along_paths
@@ -25,30 +26,41 @@ def eased(tree: Tree, progress: Value, ease_in: Value, ease_out: Value) -> Value
 def front_times(
     tree: Tree,
     table: Value,
+    develop: Value,
     finish_together: Value,
     delay_variation: Value,
     speed_variation: Value,
     seed: Value,
     painted_delay: Value,
 ) -> Value:
-    """Add `end`, in the time that the longest path takes with no delays."""
+    """Add `times`, in the time that the longest path takes with no delays."""
     column, branch = tree.attribute, tree.attribute(schema.BRANCH)
-    pace = tree.math("POWER", _FASTEST, speed_variation * (tree.random(branch, seed * 2) * 2 - 1))
+    varies = column(schema.HOLD) < Hold.LOOP
+    luck = speed_variation * varies * (tree.random(branch, seed * 2) * 2 - 1)
+    pace = tree.math("POWER", _FASTEST, luck) * tree.math("EXPONENT", column(schema.SLOWNESS))
     step = tree.choose(finish_together, column(schema.STEP_TOGETHER), column(schema.STEP))
-    chance = tree.random(branch, seed * 2 + 1) * column(schema.SPROUTS)
+    step = tree.choose(develop, column(schema.STEP_DEVELOP), step)
+    chance = tree.random(branch, seed * 2 + 1) * column(schema.SPROUTS) * varies
     wait = delay_variation * _LONGEST_WAIT * chance + painted_delay * column(schema.DELAY)
-    return along_paths(tree, tree.store(table, schema.END, step * pace + wait), schema.END, add)
+    times = tree.vector(step * pace, wait + column(schema.WAIT), 0)
+    return along_paths(tree, tree.store(table, schema.TIMES, times), schema.TIMES, add)
+
+
+def normalised(tree: Tree, table: Value, end: Value, duration: Value) -> Value:
+    """Add `begin`, `end` and `duration`, scaled so that the last row is full at 1."""
+    total = tree.statistic(table, end + duration, "Max") * _HAIR
+    table = tree.store(table, schema.DURATION, duration / total)
+    table = tree.store(table, schema.END, end / total)
+    begin = tree.at(tree.attribute(schema.END), tree.attribute(schema.TAIL))
+    return tree.store(table, schema.BEGIN, begin)
 
 
 @subgroup
 def extend_times(
     tree: Tree, table: Value, tip_length: Value, leaf_delay: Value, leaf_duration: Value
 ) -> Value:
-    """Add `begin` and `duration`, and scale all so that the last row is full at 1."""
     column = tree.attribute
-    end = column(schema.END) + leaf_delay * (column(schema.ROW_KIND) > 0)
+    growing, waiting, _ = tree.components(column(schema.TIMES))
+    end = growing + waiting + leaf_delay * (column(schema.ROW_KIND) > 0)
     duration = tree.choose(column(schema.RIGID), leaf_duration, tip_length) * column(schema.SPREAD)
-    total = tree.statistic(table, end + duration, "Max") * _HAIR
-    table = tree.store(table, schema.DURATION, duration / total)
-    table = tree.store(table, schema.END, end / total)
-    return tree.store(table, schema.BEGIN, tree.at(column(schema.END), column(schema.TAIL)))
+    return normalised(tree, table, end, duration)

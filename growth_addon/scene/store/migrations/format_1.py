@@ -30,8 +30,17 @@ _CURVE_SETTINGS = ("size", "extrude", "offset", "bevel_depth", "resolution_u", "
 _DROPPED = ("default_frames", "copied_content", "copied_materials")
 
 
+def _meaning_the_same(values: Values) -> Values:
+    """Marked leaves were the only ones, as they now are with `find_leaves` off."""
+    return values | (
+        {"find_leaves": False} if values["leaf_group"] or values["leaf_materials"] else {}
+    )
+
+
 def _by_name(listed: str | None, names: tuple[str, ...]) -> str | None:
-    return listed and json.dumps(dict(zip(names, json.loads(listed), strict=True)))
+    return listed and json.dumps(
+        _meaning_the_same(dict(zip(names, json.loads(listed), strict=True)))
+    )
 
 
 def _has_changed(listed: str | None, names: tuple[str, ...], values: Values) -> bool:
@@ -114,7 +123,7 @@ def migrate(changes: Changes, plant: Plant) -> None:
         tracking.remember_binding(changes, plant, hosts, values)
         tracking.remember_delay(changes, lead, hosts, values)
     fields = {
-        Field.SETTINGS: json.dumps(settings),
+        Field.SETTINGS: json.dumps(_meaning_the_same(settings)),
         Field.BUILT_WITH: _by_name(before.get(Field.BUILT_WITH), _SKELETON_SETTINGS),
         Field.BOUND_WITH: _by_name(before.get(Field.BOUND_WITH), _BIND_SETTINGS),
         Field.BOUND_SKELETON: before.get(Field.BOUND_SKELETON),

@@ -1,0 +1,147 @@
+"""How organs develop: when each appears, and how it lies while it is closed."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    Mask,
+    cross,
+    distinct,
+    dot,
+    gather,
+    group_best,
+    group_mean,
+    group_min,
+    group_sum,
+    indices,
+    length,
+    rejected,
+    unit,
+)
+from ..geometry.graph import path_maxima
+from ..parts.kinds import Kind
+from ..parts.organs import Organs
+from .rows import Stems
+from .shoots import UP, limited, scattered, turn_between
+
+Columns = dict[str, Floats]
+
+# For each kind: the first and last onset, how long it grows, and the share of that before it opens.
+_SCHEDULE = np.zeros((len(Kind), 4))
+_SCHEDULE[Kind.STEM] = (0.15, 0.65, 0.3, 0)
+_SCHEDULE[Kind.LEAF] = (0.01, 0.72, 0.27, 0.2)
+_SCHEDULE[Kind.PETAL] = (0.24, 0.34, 0.64, 0.62)
+_SCHEDULE[Kind.FRUIT] = (0.5, 0.66, 0.34, 0)
+_SCHEDULE[Kind.CROWN] = (0.0, 0.3, 0.25, 0.4)
+_LATER_FIRST = 0.62  # as a power of its rank: few leaves appear early, and most late
+_MIXING = 0.45  # how far chance, and not its place on the plant, decides a leaf's turn
+_BLADE_ONSET = 0.4  # the last
+_BLADE_SPAN = 0.6
+_INNER_PETALS = 0.12  # of their span: how much later than the outer ones they open
+_ROOM = 0.4  # of the plant's height at any time: the largest that an organ is then
+_LEAF_RAISED = 0.85  # of the angle to its shoot
+_MOST_RAISED = np.radians(80)
+_LEAST_RAISED = np.radians(25)
+
+
+def schedule(
+    stems: Stems, organs: Organs | None, hung_on: Ints, times: Floats
+) -> tuple[Columns, Columns]:
+    """Columns for the stem rows, of which blades need them, and for the organs.
+
+    `times` says when the front passes each stem row. A leaf may come out before that, and then
+    sits where its twig will start: that is what puts a sapling in leaf.
+    """
+    skeleton, branches = stems.skeleton, stems.skeleton.branches
+    forks = skeleton.tails[skeleton.firsts]
+    runs = skeleton.arcs - skeleton.arcs[forks][branches]
+    spans, blades = runs[skeleton.lasts], np.flatnonzero(stems.kinds[skeleton.firsts] != Kind.STEM)
+    tops = [skeleton.points[:, 2], *([organs.centres[:, 2] + organs.sizes / 4] if organs else [])]
+    height = max(float(np.concatenate(tops).max() - skeleton.points[:, 2].min()), 0.1)
+
+    # The outer blades of a rosette, which lie lowest, are the oldest.
+    rises = unit(gather(skeleton.points, skeleton.lasts) - gather(skeleton.points, forks))[:, 2]
+    onsets, areas = np.zeros(len(spans)), group_sum(branches, stems.areas, len(spans))
+    order = times[forks] + 0.1 * rises + 0.15 * scattered(len(spans))
+    onsets[blades] = _BLADE_ONSET * _ranks(order[blades], areas[blades])
+    for_stems = {
+        "onset": onsets[branches],
+        "span": np.full(len(runs), _BLADE_SPAN),
+        "lag": runs / (spans[branches] + TINY),
+        "opening": np.zeros(len(runs)),
+        "room": np.maximum(1, 2 * _ROOM * height / (spans + TINY))[branches],
+    }
+    return for_stems, _schedule_organs(
+        organs, np.append(times, 0)[hung_on], height
+    ) if organs else {}
+
+
+def _ranks(order: Floats, weights: Floats) -> Floats:
+    """From 0 for the first to nearly 1: the share of all weight that comes before each."""
+    ranks, ordered = np.empty(len(order)), np.argsort(order)
+    ranks[ordered] = (np.cumsum(weights[ordered], dtype=np.float64) - weights[ordered]) / (
+        weights.sum() + TINY
+    )
+    return ranks
+
+
+def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
+    kinds, count = organs.kinds, len(times)
+    first, last, spans, openings = _SCHEDULE[kinds].T
+    # The petals of one bloom share a clock.
+    leaders = indices(count)
+    petals = np.flatnonzero(organs.whorls >= 0)
+    leaders[petals] = group_best(organs.whorls[petals], organs.areas[petals], count)[
+        organs.whorls[petals]
+    ]
+    leaders[petals] = petals[leaders[petals]]
+    order, ranks = times + _MIXING * scattered(count), np.zeros(count)
+    order -= (kinds == Kind.CROWN) * organs.sizes  # the largest stands for the sapling's foliage
+    for own in (np.flatnonzero(kinds == kind) for kind in distinct(kinds)):
+        ranks[own] = _ranks(order[own], organs.areas[own])
+    ranks = np.where(kinds == Kind.LEAF, ranks**_LATER_FIRST, ranks)[leaders]
+    onsets = path_maxima(organs.carriers, first + (last - first) * ranks * 1.0)
+    # A cap or a tier opens for as long as the plant grows.
+    spans = np.where(
+        (kinds == Kind.CROWN) | (kinds == Kind.FRUIT), 1 - onsets, np.minimum(spans, 1 - onsets)
+    )
+    rises = dot(unit(organs.centres - organs.pivots), organs.axes)[petals]
+    rises -= group_min(organs.whorls[petals], rises, count)[organs.whorls[petals]]
+    openings[petals] += _INNER_PETALS * (2 * rises).clip(max=1)
+    rooms = np.maximum(1, _ROOM * height / (organs.sizes + TINY))
+    return {"onset": onsets, "span": spans, "opening": openings, "room": rooms}
+
+
+def unfold_organs(organs: Organs, against_something: Mask) -> Columns:
+    """A closed leaf lies along its shoot, and a closed petal leans in over its bloom's axis."""
+    outward = organs.centres - organs.pivots
+    directions = unit(outward)
+    raised = (
+        turn_between(directions, unit(organs.shoots + UP * ~against_something[:, None]))
+        * _LEAF_RAISED
+    )
+    # One that points along its shoot already still tips over as it opens.
+    tipped = unit(cross(directions, _facing_up(organs.normals))) * _LEAST_RAISED
+    raised = np.where(
+        (length(raised) < _LEAST_RAISED)[:, None], tipped, limited(raised, _MOST_RAISED)
+    )
+    hinged = (
+        (organs.kinds == Kind.LEAF) & (organs.cells >= 0) & (length(outward) > organs.sizes / 8)
+    )
+    bends = raised * hinged[:, None]
+
+    petals = np.flatnonzero((organs.whorls >= 0) & ~organs.radial & organs.normals.any(axis=1))
+    whorls, axes = organs.whorls[petals], organs.axes[petals]
+    middles = group_mean(whorls, organs.pivots[petals], len(bends))[whorls]
+    reaches = 2 * length(outward[petals])
+    inward = limited(rejected(middles - organs.pivots[petals], axes), reaches * 0.7)
+    bends[petals] = turn_between(directions[petals], unit(inward + axes * reaches[:, None]))
+    return {"bend": bends}
+
+
+def _facing_up(normals: Floats) -> Floats:
+    return normals * np.where(normals[:, 2] < 0, -1, 1)[:, None]

@@ -1,0 +1,235 @@
+"""Where the ground is, and by which end each piece would stand on it or hang from a support."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    Mask,
+    among,
+    distinct,
+    filled,
+    gather,
+    group_best,
+    group_max,
+    indices,
+    length,
+    pair_keys,
+    running_total,
+    through,
+    whole,
+)
+from ..geometry.contacts import contacts
+from ..geometry.nearest import nearest
+from ..skeletonize.contours import BAND
+from ..skeletonize.survey import STUBBY, Survey
+
+NEAR = 0.02  # of the plant's size: pieces this close may well belong together
+_LEVEL = 0.03  # of the plant's height: ends this close to the ground's level are on it
+_HEIGHT_COST = 6  # rising the plant's whole height counts like being e**6 times thinner
+_ORIGIN_BONUS = 1  # an object's origin counts like being e times thicker
+_HUB_BONUS = 2  # for the end at which several blades meet, as fronds do
+_HANGING_COST = 0.45  # most plants stand, so the top must be this much the stouter, as a logarithm
+_VINE = 30  # radii: a shorter stem does not hang
+_MAIN_STEM = 0.7  # of the greatest girth: only such a stem can hang a plant from a support
+_TWIG = 0.2  # of the greatest girth: a thinner end holds nothing up
+_STEEP_LEG = 0.2  # of its length: a second foot is one from which half its leg climbs so far
+_BLUNT = 0.8  # of its branch's mean girth
+
+
+@dataclass(frozen=True)
+class Clues:
+    """What the scene and the artist say about roots, as (n, 3) places in the surface's frame."""
+
+    chosen: Floats  # the only roots
+    marked: Floats  # roots beside those that are found
+    starts: Floats  # where curves begin: each is the base of its piece, rooted or not
+    origins: Floats  # of objects
+    support_distance: Callable[[Floats], Floats] | None = None  # to whatever stays put
+    surely_held: bool = False  # the support is part of the plant's own objects
+
+
+@dataclass(frozen=True)
+class Footing:
+    """How the traced pieces meet the ground."""
+
+    bases: Ints  # (pieces,) the node on which each would stand
+    drawn: Mask  # (pieces,) whether that is where the artist began its curve
+    main: int  # the base of the likeliest root
+    level: float  # the ground's height, along the survey's `up`
+    on_ground: Mask  # (nodes,)
+    supported: Mask  # (nodes,) at or near something that stays put
+    support_gaps: Floats  # (nodes,)
+    scores: Floats  # (nodes,) the higher, the more like a root
+
+
+def hangs(survey: Survey) -> bool:
+    """Whether the stems are vines that together are stouter at the top than at the bottom."""
+    tips = np.zeros(len(survey.points), bool)
+    tips[survey.skeleton.lasts] = tips[survey.skeleton.parents < 0] = True
+    ends = np.flatnonzero(tips & (survey.spans > _VINE * survey.girths))
+    if not len(ends) or survey.girths[ends].max() < _MAIN_STEM * survey.girths.max():
+        return False
+    # By the middle of the stem too, so that an ear of wheat is not taken for a thick end.
+    girths = np.minimum(
+        survey.girths,
+        1.5
+        * np.exp(survey.skeleton.branch_means(np.log(survey.local_radii)))[
+            survey.skeleton.branches
+        ],
+    )
+    heights = survey.points[:, 2]
+    down, up = (
+        _best_level(sign * heights[some], girths[some], survey)[1]
+        for sign, some in ((1, survey.ends), (-1, ends))
+    )
+    rise = (heights.max() - heights[ends].max()) / survey.height
+    return up - _HEIGHT_COST * rise > down + _HANGING_COST
+
+
+def _best_level(heights: Floats, radii: Floats, survey: Survey) -> tuple[float, float]:
+    """The level at which the most cross-section stands, low ones preferred; and its score."""
+    order = np.argsort(heights)
+    heights, sums = heights[order], np.append(0, np.cumsum(radii[order] ** 2, dtype=np.float64))
+    above = np.searchsorted(heights, heights + _LEVEL * survey.height + survey.proxy.spacing)
+    scores = np.log(sums[above] - sums[:-1] + TINY) / 2
+    scores -= _HEIGHT_COST * (heights - heights[0]) / survey.height
+    return float(heights[scores.argmax()]), float(scores.max())
+
+
+def find_footing(
+    survey: Survey, blades: Mask, lumps: tuple[Floats, Floats], clues: Clues
+) -> Footing:
+    """`blades` is for pieces. `lumps` are the lowest heights and the radii of solid organs, which
+    may stand on the ground too."""
+    pieces, count = survey.piece_of_node, survey.proxy.piece_count
+    gaps = _support_gaps(survey, clues)
+    supported = _supported(survey, gaps, clues.surely_held)
+    scores = _root_scores(survey, blades, clues.origins)
+    # Only a main stem can hang the plant from something; a side limb just touches it.
+    held = supported & (survey.girths > _MAIN_STEM * survey.girths.max())
+    scores += held * (_HEIGHT_COST + 0.5 + np.log(survey.girths / survey.local_radii))
+    bases = group_best(pieces, scores, count)
+    bases = np.where(held[bases] | blades, bases, _feet_below(survey, bases))
+    main = int(bases[pieces[scores.argmax()]])
+
+    level = float(survey.floors[main])
+    if not held[main]:
+        feet = np.union1d(survey.ends[survey.rising[survey.ends]], [main])
+        feet = feet[survey.floors[feet] <= level]
+        heights = np.append(survey.floors[feet], lumps[0][lumps[0] < level])
+        radii = np.append(
+            np.maximum(survey.girths, survey.local_radii)[feet], lumps[1][lumps[0] < level]
+        )
+        level = _best_level(heights, radii, survey)[0]
+    on_ground = np.abs(survey.floors - level) < _LEVEL * survey.height + survey.proxy.spacing
+    feet = survey.ends[on_ground[survey.ends] & ~blades[pieces[survey.ends]]]
+    best_feet = through(group_best(pieces[feet], scores[feet], count), feet)
+    bases = np.where(on_ground[bases] | held[bases] | (best_feet < 0), bases, best_feet)
+    drawn = np.zeros(count, bool)
+    if len(clues.starts):
+        ends = survey.ends[nearest(gather(survey.points, survey.ends), clues.starts)[0]]
+        bases[pieces[ends]], drawn[pieces[ends]] = ends, True
+    return Footing(
+        bases, drawn, int(bases[pieces[main]]), level, on_ground, supported, gaps, scores
+    )
+
+
+def _root_scores(survey: Survey, blades: Mask, origins: Floats) -> Floats:
+    """Thick beats thin and low beats high. A blade is widest in the middle, and has only ends."""
+    pieces, radii = survey.piece_of_node, survey.local_radii
+    on_blade, is_end = blades[pieces], among(survey.ends, len(pieces))
+    radii = np.where(on_blade, survey.piece_means(radii)[pieces] / 2, radii)
+    scores = np.log(radii) - _HEIGHT_COST * (survey.floors - 0.5 * radii) / survey.height
+    scores += _ORIGIN_BONUS * (nearest(origins, survey.points)[1] < 1.5 * survey.girths + NEAR / 2)
+    scores[survey.ends] += _HUB_BONUS * (_crowding(survey) * on_blade[survey.ends])
+    return np.where(on_blade & ~is_end, -np.inf, scores)
+
+
+def _crowding(survey: Survey) -> Floats:
+    """For each end, from 0 to 1: how many other pieces end near it, against its piece's most."""
+    pieces, count = survey.piece_of_node[survey.ends], len(survey.ends)
+    if survey.proxy.piece_count < 3:
+        return np.zeros(count)
+    (ends, others), gaps = contacts(gather(survey.points, survey.ends), pieces, NEAR, 3 * NEAR)
+    meetings = distinct(pair_keys(ends, pieces[others], count)[gaps < 2 * NEAR])
+    crowds = np.bincount(meetings // count, minlength=count).astype(np.float64)
+    return crowds / group_max(pieces, crowds, survey.proxy.piece_count).clip(min=2)[pieces]
+
+
+def _feet_below(survey: Survey, nodes: Ints) -> Ints:
+    """The lower end of each node's branch, if that is a foot; else the node itself."""
+    skeleton, forks = survey.skeleton, running_total(survey.skeleton.forks)
+    firsts, lasts, spacing = survey.firsts[nodes], survey.lasts[nodes], survey.proxy.spacing
+    best, least, radii = nodes, np.full(len(nodes), np.inf), survey.local_radii[nodes]
+    steps = whole(np.ceil(radii / (BAND * spacing)))
+    for ends, inward, free in ((firsts, 1, skeleton.parents[firsts] < 0), (lasts, -1, True)):
+        spans = np.abs(skeleton.arcs[ends] - skeleton.arcs[nodes])
+        rises = survey.floors[ends] - survey.floors[nodes]
+        direct = (spans < 4 * (radii + spacing)) | (forks[ends] == forks[nodes])
+        # A pointed end that lies level with the node is a buttress or a sheet's corner.
+        steep = survey.up * (survey.points[nodes, 2] - survey.points[ends, 2]) > spans / 2
+        blunt = survey.local_radii[skeleton.within_branch(ends, ends + inward * steps)] > radii / 2
+        takes = free & direct & (rises < spacing) & (steep | blunt | (spans > 2 * STUBBY * radii))
+        takes &= spans + 4 * rises < least
+        best, least = np.where(takes, ends, best), np.where(takes, spans + 4 * rises, least)
+    return best
+
+
+def _support_gaps(survey: Survey, clues: Clues) -> Floats:
+    """Each node's distance to what stays put; infinity for twigs, which hold nothing."""
+    gaps = np.full(len(survey.points), np.inf)
+    if clues.support_distance:
+        thick = survey.girths > _TWIG * survey.girths.max()
+        thick[survey.ends] = True
+        gaps[thick] = clues.support_distance(survey.points[thick])
+    return gaps
+
+
+def _supported(survey: Survey, gaps: Floats, surely_held: bool) -> Mask:
+    """Stout ends at or near which the plant meets something that stays put."""
+    touching = gaps < 1.3 * survey.girths + 2 * survey.proxy.spacing
+    counts, ends = np.append(0, running_total(touching)), np.zeros_like(touching)
+    ends[survey.ends] = counts[survey.quarters[1]] > counts[survey.quarters[0]]
+    if (ends & survey.stout).any() or not surely_held:
+        return ends & survey.stout
+    return ends if ends.any() else touching
+
+
+def other_feet(survey: Survey, footing: Footing, rooted: Mask) -> Ints:
+    """The further ends on which `rooted` pieces stand, as an arch, an animal or a mangrove does."""
+    skeleton, ends = survey.skeleton, survey.ends
+    pieces, girths = survey.piece_of_node[ends], survey.girths[ends]
+    bases = footing.bases[pieces]
+    legs = survey.rising[ends] & footing.on_ground[ends] & rooted[pieces]
+    # A twig that hangs to the ground is far thinner than the trunk, and tapers to its tip.
+    blunt = survey.stout[ends] & (
+        girths > _BLUNT * skeleton.branch_means(survey.girths)[skeleton.branches[ends]]
+    )
+    steep = survey.climbs[ends] > _STEEP_LEG * survey.spans[ends]
+    legs &= blunt | (steep & (girths > survey.girths[bases] / 2))
+    legs &= girths > _TWIG * survey.girths[bases]
+    apart = length(gather(survey.points, ends) - gather(survey.points, bases))
+    return ends[legs & (apart > 1.2 * (girths + survey.girths[bases]))]
+
+
+def surfaced(survey: Survey, feet: Ints, gaps: Floats) -> Ints:
+    """A stem whose foot is buried starts where it comes out of the soil."""
+    skeleton, foot_of_branch = survey.skeleton, filled(len(survey.skeleton.firsts), -1)
+    foot_of_branch[skeleton.branches[feet]] = indices(len(feet))
+    crossing = np.flatnonzero(
+        (gaps < survey.proxy.spacing) & (foot_of_branch[skeleton.branches] >= 0)
+    )
+    owners = foot_of_branch[skeleton.branches[crossing]]
+    depths = np.abs(skeleton.arcs[crossing] - skeleton.arcs[feet[owners]])
+    # A stem that runs along its support touches it in many places, and crosses it in none.
+    buried = (depths > 2 * survey.girths[crossing]) & (depths < 0.45 * survey.spans[crossing])
+    buried &= np.bincount(owners)[owners] < 8
+    deepest = group_best(owners[buried], depths[buried], len(feet))
+    return np.where(deepest < 0, feet, through(deepest, crossing[buried]))

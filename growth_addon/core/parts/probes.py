@@ -1,0 +1,72 @@
+"""Points on the organs, by which to find what each one touches."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry.arrays import (
+    Floats,
+    Ints,
+    filled,
+    gather,
+    group_best,
+    group_max,
+    indices,
+    length,
+    stacked,
+    thinned,
+    vectors,
+    whole,
+)
+from ..geometry.graph import components
+from ..geometry.resample import resample, side_lengths
+from ..geometry.surface import Surface
+
+_TOUCHING = 0.008  # of the plant's size
+_PROBES = 20_000  # that look for neighbours, over all organs, beside one at each centre
+_LARGE_FACE = 3  # steps: a face with a longer side gets points inside it
+
+
+@dataclass(frozen=True)
+class Probes:
+    points: Floats  # (n, 3) all over the organs
+    owners: Ints  # (n,)
+    few: Floats  # (m, 3) some of those, and at least one of each organ
+    few_owners: Ints  # (m,)
+    count: int  # of organs
+
+    def closest_to(self, targets: Floats) -> Floats:
+        """Each organ's point that is nearest to its own of (organs, 3) targets."""
+        gaps = length(self.points - gather(targets, self.owners))
+        return gather(self.points, group_best(self.owners, -gaps, self.count))
+
+
+def scatter(surface: Surface, organ_of_vertex: Ints, count: int) -> Probes:
+    """`surface` holds the organs' faces. A vertex that they share with a stem has organ -1."""
+    first, second = surface.edges
+    # A card's stalk is usually drawn at the middle of an edge.
+    middles = (gather(surface.points, first) + gather(surface.points, second)) / 2
+    step = max(_TOUCHING, (surface.estimate_area() / _PROBES) ** 0.5)
+    inner, inner_owners = np.empty((0, 3), np.float32), indices(0)
+    if count < _PROBES:
+        longest = side_lengths(surface.points, surface.triangles).max(axis=0)
+        inner, links = resample(
+            surface.points, surface.triangles[:, longest > _LARGE_FACE * step], step
+        )
+        patches, total = components(len(surface.points) + len(inner), *links)
+        of_patch = group_max(patches[: len(surface.points)], organ_of_vertex * 1.0, total)
+        inner_owners = whole(of_patch[patches[len(surface.points) :]])
+    owners = np.concatenate(
+        [organ_of_vertex, inner_owners, np.maximum(organ_of_vertex[first], organ_of_vertex[second])]
+    )
+    points, owners = (
+        vectors(stacked(surface.points, inner, middles)[owners >= 0]),
+        owners[owners >= 0],
+    )
+    sizes = np.bincount(owners, minlength=count).clip(min=1)
+    one = filled(count, 0)
+    one[owners] = indices(len(owners))
+    some = np.append(one, thinned(owners, _PROBES / count / sizes))
+    return Probes(points, owners, gather(points, some), owners[some], count)

@@ -1,0 +1,204 @@
+"""Find the pots, floors and walls among a plant's pieces.
+
+Freezing part of a plant is worse than growing a pot, so each rule asks for something that plants
+do not have: straight edges, a level rim, or a flat foot with a slender stem set into it.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    Mask,
+    among,
+    distinct,
+    gather,
+    group_size,
+    indices,
+    mix,
+    ragged,
+    thinned,
+    whole,
+)
+from ..geometry.surface import Surface
+from .shapes import Shapes
+
+_MOST_CANDIDATES = 64
+_SMALLEST = 0.12  # of the whole's size
+_SAMPLES = 2000  # points on a candidate
+_NEAR = 0.03  # of the size of the rest: as good as touching
+
+_SLAB_SIZE = 0.4  # of the whole's size
+_SLAB_THICKNESS = 0.3  # of its width
+_LEVEL = 0.95  # the upward part of a floor's normal
+_SQUARE = (
+    0.88  # of the best box about it that its outline fills: 1 for a rectangle, 0.79 for a disc
+)
+_ONE_SIDE = 0.85  # share of the plant's area that is on one side of a slab
+_COVERED = 0.65  # of the box about it that a floor fills, which a star of leaves does not
+_BURIED = 0.3  # of the whole's height: roots reach no further below a floor
+_ALIKE = 0.5  # of its size: another piece of as many faces is a repeat of it
+_RIVAL = 0.3  # of its area
+_MOST_SLABS = 4  # other ones, as in a corner of a room
+_CROWD = 12  # so many parts stand only on ground, and never on a lily pad
+
+_POT_LIFT = 0.08  # of the whole's height: a pot stands at the bottom, or on a saucer
+_RIM = 0.08  # of a pot's height: the band that counts as its rim, or as its foot
+_WIDE_RIM = 0.7  # of its greatest radius
+_WIDE_FOOT = 0.3
+_SQUAT = 1.7  # height over width; a taller vessel must hold its stems deep
+_TALLEST = 5
+_DEEP = 0.4  # of its height
+_SLENDER_STEM = 0.62  # of the rim's radius: how wide a plant is where it leaves its pot
+_FILLING = 0.5  # of the pot's width: anything as wide within it is soil or a saucer
+
+
+def find_supports(surface: Surface, piece_of_vertex: Ints, shapes: Shapes, allowed: Mask) -> Mask:
+    """Which pieces hold the plant up. Only `allowed` ones may."""
+    count, sizes = len(allowed), shapes.sizes
+    found = np.zeros(count, bool)
+    bulky = (shapes.flat | shapes.plump) & (sizes > _SMALLEST) & allowed
+    candidates = np.flatnonzero(bulky)[np.argsort(-sizes[bulky])][:_MOST_CANDIDATES]
+    if count == 1 or not len(candidates):
+        return found
+    points, pieces = _scattered(surface, piece_of_vertex, shapes, candidates)
+    for piece in candidates:
+        others = ~found & (indices(count) != piece)
+        own, rest = points[pieces == piece], others[pieces]
+        if found[piece] or not rest.any() or not len(own):
+            continue
+        # Foliage comes in repeats. So do tiles and pots, but those stand side by side.
+        rests = shapes.low[:, 2] < shapes.low[piece, 2] + _NEAR * shapes.sizes[piece]
+        alike = others & (shapes.faces == shapes.faces[piece]) & (sizes > _ALIKE * sizes[piece])
+        lowest = shapes.low[~found, 2].min()
+        buried = (shapes.low[piece, 2] - lowest) / (shapes.high[:, 2].max() - lowest + TINY)
+        if (alike & ~rests & (shapes.flatness > 0.9 * shapes.flatness[piece])).any():
+            continue
+        if _is_slab(piece, own, points[rest], pieces[rest], shapes, others, buried):
+            found[piece] = True
+        elif (
+            buried < _POT_LIFT
+            and not shapes.sheets[piece]
+            and _is_pot(piece, own, points[rest], pieces[rest], shapes)
+        ):
+            found |= _with_filling(piece, shapes) & allowed
+    return found if not found.all() else ~found
+
+
+def _scattered(
+    surface: Surface, piece_of_vertex: Ints, shapes: Shapes, candidates: Ints
+) -> tuple[Floats, Ints]:
+    """Some vertices of every piece, and points along its edges, with the piece of each."""
+    count = len(shapes.areas)
+    budget = np.where(among(candidates, count), _SAMPLES, max(50 * _SAMPLES / count, 1))
+    owners = piece_of_vertex.take(surface.edges[0])
+    edges = np.bincount(owners, minlength=count).clip(min=1)
+    some = thinned(owners, budget / edges)
+    cuts = whole(budget / edges).clip(1, 8)[owners[some]]
+    edge, cut = ragged(cuts + 1)
+    ends = [gather(surface.points, side[some][edge]) for side in surface.edges]
+    return mix(ends[0], ends[1], cut / cuts[edge]), owners[some][edge]
+
+
+def _is_slab(
+    piece: int,
+    own: Floats,
+    points: Floats,
+    pieces: Ints,
+    shapes: Shapes,
+    others: Mask,
+    buried: float,
+) -> bool:
+    """A floor, wall or ceiling: wide and flat, with the plant against one side.
+
+    `buried` is the share of the whole's height that lies below it.
+    """
+    normal, (_, width, thickness) = shapes.normals[piece], shapes.extents[piece]
+    if (
+        not shapes.flat[piece]
+        or shapes.sizes[piece] < _SLAB_SIZE
+        or thickness > _SLAB_THICKNESS * width
+    ):
+        return False
+    sides = (shapes.centres[others] - shapes.centres[piece]) @ normal
+    side = np.sign(sides @ shapes.areas[others])
+    normal, size = normal * side, np.linalg.norm(np.ptp(points, axis=0))
+    if shapes.areas[others][sides * side > 0].sum() < _ONE_SIDE * shapes.areas[others].sum():
+        return False
+    over = (
+        (points > shapes.low[piece] - _NEAR * size) & (points < shapes.high[piece] + _NEAR * size)
+    ).all(axis=1)
+    touching = distinct(pieces[over & (points @ normal < (own @ normal).max() + _NEAR * size)])
+    stems = touching[~shapes.sheets[touching]]
+    # A large card of foliage has a stem against it too, but there are others of its size.
+    rivals = others & shapes.sheets & (shapes.areas > _RIVAL * shapes.areas[piece])
+    if (rivals & ~_are_square(shapes, rivals, points, pieces)).any() or rivals.sum() > _MOST_SLABS:
+        return False
+    if normal[2] < _LEVEL:
+        return (len(stems) > 0 or len(touching) >= _CROWD) and _is_square(own, normal)
+    whole_ = shapes.areas[piece] > _COVERED * shapes.extents[piece, 0] * width
+    tall = (shapes.high[stems, 2] - shapes.low[stems, 2] > _NEAR * size).any()
+    carries = tall or len(touching) >= _CROWD or (len(touching) and _is_square(own, normal))
+    return bool(carries and whole_ and buried < _BURIED)
+
+
+def _are_square(shapes: Shapes, chosen: Mask, points: Floats, pieces: Ints) -> Mask:
+    square = np.zeros_like(chosen)
+    for piece in np.flatnonzero(chosen)[: _MOST_SLABS + 1]:
+        square[piece] = shapes.flat[piece] and _is_square(
+            points[pieces == piece], shapes.normals[piece]
+        )
+    return square
+
+
+def _is_square(points: Floats, normal: Floats) -> bool:
+    """Whether its outline reaches into the corners of a box about it, at some turn."""
+    flat = (points @ np.linalg.svd(normal[None])[2][1:].T) @ (1, 1j)
+    turned = flat * np.exp(1j * np.radians(np.linspace(0, 87.5, 36)))[:, None]
+    across, along = (
+        (part - part.min(axis=1, keepdims=True)) / (np.ptp(part, axis=1, keepdims=True) + TINY)
+        - 0.5
+        for part in (turned.real, turned.imag)
+    )
+    corners = [(x * across + y * along).max(axis=1) for x in (-1, 1) for y in (-1, 1)]
+    return bool(np.min(corners, axis=0).max() > _SQUARE)
+
+
+def _is_pot(piece: int, own: Floats, points: Floats, pieces: Ints, shapes: Shapes) -> bool:
+    low, high = shapes.low[piece], shapes.high[piece]
+    height, centre = high[2] - low[2], (low[:2] + high[:2]) / 2
+    radii, levels = np.hypot(*(own[:, :2] - centre).T), (own[:, 2] - low[2]) / (height + TINY)
+    rim, sole = radii[levels > 1 - _RIM].max(initial=0), own[levels < _RIM / 4, :2]
+    foot = np.ptp(sole, axis=0).min() / 2 if len(sole) else 0
+    slimness = height / (2 * radii.max() + TINY)
+    if foot < _WIDE_FOOT * radii.max() or slimness > _TALLEST:
+        return False
+    away, heights = np.hypot(*(points[:, :2] - centre).T), (points[:, 2] - low[2]) / (height + TINY)
+    rising = shapes.high[:, 2] > high[2] + _RIM * height
+    planted = distinct(
+        pieces[(away < rim) & (heights < 1 + 2 * _RIM) & (heights > -_RIM) & rising[pieces]]
+    )
+    # The joints of a cane or a palm stand in one another, and are all of one shape.
+    planted = planted[(shapes.faces[planted] != shapes.faces[piece]) | ~shapes.plump[planted]]
+    if not len(planted):
+        return False
+    within = np.isin(pieces, planted) & (heights < 1 + 2 * _RIM)
+    widths = group_size(pieces[within], points[within] * (1, 1, 0), len(rising))[planted] / 2**1.5
+    if widths.min() > _SLENDER_STEM * rim:
+        return False
+    deep = (1 - (shapes.low[planted, 2].min() - low[2]) / height) > _DEEP
+    bowl = rim > _WIDE_RIM * radii.max() and slimness < _SQUAT
+    # A vase has a mouth, where a bulb or a cactus is closed.
+    mouth = radii[levels > 1 - _RIM / 4].min() > _SLENDER_STEM * rim > 0
+    return bool(bowl or (deep and mouth))
+
+
+def _with_filling(pot: int, shapes: Shapes) -> Mask:
+    low, high = shapes.low[pot], shapes.high[pot]
+    span = high - low
+    within = (np.abs(shapes.centres - (low + high) / 2)[:, :2] < span[:2] / 4).all(axis=1)
+    wide = ((shapes.high - shapes.low)[:, :2] > _FILLING * span[:2]).all(axis=1)
+    return within & wide & (shapes.high[:, 2] < high[2] + 2 * _RIM * span[2])

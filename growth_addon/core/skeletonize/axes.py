@@ -1,0 +1,102 @@
+"""From seeds to the finished axes of the stems and blades."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..geometry.arrays import (
+    Ints,
+    Mask,
+    filled,
+    gather,
+    group_best,
+    indices,
+    length,
+    running_total,
+    stacked,
+    through,
+    vectors,
+)
+from ..geometry.proxy import Proxy
+from .contours import Seeds, midribs_only, trace_contours
+from .fitting import fitted
+from .outline import Outline
+from .skeleton import Skeleton
+from .survey import Survey
+
+if TYPE_CHECKING:
+    from ..parts.organs import Organs
+
+_UNNOTICED = 0.012  # share of the growth that may pass outside the outline
+_STUB = 0.05  # of its width: the length of the axis of a piece that is a single contour
+_MOST_STAND_INS = 64
+
+
+def trace_axes(
+    survey: Survey, choices: list[Seeds], hosts: Ints, blades: Mask
+) -> tuple[Skeleton, Ints]:
+    """The axes, and the segment of each cell. `hosts` is the cell that carries each piece, or -1."""
+    proxy, first = survey.proxy, survey.contours
+    outline = Outline(proxy) if len(choices) > 1 else None
+    tried: list[tuple[float, Skeleton, Ints]] = []
+    # A hollow lump has no inside to keep to, so a doubtful start is chosen by how it would look.
+    for seeds in choices:
+        same = (first.skeleton.parents[first.cell_segments[seeds.cells]] < 0).all()
+        contours = first if same else trace_contours(proxy, seeds)
+        on_blade = blades[proxy.pieces]
+        skeleton, segments = fitted(
+            proxy, midribs_only(contours, on_blade) if blades.any() else contours, on_blade
+        )
+        tried.append((outline.exposure(skeleton, segments) if outline else 0.0, skeleton, segments))
+        if tried[-1][0] < _UNNOTICED:
+            break
+    _, skeleton, segments = min(tried, key=lambda attempt: attempt[0])
+    return _with_length(_grafted(skeleton, proxy, segments, hosts), proxy, segments)
+
+
+def _grafted(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, hosts: Ints) -> Skeleton:
+    """Hang each piece that grows out of another on the nearest node of its host's branch."""
+    piece_of_branch = filled(len(skeleton.firsts), 0)
+    piece_of_branch[skeleton.branches[cell_segments]] = proxy.pieces
+    roots = np.flatnonzero(skeleton.parents < 0)
+    host_cells = hosts[piece_of_branch[skeleton.branches[roots]]]
+    roots, host_cells = roots[host_cells >= 0], host_cells[host_cells >= 0]
+    bases = gather(skeleton.points, roots)
+    segments = skeleton.slide(cell_segments[host_cells], bases)
+    parents = skeleton.parents.copy()
+    nearer_head = skeleton.project(segments, bases)[0] > 0.5
+    parents[roots] = np.where(nearer_head, segments, skeleton.tails[segments])
+    return replace(skeleton, parents=parents)
+
+
+def _with_length(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> tuple[Skeleton, Ints]:
+    """A flat piece is one contour and so one point; a spline needs two, so give it a short stub."""
+    points = skeleton.points
+    alone = (skeleton.parents < 0) & (skeleton.firsts == skeleton.lasts)[skeleton.branches]
+    if not alone.any():
+        return skeleton, cell_segments
+    offsets = proxy.points - gather(points, cell_segments)
+    farthest = group_best(cell_segments, length(offsets), len(points))[alone]
+    old = np.repeat(indices(len(points)), 1 + alone)
+    index = running_total(1 + alone) - 1 - alone
+    points, parents = stacked(gather(points, old)), through(skeleton.parents[old], index)
+    points[index[alone] + 1] += _STUB * offsets[farthest]
+    parents[index[alone] + 1] = index[alone]
+    return Skeleton(points, parents, skeleton.radii[old], skeleton.branches[old]), index[
+        cell_segments
+    ]
+
+
+def stand_in_axes(organs: Organs) -> Skeleton:
+    """For a plant with no stem: a straight line up through each of its largest rooted organs."""
+    rooted = np.flatnonzero(organs.carriers < 0)
+    rooted = rooted[np.argsort(-organs.sizes[rooted])][:_MOST_STAND_INS]
+    feet, spans = organs.pivots[rooted], (organs.centres - organs.pivots)[rooted]
+    spans[:, 2] = np.maximum(spans[:, 2], _STUB * organs.sizes[rooted] / 10)
+    points = np.stack([feet, feet + 2 * spans], axis=1).reshape(-1, 3)
+    nodes = indices(len(points))
+    parents = np.where(nodes % 2, nodes - 1, -1)
+    return Skeleton(vectors(points), parents, organs.sizes[rooted].repeat(2) / 4, nodes // 2)

@@ -1,0 +1,183 @@
+"""Turn what the artist points at into a mark."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from mathutils.bvhtree import BVHTree
+
+from ..core.geometry.arrays import (
+    Ints,
+    Mask,
+    among,
+    filled,
+    gather,
+    indices,
+    length,
+    running_total,
+)
+from ..core.geometry.graph import path_maxima
+from ..core.parts.kinds import Kind
+from ..core.parts.picking import Picker
+from ..errors import GrowthError
+from .blender import attributes
+from .blender.changes import Changes, temporarily
+from .playback import live
+from .reading import probes
+from .reading.bodies import SELECTED
+from .store import marks, schema, storing
+from .store.marks import Mark
+from .store.plants import Plant
+
+_MOST_PLACES = 5000
+_CANDIDATES = 200  # triangles whose boxes are nearest to a place
+
+Place = Any  # three numbers in world space, on the finished plant
+
+
+@dataclass(frozen=True)
+class Where:
+    """One of these; with none, the selected vertices."""
+
+    place: Place | None = None
+    material: str = ""
+    group: str = ""
+
+
+class Finished:
+    """A plant's fully grown geometry in world space, with the row of each vertex."""
+
+    def __init__(self, plant: Plant) -> None:
+        self.plant, self.hosts = plant, list(plant.hosts)
+        with temporarily() as looking:
+            live.play(looking, self.hosts)
+            probes.mute_after(looking, self.hosts, with_growth=True)
+            mesh = live.merged_copy(looking, self.hosts, np.eye(4))
+            self.surface, count = attributes.read_surface(mesh), len(mesh.vertices)
+            self.rows = attributes.read(mesh, schema.ROW).astype(np.int64)
+            self.selected = attributes.read_or_zeros(mesh, SELECTED, count) > 0
+            self.counts = [len(live.mesh_of(obj).vertices) for obj in live.evaluated(self.hosts)]
+
+    @cached_property
+    def picker(self) -> Picker:
+        return Picker(self.surface)
+
+    def at(self, place: Place | None) -> Ints:
+        """The vertex of the face that is nearest to a place, or else the selected ones."""
+        if place is None:
+            if not self.selected.any() or self.selected.all():
+                raise GrowthError(
+                    f'{"All" if self.selected.any() else "None"} of "{self.plant.lead.name}" is '
+                    "selected. Select just the faces to mark in Edit Mode, or give a place."
+                )
+            return np.flatnonzero(self.selected)
+        # By faces, since on a coarse mesh the nearest vertex may well be another part's.
+        at, triangles = np.asarray(place, float), self.surface.triangles
+        corners = np.array([gather(self.surface.points, each) for each in triangles])
+        near = np.argsort(length(at - at.clip(corners.min(axis=0), corners.max(axis=0))))[
+            :_CANDIDATES
+        ]
+        points = corners[:, near].transpose(1, 0, 2).reshape(-1, 3)
+        tree: Any = BVHTree.FromPolygons(
+            points.tolist(), indices(len(points)).reshape(-1, 3).tolist()
+        )
+        face = near[tree.find_nearest(at.tolist())[2] or 0]
+        return triangles[length(corners[:, face] - at).argmin(keepdims=True), face].astype(np.int64)
+
+    def part_at(self, vertex: int, like: bool) -> Mask:
+        """(vertices,): an organ, or a branch with all of its own piece that grows from it."""
+        if like:
+            return self.picker.like_pieces(vertex)
+        piece, row = self.picker.whole_pieces(filled(1, vertex)), self.rows[vertex]
+        if row < 0:
+            return piece & (self.rows < 0)
+        parents, branches = (
+            attributes.read(self.plant.table, name) for name in (schema.PARENT, schema.BRANCH)
+        )
+        own = branches == branches[row]
+        rigid = attributes.read(self.plant.table, schema.RIGID)[row]
+        chosen = np.append(own if rigid else path_maxima(parents, own), False)[self.rows]
+        # A few stray vertices are no part of their own.
+        return (
+            chosen
+            if rigid
+            else piece
+            if (piece & ~chosen).sum() < piece.sum() / 10
+            else piece & chosen
+        )
+
+    def local(self, vertices: Ints) -> list[list[float]]:
+        into = np.linalg.inv(np.array(self.plant.lead.matrix_world))
+        return attributes.transformed(self.surface.points[vertices], into).tolist()
+
+    def flag(self, changes: Changes, layer: Any, chosen: Mask) -> Mask:
+        """Put a layer on the meshes that hold some of the vertices; gives those that none does."""
+        left = chosen.copy()
+        for obj, own in zip(
+            self.hosts, np.split(left, running_total(np.array(self.counts))[:-1]), strict=True
+        ):
+            if own.any() and _holds_marks(obj):
+                count = len(obj.data.vertices)
+                attributes.replace(changes, obj.data, layer, own[:count])
+                own[:count] = False
+        return left
+
+
+def _holds_marks(obj: Any) -> bool:
+    return storing.reads_own_mesh(obj) and not obj.data.library
+
+
+def kind_mark(changes: Changes, plant: Plant, kind: str, where: Where, like: bool) -> Mark:
+    if (name := kind.upper()) not in (*Kind.__members__, marks.ROOT):
+        raise GrowthError(f"kind is {kind!r}. Give one of {', '.join(Kind.__members__)}.")
+    mark = Mark(marks.next_number(), name, material=where.material, group=where.group)
+    if where.material or where.group:
+        return mark
+    finished = Finished(plant)
+    vertices = finished.at(where.place)
+    if name == marks.ROOT:
+        return _at_vertices(changes, finished, mark, [vertices])
+    chosen = among(vertices, len(finished.rows))
+    if where.place is not None or like:
+        chosen = finished.part_at(int(vertices[0]), like)
+    left = np.flatnonzero(finished.flag(changes, mark.layer(), chosen))
+    one_of_each = left[np.unique(finished.picker.piece_of_vertex[left], return_index=True)[1]]
+    return replace(mark, places=finished.local(one_of_each), on_vertices=len(left) < chosen.sum())
+
+
+def _at_vertices(changes: Changes, finished: Finished, mark: Mark, sides: list[Ints]) -> Mark:
+    count = len(finished.rows)
+    held = [
+        not finished.flag(changes, mark.layer(i), among(v, count)).any()
+        for i, v in enumerate(sides)
+    ]
+    places = [
+        place for each in sides for place in finished.local(each[:: len(each) // _MOST_PLACES + 1])
+    ]
+    return replace(mark, places=places, on_vertices=any(held))
+
+
+def parent_mark(changes: Changes, plant: Plant, place: Place | None, host: Place) -> Mark:
+    finished = Finished(plant)
+    sides = [finished.at(place)[:1], finished.at(host)]
+    if len(set(finished.picker.piece_of_vertex[np.concatenate(sides)])) == 1:
+        raise GrowthError(
+            f'Both places are on one piece of "{plant.lead.name}". Pick the part, and then another '
+            "that it grows from; or edit the skeleton."
+        )
+    return _at_vertices(changes, finished, Mark(marks.next_number(), marks.PARENT), sides)
+
+
+def timing_mark(changes: Changes, plant: Plant, place: Place | None) -> Mark:
+    finished = Finished(plant)
+    vertices = finished.at(place)
+    if not len(vertices := vertices[finished.rows[vertices] >= 0]):
+        raise GrowthError(f'That part of "{plant.lead.name}" stays put. Pick a branch that grows.')
+    rows = finished.rows[vertices]
+    vertex = vertices[np.argsort(rows)[len(rows) // 2 :][:1]]
+    mark = _at_vertices(changes, finished, Mark(marks.next_number(), marks.TIMING), [vertex])
+    # Its place is on the axis, so that it is nearer to its own branch than to any other.
+    return replace(mark, places=attributes.positions(plant.table)[finished.rows[vertex]].tolist())
