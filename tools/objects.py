@@ -32,6 +32,9 @@ def add(shape: shapes.Shape, name: str = "plant") -> Any:
         "loop_start", np.arange(0, shape.faces.size, shape.faces.shape[1], np.int32)
     )
     mesh.update(calc_edges=True)
+    if shape.uvs is not None:
+        uvs = shape.uvs[shape.faces.ravel()].astype(np.float32)
+        mesh.uv_layers.new().uv.foreach_set("vector", uvs.ravel())
     return link(name, mesh)
 
 

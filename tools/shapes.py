@@ -27,17 +27,18 @@ class Limb:
 class Shape:
     points: Array
     faces: Array  # (f, 3) or (f, 4)
+    uvs: Array = None  # (n, 2)
 
     def __add__(self, other: Shape) -> Shape:
         return merged([self, other])
 
     def moved(self, offset: Any = 0, scale: Any = 1) -> Shape:
-        return Shape(self.points * scale + offset, self.faces)
+        return Shape(self.points * scale + offset, self.faces, self.uvs)
 
     def triangulated(self) -> Shape:
         if self.faces.shape[1] == 3:
             return self
-        return Shape(self.points, self.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+        return Shape(self.points, self.faces[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3), self.uvs)
 
     def soup(self) -> Shape:
         """With faces that share no vertices."""
@@ -51,10 +52,12 @@ def merged(shapes: list[Shape]) -> Shape:
         shapes = [shape.triangulated() for shape in shapes]
     firsts = np.cumsum([0, *(len(shape.points) for shape in shapes)])
     faces = [shape.faces + first for shape, first in zip(shapes, firsts, strict=False)]
-    return Shape(np.concatenate([shape.points for shape in shapes]), np.concatenate(faces))
+    mapped = all(shape.uvs is not None for shape in shapes)
+    uvs = np.concatenate([shape.uvs for shape in shapes]) if mapped else None
+    return Shape(np.concatenate([shape.points for shape in shapes]), np.concatenate(faces), uvs)
 
 
-def _normalised(vectors: Array) -> Array:
+def normalised(vectors: Array) -> Array:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
@@ -88,7 +91,7 @@ def tree_limbs(seed: int, levels: int = 3, sag: float = 0.0, rings: int = 13) ->
         for place in np.rint(np.array([0.36, 0.58, 0.82]) * (rings - 1)).astype(int)[
             : 3 * (level < levels)
         ]:
-            forward = _normalised(axis[place + 1] - axis[place])
+            forward = normalised(axis[place + 1] - axis[place])
             sideways = np.linalg.svd(forward[None])[2][1:]
             swing += 2.3
             outward = 0.62 * forward + 0.78 * np.array([np.cos(swing), np.sin(swing)]) @ sideways
@@ -108,11 +111,11 @@ def tree_limbs(seed: int, levels: int = 3, sag: float = 0.0, rings: int = 13) ->
 
 def tube(limb: Limb, sides: int = 10, capped: bool = True) -> Shape:
     """Vertices go ring by ring; a capped tube has the two cap centres last."""
-    forward = _normalised(np.gradient(limb.axis, axis=0))
+    forward = normalised(np.gradient(limb.axis, axis=0))
     # Any fixed direction that the axis never takes gives a frame without twist jumps.
-    guesses = _normalised(np.random.default_rng(0).normal(size=(24, 3)))
+    guesses = normalised(np.random.default_rng(0).normal(size=(24, 3)))
     guesses = np.concatenate([np.eye(3), guesses])
-    across = _normalised(
+    across = normalised(
         np.cross(forward, guesses[np.abs(forward @ guesses.T).max(axis=0).argmin()])
     )
     angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)[:, None]
@@ -150,10 +153,10 @@ def leaves(limbs: list[Limb], count: int, size: float, seed: int = 0) -> Shape:
     )
     before, after = axes[limb, place.astype(int)], axes[limb, place.astype(int) + 1]
     stalks = before + (after - before) * (place % 1)[:, None]
-    out = _normalised(
+    out = normalised(
         np.cross(after - before, random.normal(size=(count, 3))) + 0.4 * (after - before)
     )
-    wide = _normalised(np.cross(out, random.normal(size=(count, 3)) + np.array([0, 0, 1.0])))
+    wide = normalised(np.cross(out, random.normal(size=(count, 3)) + np.array([0, 0, 1.0])))
     corners = np.stack([0 * out, 0.45 * out + 0.3 * wide, out, 0.45 * out - 0.3 * wide], axis=1)
     return Shape(
         (stalks[:, None] + size * corners).reshape(-1, 3), np.arange(4 * count).reshape(-1, 4)

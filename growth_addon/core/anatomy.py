@@ -122,8 +122,11 @@ def analyse(mesh: Surface, hints: Hints) -> Anatomy:
     links = frame.inward(hints.links.reshape(-1, 3))
     carrying = find_carrying(pieces, tracing, clues, links, hints.detail)
     wood, axes = _wood(carrying, clues)
-    organs = _organs(carrying, wood, axes)
-    organ_of_vertex = through(index, carrying.organ_of_piece[carrying.pieces.of_vertex])
+    organs, organ_of_piece = _organs(carrying, wood, axes), carrying.organ_of_piece
+    if organs:
+        organs, merged = organ_parts.without_ornaments(organs)
+        organ_of_piece = through(organ_of_piece, merged)
+    organ_of_vertex = through(index, organ_of_piece[carrying.pieces.of_vertex])
     in_wood = (
         through(index, carrying.tracing.of_vertex) if carrying.tracing else filled(len(index), -1)
     )

@@ -1,7 +1,7 @@
 """Make the growth front smooth on thick shapes.
 
 References jump where two branches compete, and scatter where normals are noisy. On a thin twig
-that is invisible; on a palm it would tear the front. So playback starts each vertex from a
+that is invisible; on a palm it would tear the front. So playback starts each vertex from an
 anchor: its reference, slid along the skeleton until arc length is smooth over the surface, and
 near a seam between two branches blended toward the other.
 """
@@ -29,6 +29,7 @@ from ..geometry.arrays import (
 from ..geometry.graph import marked_ancestors
 from ..geometry.proxy import Proxy
 from ..skeletonize.skeleton import Skeleton
+from .loops import Loops
 
 _SPREAD = 0.7  # radii over which a jump in arc length is spread
 _JUMP = 0.3  # arc length per surface length, beyond what the skeleton's direction explains
@@ -55,16 +56,16 @@ def packed(segments: Ints, along: Floats) -> Floats:
 def find_anchors(
     skeleton: Skeleton,
     fine: Skeleton,
-    proxy: Proxy,
-    cell_segments: Ints,
+    loops: Loops,
     points: Floats,
     references: tuple[Ints, Floats],
     grafted: Mask,
 ) -> Anchors:
-    """`cell_segments` and `references` (per vertex) are on `skeleton`; `fine` subdivides it.
+    """`references` are each vertex's segment and share on `skeleton`; `fine` subdivides it.
 
     A `grafted` branch begins a piece of its own, whose vertices never anchor on its parent.
     """
+    proxy, cell_segments = loops.proxy, loops.cell_segments
     along, offsets = skeleton.project(cell_segments, proxy.points)
     thickness, tangents = length(offsets), gather(unit(skeleton.spans), cell_segments)
     field = _Field(proxy)
@@ -78,10 +79,9 @@ def find_anchors(
     near = np.flatnonzero((rivals >= 0).take(proxy.cell_of_vertex))
     cells, branches = proxy.cell_of_vertex[near], skeleton.branches.take(references[0])
     branches[near] = own[cells]
-    if skeleton.roots.min() < skeleton.roots.max():
-        # A cell's arc length means nothing on another root's branch.
-        of_cells = skeleton.roots[cell_segments].take(proxy.cell_of_vertex)
-        astray = np.flatnonzero(skeleton.roots.take(references[0]) != of_cells)
+    if loops.at_closing.any():
+        # Where two fronts meet, each vertex is on its cell's side, or faces would join them.
+        astray = np.flatnonzero(loops.at_closing.take(proxy.cell_of_vertex))
         branches[astray], arcs[astray] = own[proxy.cell_of_vertex[astray]], smooth[astray]
     segments, along = _place_at(fine, branches, arcs, grafted)
     others, shares = _place_at(fine, rivals[cells], arcs[near], grafted)

@@ -111,9 +111,7 @@ def _bind_wood(
     loops, branches = find_loops(skeleton, fine, proxy, cell_segments), len(skeleton.firsts)
     pieces = group_mode(skeleton.branches[cell_segments], proxy.pieces, branches)
     grafted = pieces != pieces[skeleton.branches[skeleton.tails[skeleton.firsts]]]
-    anchors = find_anchors(
-        skeleton, fine, loops.proxy, cell_segments, wood.surface.points, (segments, shares), grafted
-    )
+    anchors = find_anchors(skeleton, fine, loops, wood.surface.points, (segments, shares), grafted)
     along, offsets = skeleton.project(cell_segments, proxy.points)
     cell_rows = _same_places(skeleton, fine, cell_segments, along)[0]
     kinds = group_mode(skeleton.branches[cell_segments], wood.cell_kinds, branches).clip(

@@ -1,7 +1,8 @@
 """Where the surface closes a loop that the skeleton, being a forest, leaves open.
 
 Two fronts meet there. A face between them shows nothing for as long as both are points, so they
-must arrive together: then no web forms across the gap.
+must arrive together: then no web forms across the gap. A face between three would be a web
+however they were timed, so one of those is made to stop short.
 """
 
 from __future__ import annotations
@@ -14,13 +15,16 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
-    gather,
+    Mask,
+    among,
+    group_best,
     group_max,
     group_min,
     group_sum,
     indices,
     length,
     pair_keys,
+    through,
     whole,
 )
 from ..geometry.graph import common_ancestors, path_sums
@@ -30,41 +34,92 @@ from ..skeletonize.skeleton import Skeleton
 _DETOUR = 6  # thicknesses: so much further along the skeleton than across the surface is a loop
 _AT_TIP = 3  # thicknesses from the end of a branch
 _MOST_ROUNDS = 40  # each settles the loops that lie one loop further from the root
+_MOST_RETREATS = 3  # rounds, in each of which one front of any junction stops short
 
 
 @dataclass(frozen=True)
 class Loops:
     ends: Ints  # (2, loops): the rows at which the two fronts of each meet
     proxy: Proxy  # without the links across those places
+    cell_segments: Ints  # with the cells that a front has given up on its rival's segment
+    at_closing: Mask  # (cells,) whose vertices must keep to their cell's side
+
+
+@dataclass(frozen=True)
+class _Places:
+    """Where each cell lies on the skeleton."""
+
+    skeleton: Skeleton
+    segments: Ints
+    arcs: Floats
+    thickness: Floats
+
+    @property
+    def branches(self) -> Ints:
+        return self.skeleton.branches[self.segments]
+
+    def are_far(self, cells: Ints) -> tuple[Mask, Mask]:
+        """Which of (2, n) pairs are a detour apart on the skeleton, and which have two roots."""
+        forks = common_ancestors(self.skeleton.parents, *self.segments[cells])
+        detours = self.arcs[cells].sum(axis=0) - 2 * self.skeleton.arcs[forks]
+        return (forks < 0) | (detours > _DETOUR * self.thickness[cells].max(axis=0)), forks < 0
 
 
 def find_loops(skeleton: Skeleton, fine: Skeleton, proxy: Proxy, cell_segments: Ints) -> Loops:
     """`cell_segments` are on `skeleton`, and `fine` subdivides it."""
-    branches = skeleton.branches[cell_segments]
-    links = np.flatnonzero(branches[proxy.links[0]] != branches[proxy.links[1]])
-    cells = proxy.links[:, links].ravel()
-    segments = cell_segments[cells]
-    along, offsets = skeleton.project(segments, gather(proxy.points, cells))
-    arcs = skeleton.arc_at(segments, along).reshape(2, -1)
-    thickness = length(offsets).reshape(2, -1).max(axis=0) + proxy.spacing
-    forks = common_ancestors(skeleton.parents, *segments.reshape(2, -1))
-    left = (skeleton.arcs[skeleton.lasts[branches[cells]]].reshape(2, -1) - arcs).min(axis=0)
-    # Branches that run side by side, as in a palm, have a seam between them and no loop.
-    around = arcs.sum(axis=0) - 2 * skeleton.arcs[forks] > _DETOUR * thickness
-    closing = (forks < 0) | (around & (left < _AT_TIP * thickness))
-    rows = fine.locate(branches[cells], arcs.ravel())[0].reshape(2, -1)[:, closing]
-    rows = np.sort(rows, axis=0)
-    pairs, pair = np.unique(
-        pair_keys(fine.branches[rows[0]], fine.branches[rows[1]], len(fine.firsts)),
-        return_inverse=True,
+    along, offsets = skeleton.project(cell_segments, proxy.points)
+    arcs, given_up = skeleton.arc_at(cell_segments, along), np.zeros(len(along), bool)
+    places = _Places(skeleton, cell_segments, arcs, length(offsets) + proxy.spacing)
+    closing = _closing_links(places, proxy, given_up)
+    for _ in range(_MOST_RETREATS):
+        heirs = _retreats(places, proxy.links[:, closing])
+        if (heirs == indices(len(heirs))).all():
+            break
+        given_up |= heirs != indices(len(heirs))
+        places = replace(places, segments=places.segments[heirs], arcs=places.arcs[heirs])
+        closing = _closing_links(places, proxy, given_up)
+    cells = proxy.links[:, closing].ravel()
+    rows = np.sort(
+        fine.locate(places.branches[cells], places.arcs[cells])[0].reshape(2, -1), axis=0
     )
+    keys = pair_keys(fine.branches[rows[0]], fine.branches[rows[1]], len(fine.firsts))
+    pairs, pair = np.unique(keys, return_inverse=True)
     ends = np.array([whole(group_min(pair, side * 1.0, len(pairs))) for side in rows])
-    return Loops(
-        ends,
-        replace(proxy, links=np.delete(proxy.links, links[closing], axis=1))
-        if len(pairs)
-        else proxy,
+    cut = replace(proxy, links=np.delete(proxy.links, closing, axis=1)) if len(pairs) else proxy
+    return Loops(ends, cut, places.segments, given_up | among(cells, len(given_up)))
+
+
+def _closing_links(places: _Places, proxy: Proxy, given_up: Mask) -> Ints:
+    skeleton, branches = places.skeleton, places.branches
+    links = np.flatnonzero(branches[proxy.links[0]] != branches[proxy.links[1]])
+    cells = proxy.links[:, links]
+    far, of_two_roots = places.are_far(cells)
+    # Branches that run side by side, as in a palm, have a seam between them and no loop.
+    left = skeleton.arcs[skeleton.lasts[branches[cells]]] - places.arcs[cells]
+    at_tip = (left < _AT_TIP * places.thickness[cells]) | given_up[cells]
+    return links[of_two_roots | (far & at_tip.any(axis=0))]
+
+
+def _retreats(places: _Places, closing: Ints) -> Ints:
+    """For each cell the one whose place it takes: itself, unless its front meets two others."""
+    skeleton, branches, count = places.skeleton, places.branches, len(places.skeleton.firsts)
+    cells, others = np.concatenate([closing, closing[::-1]], axis=1)
+    last = group_max(branches[cells], places.arcs[cells], count)[branches[cells]]
+    at_end = last - places.arcs[cells] < _AT_TIP * places.thickness[cells]
+    cells, others = cells[at_end], others[at_end]
+    own = branches[cells]
+    rivals = through(group_best(own, -places.arcs[others], count), others)
+    crowded = among(own[places.are_far(np.array([others, rivals[own]]))[0]], count)
+    limits = group_min(own, places.arcs[cells] - places.thickness[cells], count)
+    # Only a front that ends there can stop short, and one of a junction is enough.
+    forks = group_max(skeleton.branches, np.where(skeleton.forks, skeleton.arcs, -np.inf), count)
+    beyond = skeleton.arcs[skeleton.lasts] - group_max(own, places.arcs[cells], count)
+    crowded &= (forks < limits) & (
+        beyond < _AT_TIP * group_max(own, places.thickness[cells], count)
     )
+    crowded[own[crowded[branches[others]] & (branches[others] > own)]] = False
+    yields = crowded[branches] & (places.arcs > limits[branches])
+    return np.where(yields, rivals[branches], indices(len(branches)))
 
 
 def in_step(fine: Skeleton, ends: Ints) -> Floats:

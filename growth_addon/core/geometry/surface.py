@@ -13,11 +13,14 @@ from .arrays import (
     Mask,
     chunks,
     cross,
+    distinct,
+    filled,
     gather,
     grid_keys,
     indices,
     length,
     lookup,
+    pair_keys,
     ragged,
     running_total,
     vectors,
@@ -112,7 +115,7 @@ class Frame:
 
 
 def welded(surface: Surface, allowed: Mask | None = None) -> tuple[Surface, Ints]:
-    """Merge the coincident vertices of a surface of unit size, or those among `allowed`.
+    """Close the seams of a surface of unit size, or those among the `allowed` vertices.
 
     Also gives each vertex's new index.
     """
@@ -129,7 +132,12 @@ def welded(surface: Surface, allowed: Mask | None = None) -> tuple[Surface, Ints
     if not len(first):
         return surface, indices(count)
     involved, pairs = np.unique(np.append(first, second), return_inverse=True)
-    groups, merged = components(len(involved), *pairs.reshape(2, -1))
+    places = components(len(involved), *pairs.reshape(2, -1))[0]
+    joins = _along_seams(surface, involved, places)
+    groups, merged = components(len(involved), *joins)
+    if merged > places.max() + 1:
+        joins = np.concatenate([joins, _at_corners(surface, involved, places, joins)], axis=1)
+        groups, merged = components(len(involved), *joins)
     leaders = np.empty(merged, np.int64)
     leaders[groups] = involved
     kept = np.ones(count, bool)
@@ -140,6 +148,37 @@ def welded(surface: Surface, allowed: Mask | None = None) -> tuple[Surface, Ints
     return Surface(
         points, lookup(index, surface.edges), lookup(index, surface.corners), surface.starts
     ), index
+
+
+def _along_seams(surface: Surface, involved: Ints, places: Ints) -> Ints:
+    """(2, n) pairs among `involved` that are the same ends of coincident edges.
+
+    Leaves that only spring from one point have no edge in common, and stay apart.
+    """
+    index = filled(len(surface.points), -1)
+    index[involved] = indices(len(involved))
+    edges = lookup(index, surface.edges)
+    edges = edges.compress((edges[0] >= 0) & (edges[1] >= 0), axis=1).astype(np.int64)
+    ends = places.take(edges)
+    edges = np.where(ends[0] > ends[1], edges[::-1], edges)
+    keys = pair_keys(ends.min(axis=0), ends.max(axis=0), len(places))
+    order = np.argsort(keys)
+    same = np.flatnonzero(np.diff(keys.take(order)) == 0)
+    twins = np.array([edges.take(order.take(same + step), axis=1).ravel() for step in (0, 1)])
+    return np.concatenate([twins, edges[:, ends[0] == ends[1]]], axis=1)
+
+
+def _at_corners(surface: Surface, involved: Ints, places: Ints, seams: Ints) -> Ints:
+    """Pairs among `involved` by which pieces that each touch others in several places meet."""
+    links = np.concatenate([surface.edges, involved[seams]], axis=1, dtype=np.int64)
+    labels, count = components(len(surface.points), *links)
+    pieces = labels[involved]
+    at, touching = np.divmod(distinct(pair_keys(places, pieces, count)), count)
+    several = np.bincount(touching[np.bincount(at)[at] > 1], minlength=count) > 1
+    chosen = np.flatnonzero(several[pieces])
+    leaders = filled(len(places), 0)
+    leaders[places[chosen]] = chosen
+    return np.array([chosen, leaders[places[chosen]]])
 
 
 def _coincident_pairs(points: Floats) -> tuple[Ints, Ints]:

@@ -11,6 +11,7 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
+    among,
     cross,
     dot,
     filled,
@@ -85,6 +86,7 @@ def _folds(organs: Organs, vertices: OrganVertices) -> tuple[Ints, Floats, Float
         & ~organs.radial
         & organs.bendable
     )
+    sheets &= ~among(organs.carriers[organs.carriers >= 0], count)
     if not 0 < sheets.sum() <= _MOST_FOLDED or not vertices.edges.size:
         return indices(0), np.empty((0, 3)), np.zeros(len(owners))
     midribs = unit(organs.centres - organs.pivots)

@@ -45,7 +45,7 @@ _COIL = 2 * np.pi * 1.4  # a fiddlehead's whole turn
 _TURN_PER_RING = np.radians(42)  # more would cut across a coarse mesh
 _FROND_ARCH = np.radians(35)  # a blade that arches so far from the ground is a frond
 _FROND_WIDTH = 40  # of its mean radius: a longer blade is grass
-_SLIGHT_CURL = 0.2  # of a fiddlehead's, for other blades
+_SLIGHT_CURL = 0.12  # of a fiddlehead's, for other blades
 _TENDRIL_TURN = np.radians(200)  # a bare, slender shoot that winds so far is a tendril
 _TENDRIL_LENGTH = 40  # radii
 _SWAY = 0.5  # radians, over the length of the longest path
@@ -175,7 +175,7 @@ def _curls(
     skeleton, count = stems.skeleton, len(spans)
     branches, radii = skeleton.branches, skeleton.branch_means(stems.radii)
     arches = group_sum(branches, curvature, count)
-    fronds = (length(arches) > _FROND_ARCH) & (spans < 2 * _FROND_WIDTH * radii)
+    fronds = (length(arches) > _FROND_ARCH) & ((spans < 2 * _FROND_WIDTH * radii) | ~bare)
     fronds &= blades[skeleton.branches[skeleton.roots[skeleton.firsts]]]
     winding = group_sum(branches, length(curvature), count)
     tendrils = ~blades & bare & (winding > _TENDRIL_TURN) & (spans > _TENDRIL_LENGTH * radii)

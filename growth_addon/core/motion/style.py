@@ -18,10 +18,13 @@ _UPRIGHT = 0.45  # of the plant's size: its height
 
 def stands_as_a_plant(anatomy: Anatomy, table: Table) -> bool:
     wood = ~table.rigid & (table.kind == Kind.STEM)
-    if anatomy.hangs or (table.hold[wood] >= Hold.SUPPORT).sum() > _HELD * wood.sum():
+    held = np.bincount(table.hold[wood], minlength=len(Hold)) / max(wood.sum(), 1)
+    if anatomy.hangs or held[Hold.SUPPORT] > _HELD:
         return False
     if table.area[~wood].sum() > _FOLIAGE:
         return True
+    if held[Hold.LOOP] > _HELD:
+        return False
     axes = anatomy.axes
     slender = np.average(axes.radii, weights=axes.lengths * axes.radii + 1e-20) < _SLENDER
     rise = axes.points[:, 2].max() - axes.points[axes.parents < 0, 2].min()

@@ -28,6 +28,7 @@ from ..geometry.graph import depths, path_maxima, path_sums, subtree_maxima
 from ..parts.kinds import Kind
 from ..parts.organs import Organs
 from .flaps import find_flaps
+from .fronds import with_fronds
 from .holds import find_holds
 from .rows import OrganVertices, Stems
 from .shoots import develop_shoots
@@ -66,6 +67,7 @@ class Table:
     lag: Floats
     opening: Floats
     room: Floats
+    laden: Mask
     fork: Ints
     collar: Floats
     bend: Floats
@@ -119,6 +121,7 @@ def build_table(
 ) -> tuple[Table, Ints, Floats]:
     """Also the row and share of each organ vertex. `hung_on` is each organ's stem row, or -1."""
     skeleton, count = stems.skeleton, len(stems.steps)
+    stems = with_fronds(stems, organs, hung_on) if organs else stems
     holds = find_holds(stems, support_distance)
     loads = stems.areas.copy()
     if organs:

@@ -41,8 +41,12 @@ _LATER_FIRST = 0.62  # as a power of its rank: few leaves appear early, and most
 _MIXING = 0.45  # how far chance, and not its place on the plant, decides a leaf's turn
 _BLADE_ONSET = 0.4  # the last
 _BLADE_SPAN = 0.6
+BLADE_LAG = 0.5  # of a blade's span: how long after its base its tip unrolls
+_HEAVY = 0.08  # of the plant's size
+_AHEAD = 0.3  # of that lag, which a leaflet has
 _INNER_PETALS = 0.12  # of their span: how much later than the outer ones they open
 _ROOM = 0.4  # of the plant's height at any time: the largest that an organ is then
+_BUTTON = 1.6  # times that for a cap, which is most of a young mushroom
 _LEAF_RAISED = 0.85  # of the angle to its shoot
 _MOST_RAISED = np.radians(80)
 _LEAST_RAISED = np.radians(25)
@@ -75,9 +79,32 @@ def schedule(
         "opening": np.zeros(len(runs)),
         "room": np.maximum(1, 2 * _ROOM * height / (spans + TINY))[branches],
     }
-    return for_stems, _schedule_organs(
-        organs, np.append(times, 0)[hung_on], height
-    ) if organs else {}
+    loads = [(forks[blades], spans[blades], onsets[blades])]
+    if not organs:
+        return for_stems | _laden(stems, loads, for_stems["onset"]), {}
+    own = _schedule_organs(organs, np.append(times, 0)[hung_on], height)
+    # A leaflet comes out as the unrolling of its frond nears it.
+    leaflets = np.flatnonzero((hung_on >= 0) & (stems.kinds[hung_on] != Kind.STEM))
+    leaflets = leaflets[organs.kinds[leaflets] == Kind.LEAF]
+    frond = {name: values[hung_on[leaflets]] for name, values in for_stems.items()}
+    own["onset"][leaflets] = frond["onset"] + _BLADE_SPAN * BLADE_LAG * frond["lag"] * _AHEAD
+    own["span"][leaflets], own["room"][leaflets] = _BLADE_SPAN * (1 - BLADE_LAG / 2), frond["room"]
+    heads = (hung_on >= 0) & np.isin(organs.kinds, (Kind.PETAL, Kind.CROWN))
+    loads.append((hung_on[heads], organs.sizes[heads], own["onset"][heads]))
+    return for_stems | _laden(stems, loads, for_stems["onset"]), own
+
+
+def _laden(stems: Stems, loads: list[tuple[Ints, Floats, Floats]], onsets: Floats) -> Columns:
+    """A stem that ends in a bud, a cap or a crown is blunt from when that appears.
+
+    `loads` are the rows, sizes and onsets of such parts.
+    """
+    skeleton, (rows, sizes, starts) = stems.skeleton, map(np.concatenate, zip(*loads, strict=True))
+    branches = skeleton.branches[rows]
+    left = skeleton.arcs[skeleton.lasts[branches]] - skeleton.arcs[rows]
+    ends = (sizes > _HEAVY) & (left < sizes / 4) & (stems.kinds[rows] == Kind.STEM)
+    earliest = group_min(branches[ends], starts[ends], len(skeleton.firsts))[skeleton.branches]
+    return {"laden": earliest < np.inf, "onset": np.where(earliest < np.inf, earliest, onsets)}
 
 
 def _ranks(order: Floats, weights: Floats) -> Floats:
@@ -113,6 +140,7 @@ def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
     rises -= group_min(organs.whorls[petals], rises, count)[organs.whorls[petals]]
     openings[petals] += _INNER_PETALS * (2 * rises).clip(max=1)
     rooms = np.maximum(1, _ROOM * height / (organs.sizes + TINY))
+    rooms *= np.where((kinds == Kind.CROWN) & organs.radial & organs.on_lone_stem, _BUTTON, 1)
     return {"onset": onsets, "span": spans, "opening": openings, "room": rooms}
 
 

@@ -97,7 +97,8 @@ def _choose(pieces: Pieces, tracing: Tracing | None, clues: Clues, links: Floats
     survey, footing, blades, up = None, None, np.zeros(0, bool), 1
     if tracing:
         survey, blades = tracing.survey, pieces.blades[tracing.pieces]
-        if not clues.support_distance and not blades.all() and ground.hangs(survey):
+        top = float(shapes.high[:, 2].max())
+        if not clues.support_distance and not blades.all() and ground.hangs(survey, top):
             survey, up = Survey(survey.proxy, survey.contours, -1), -1
             tracing = replace(tracing, survey=survey)
     floors = shapes.low[:, 2] if up > 0 else -shapes.high[:, 2]

@@ -40,6 +40,9 @@ _VINE = 30  # radii: a shorter stem does not hang
 _MAIN_STEM = 0.7  # of the greatest girth: only such a stem can hang a plant from a support
 _TWIG = 0.2  # of the greatest girth: a thinner end holds nothing up
 _STEEP_LEG = 0.2  # of its length: a second foot is one from which half its leg climbs so far
+_BURIED = 0.45  # of its height: an origin that is higher is in the middle of a model
+_STRIDE = 1.5  # of the sum of their radii: nearer feet are lobes of one
+_DIP = 5  # radii to each side, over which a stem that touches down must rise again
 _BLUNT = 0.8  # of its branch's mean girth
 
 
@@ -69,8 +72,8 @@ class Footing:
     scores: Floats  # (nodes,) the higher, the more like a root
 
 
-def hangs(survey: Survey) -> bool:
-    """Whether the stems are vines that together are stouter at the top than at the bottom."""
+def hangs(survey: Survey, top: float) -> bool:
+    """Whether the stems are vines that reach the plant's `top`, and are stouter there than below."""
     tips = np.zeros(len(survey.points), bool)
     tips[survey.skeleton.lasts] = tips[survey.skeleton.parents < 0] = True
     ends = np.flatnonzero(tips & (survey.spans > _VINE * survey.girths))
@@ -89,7 +92,7 @@ def hangs(survey: Survey) -> bool:
         _best_level(sign * heights[some], girths[some], survey)[1]
         for sign, some in ((1, survey.ends), (-1, ends))
     )
-    rise = (heights.max() - heights[ends].max()) / survey.height
+    rise = (max(heights.max(), top - 3 * NEAR) - heights[ends].max()) / survey.height
     return up - _HEIGHT_COST * rise > down + _HANGING_COST
 
 
@@ -120,13 +123,15 @@ def find_footing(
     main = int(bases[pieces[scores.argmax()]])
 
     level = float(survey.floors[main])
-    if not held[main]:
+    if not held[main] and (planted := _at_soil_level(survey, main, clues.origins)) != main:
+        bases[pieces[main]], main, level = planted, planted, float(survey.floors[planted])
+    elif not held[main]:
         feet = np.union1d(survey.ends[survey.rising[survey.ends]], [main])
         feet = feet[survey.floors[feet] <= level]
         heights = np.append(survey.floors[feet], lumps[0][lumps[0] < level])
         radii = np.append(
             np.maximum(survey.girths, survey.local_radii)[feet], lumps[1][lumps[0] < level]
-        )
+        ).clip(max=survey.thickest.max())
         level = _best_level(heights, radii, survey)[0]
     on_ground = np.abs(survey.floors - level) < _LEVEL * survey.height + survey.proxy.spacing
     feet = survey.ends[on_ground[survey.ends] & ~blades[pieces[survey.ends]]]
@@ -139,6 +144,22 @@ def find_footing(
     return Footing(
         bases, drawn, int(bases[pieces[main]]), level, on_ground, supported, gaps, scores
     )
+
+
+def _at_soil_level(survey: Survey, base: int, origins: Floats) -> int:
+    """A stem that lies, and has no foot, starts where it comes out of the soil.
+
+    A plant that is modelled partly buried has its origin at the soil's level.
+    """
+    piece, heights, soil = survey.piece_of_node[base], survey.points[:, 2], origins[0, 2]
+    buried = (soil - survey.floors[base]) / survey.height
+    if survey.rising[base] or survey.lumps[piece] or survey.up < 0 or not _LEVEL < buried < _BURIED:
+        return base
+    crossing = (survey.piece_of_node == piece) & (
+        np.abs(heights - soil) < survey.proxy.spacing * BAND
+    )
+    nodes = np.flatnonzero(crossing & (survey.girths > _MAIN_STEM * survey.girths[base]))
+    return int(nodes[survey.girths[nodes].argmax()]) if len(nodes) else base
 
 
 def _root_scores(survey: Survey, blades: Mask, origins: Floats) -> Floats:
@@ -216,7 +237,26 @@ def other_feet(survey: Survey, footing: Footing, rooted: Mask) -> Ints:
     legs &= blunt | (steep & (girths > survey.girths[bases] / 2))
     legs &= girths > _TWIG * survey.girths[bases]
     apart = length(gather(survey.points, ends) - gather(survey.points, bases))
-    return ends[legs & (apart > 1.2 * (girths + survey.girths[bases]))]
+    feet = ends[legs & (apart > _STRIDE * (survey.flares[ends] + survey.flares[bases]))]
+    return np.append(feet, _dips(survey, footing, rooted, np.append(feet, footing.bases[rooted])))
+
+
+def _dips(survey: Survey, footing: Footing, rooted: Mask, taken: Ints) -> Ints:
+    """Where a stem as stout as the root comes down to the ground and rises again, as in a lattice."""
+    skeleton, pieces, girths = survey.skeleton, survey.piece_of_node, survey.girths
+    stout = girths > _BLUNT * girths[footing.bases[pieces]]
+    nodes = np.flatnonzero(footing.on_ground & rooted[pieces] & stout)
+    for side in (-1, 1):
+        arcs = skeleton.arcs[nodes] + side * _DIP * girths[nodes]
+        away = skeleton.locate(skeleton.branches[nodes], arcs)[0]
+        rises = survey.points[away, 2] - survey.points[nodes, 2]
+        nodes = nodes[rises > 2 * _STEEP_LEG * _DIP * girths[nodes]]
+    if not len(nodes):
+        return nodes
+    runs = running_total(np.diff(nodes, prepend=-2) > 1) - 1
+    nodes = nodes[group_best(runs, -survey.floors[nodes], int(runs[-1]) + 1)]
+    gaps = nearest(gather(survey.points, taken), gather(survey.points, nodes))[1]
+    return nodes[gaps > _DIP * girths[nodes]]
 
 
 def surfaced(survey: Survey, feet: Ints, gaps: Floats) -> Ints:

@@ -12,19 +12,22 @@ from ..geometry.arrays import (
     Ints,
     Mask,
     among,
+    cross,
     dot,
     filled,
     gather,
     group_max,
     group_min,
-    group_outer,
     group_sum,
     indices,
     length,
-    principal,
+    pair_keys,
     rejected,
+    running_total,
+    through,
     unit,
     vectors,
+    whole,
 )
 from ..geometry.graph import climbed, marked_ancestors
 from ..geometry.nearest import nearest
@@ -44,10 +47,13 @@ _BENT_CARD = 16  # faces
 _SPIKE = 3.5  # length over width
 _BERRY = 0.25  # of the largest crown's size: a smaller lump is fruit
 _LEAFY = 0.15  # of the lumps' area: with this much in leaves, lumps are not the foliage
-_EVEN = 0.72  # share of its spread about an axis that lies one way: 0.5 for a disc
+_SECTORS = 5
+_ALL_ROUND = 0.4  # of its radius: how far an organ that lies about an axis reaches in each sector
+_ASKEW = np.array([0.8, 0.53, 0.28], np.float32)  # a direction that no axis is likely to have
 _CORE = 0.3  # of its radius: the middle of an organ that lies about an axis
 _RIM = 0.75
 _LONE = 1.8  # of its longest path: a stem with less length in all has no branches to speak of
+_ORNAMENT = 0.3  # of its carrier's size
 _FOOT = 0.1  # of its height: the band on which a rooted organ stands
 
 
@@ -151,6 +157,19 @@ def describe(
     )
 
 
+def without_ornaments(organs: Organs) -> tuple[Organs, Ints]:
+    """What is small and lies on a cap, a corolla or a leaf, like a spot or a vein, is part of it
+    and so closes with it. Also gives each organ's new index."""
+    hosts, carried = organs.carriers, organs.carriers >= 0
+    closes = (organs.kinds != Kind.CROWN) | (organs.radial & organs.on_lone_stem)
+    bases = marked_ancestors(hosts, ~carried)
+    kept = ~(closes[bases] & (organs.sizes < _ORNAMENT * organs.sizes[bases]))
+    kept |= ~organs.bendable | ~organs.bendable[bases]
+    index = (running_total(kept) - 1)[marked_ancestors(hosts, kept)]
+    left = {name: values[kept] for name, values in vars(organs).items()}
+    return Organs(**left | {"carriers": through(hosts[kept], index)}), index
+
+
 def _shoots(skeleton: Skeleton, nodes: Ints, sizes: Floats) -> Floats:
     """The way that the stem runs on coming to each node, over half the size of what is there."""
     behind = climbed(skeleton.parents, skeleton.arcs, nodes, skeleton.arcs[nodes] - sizes / 2)
@@ -230,11 +249,12 @@ def _about_axes(probes: Probes, pivots: Floats, axes: Floats, asked: Mask) -> tu
     owners, count = probes.owners[asked[probes.owners]], probes.count
     offsets, own = probes.points[asked[probes.owners]] - pivots[owners], axes[owners]
     heights, across = dot(offsets, own), rejected(offsets, own)
-    moments = group_outer(owners, across, across, count)
-    even = principal(moments[asked])[0] < _EVEN * np.einsum("nii->n", moments[asked])
-    radial = asked.copy()
-    radial[asked] = even
     reaches = group_max(owners, length(across), count)
+    side = unit(cross(axes, _ASKEW[None]))[owners]
+    angles = np.arctan2(dot(across, side), dot(across, cross(own, side)))
+    sectors = pair_keys(owners, whole((angles / (2 * np.pi) + 1) * _SECTORS) % _SECTORS, _SECTORS)
+    least = group_max(sectors, length(across), count * _SECTORS).reshape(count, -1).min(axis=1)
+    radial = asked & (least > _ALL_ROUND * reaches)
     shares = length(across) / (reaches[owners] + TINY)
     middles, rims = (
         group_max(owners[b], heights[b], count) for b in (shares < _CORE, shares > _RIM)

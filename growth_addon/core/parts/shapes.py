@@ -44,7 +44,7 @@ _PLUMP = 0.6  # area over size squared: about 1 for a ball, and far less for a t
 _CONVEX = 0.7
 _CRUMB = 0.01  # of the plant's size: a smaller solid is a broken-off bit of twig
 _FEW = 4  # triangles, which can make no solid worth the name
-_SAME_CENTRE = 0.12  # of their size: cards whose centres are this near are crossed
+_SAME_CENTRE = 0.18  # of their width: cards whose centres are this near are crossed
 _ALIKE = 0.7  # the least ratio of the sizes of crossed cards
 _MOST_CARDS = 50_000  # among more, crossed ones are too small to tell
 
@@ -85,6 +85,12 @@ class Shapes:
     def solid(self) -> Mask:
         """Like a ball, an egg or a box, and not a shell or a tangle."""
         return ~self.sheets & (self.convexity > _CONVEX)
+
+    def among_repeats(self, values: Floats, weights: Floats, fewest_faces: int) -> Floats:
+        """For each piece, the mean over those with as many faces, if that is more than so many."""
+        keys = np.where(self.faces > fewest_faces, self.faces, -indices(len(values)))
+        repeats, repeat = np.unique(keys, return_inverse=True)
+        return group_mean(repeat, values, len(repeats), weights)[repeat]
 
     @property
     def elongations(self) -> Floats:
@@ -167,5 +173,5 @@ def crossed_cards(shapes: Shapes, allowed: Mask) -> tuple[Ints, int]:
     # A third card of a star is found by the second, or finds the first itself.
     others, gaps = nearest(centres, centres, own, own)
     smaller, larger = np.minimum(sizes, sizes[others]), np.maximum(sizes, sizes[others])
-    crossed = (gaps < _SAME_CENTRE * smaller) & (smaller > _ALIKE * larger)
+    crossed = (gaps < _SAME_CENTRE * shapes.extents[cards, 1]) & (smaller > _ALIKE * larger)
     return components(count, cards[crossed], cards[others[crossed]])

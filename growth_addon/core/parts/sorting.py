@@ -48,9 +48,11 @@ _LOW = 0.05  # of the plant's height: what reaches this low may stand on the gro
 _PLANAR = 0.25  # the thickness of lettering, as a share of its height
 _LINK = 0.6  # of an organ's size: if it carries a stem this large, it is a stem too
 _LIMB = 1.5  # length over width: such a lump is a limb, unless it is thicker than its stem
+_PILLAR = 2.5  # height over width: such a lump on the ground is a trunk, whatever clings to it
 _THICKER = 1.15
 _SPINE = 1.2  # of its stem's radius: a shorter side piece swells as a whole
-_STALK = 2
+_STALK = 2  # of its width: a flat piece that carries anything wider is a stalk
+_INSET = 0.5  # of the way from a face's corner to its middle
 
 
 @dataclass(frozen=True)
@@ -176,13 +178,13 @@ def _by_sections(pieces: Pieces, tracing: Tracing) -> Pieces:
     slenderness, roundness = np.zeros((2, count))
     slenderness[tracing.pieces] = survey.sizes / survey.piece_means(survey.local_radii)
     roundness[tracing.pieces] = survey.piece_means(survey.roundness)
-    # Repeats of one shape are judged together.
-    repeats, repeat = np.unique(
-        np.where(shapes.faces > _CARD, shapes.faces, -indices(count)), return_inverse=True
-    )
-    roundness = group_mean(repeat, roundness, len(repeats), pieces.traced * 1.0)[repeat]
+    roundness = shapes.among_repeats(roundness, pieces.traced * 1.0, _CARD)
     slender = slenderness > _SLENDER * (1 + _BULKY * shapes.plump)
-    round_ = roundness > np.where(shapes.sheets, _ROUND_FOR_A_SHEET, _ROUND)
+    # The sections of anything narrower than a few cells say nothing about its shape.
+    resolved = shapes.sizes / (slenderness + TINY) > survey.proxy.spacing
+    round_ = np.where(
+        resolved, roundness > np.where(shapes.sheets, _ROUND_FOR_A_SHEET, _ROUND), ~shapes.sheets
+    )
     twigs = (shapes.sizes <= _LARGE) & ~shapes.sheets & ~shapes.plump
     # What is nearly all of the plant is its stem, unless it is a mere card or ball.
     main = (shapes.areas > _MAIN * shapes.areas.sum()) & (shapes.faces > _CARD) & ~shapes.solid
@@ -217,7 +219,10 @@ def _is_lettering(pieces: Pieces) -> bool:
 def _straps(pieces: Pieces) -> Mask:
     shapes = pieces.shapes
     height = max(shapes.high[:, 2].max() - shapes.low[:, 2].min(), _LOW)
-    straps = shapes.sheets & (shapes.elongations > _STRAP) & (shapes.sizes > _BLADE_SIZE * height)
+    straps = shapes.sheets & (shapes.elongations > _STRAP)
+    large = shapes.sizes > _BLADE_SIZE * height
+    straps &= shapes.among_repeats(large * 1.0, shapes.areas * straps, 4) > 0.5
+    straps &= shapes.sizes > _BLADE_SIZE * height / 3
     straps &= ~pieces.whole & np.isin(pieces.kinds, (UNKNOWN, Kind.LEAF))
     # A flat card that is only a little longer than wide carries a picture, and must not bend.
     straps &= (shapes.flatness < 0.9) | (shapes.elongations > 2 * _STRAP)
@@ -229,11 +234,12 @@ def _cut(pieces: Pieces, tracing: Tracing, organ_of_cell: Ints) -> Pieces:
     surface, proxy = pieces.surface, tracing.survey.proxy
     organ_of_vertex = through(through(tracing.of_vertex, proxy.cell_of_vertex), organ_of_cell)
     count, cut = len(pieces.kinds), organ_of_vertex >= 0
-    # A long face from the stem to the organ is the stem's only if its middle is.
+    # A long face from the stem to the organ is the stem's only if nearly all of it is.
     across = np.flatnonzero(surface.faces_touching(cut) & ~surface.faces_within(cut))
     face, step = ragged(np.diff(surface.starts)[across])
     corners = gather(surface.points, surface.corners[surface.starts[across][face] + step])
-    fused = organ_of_cell[nearest(proxy.points, group_mean(face, corners, len(across)))[0]] >= 0
+    inner = corners + (group_mean(face, corners, len(across))[face] - corners) * _INSET
+    fused = face[organ_of_cell[nearest(proxy.points, inner)[0]] >= 0]
     pieces = replace(pieces, fused_faces=among(across[fused], len(surface.starts) - 1))
     stalks = among(pieces.of_vertex[cut], count)
     pieces = replace(pieces, traced=pieces.traced | stalks, blades=pieces.blades & ~stalks)
@@ -256,6 +262,10 @@ def reconsidered(pieces: Pieces, parts: Ints, forest: Joints, host_radii: Floats
     limbs = (shapes.elongations[parts] > _LIMB) & (extents[:, 1] / 2 < _THICKER * host_radii)
     trunks = ~carried & (
         (spans[:, 2] > _LIMB * spans[:, :2].mean(axis=1)) | (widest > extents[:, 1])
+    )
+    floor, height = shapes.low[:, 2].min(), np.ptp([shapes.low[:, 2], shapes.high[:, 2]])
+    trunks |= (spans[:, 2] > _PILLAR * spans[:, :2].max(axis=1)) & (
+        shapes.low[parts, 2] < floor + _LOW * height / 2
     )
     stems = lumps & (limbs | trunks | (largest_traced > _LINK * sizes))
     # A stem cannot start from an organ, so what rides on one, like a vein on a leaf, is of it.

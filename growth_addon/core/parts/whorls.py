@@ -34,6 +34,7 @@ _ALIKE = 0.3  # the spread of their sizes
 _DROOP = -0.3  # the sine of the lowest angle at which they stand out; fronds hang lower
 _FEW_BLOOMS = 6  # with more, and no other leaves, they are the leaves
 _MANY_LEAVES = 30  # among so many, a ring of them is chance unless it differs from the rest
+_RARE = 0.4  # of the number of the commonest shape of leaf
 _MOST_PETALS = 50_000
 
 
@@ -51,16 +52,18 @@ def find_whorls(
     count, sizes = len(kinds), shapes.sizes
     whorls, axes = filled(count, -1), shoots.copy()
     told = marked == Kind.PETAL
-    sheets = np.flatnonzero(((kinds == Kind.LEAF) & (marked < 0) & at_tips | told) & ~barred)
-    total = 0
-    if _FEWEST <= len(sheets) <= _MOST_PETALS or told[sheets].any():
-        groups, total = _gathered(pivots[sheets], sizes[sheets])
-        blooms, own_axes = _are_blooms(
-            shapes, sheets, groups, total, pivots[sheets], shoots[sheets]
-        )
-        blooms &= _stand_out(shapes, kinds == Kind.LEAF, sheets, groups, blooms)
+    open_, total = ((kinds == Kind.LEAF) & (marked < 0) & at_tips) & ~barred, 0
+    # Leaves may spring from the same place as a bloom, so like sheets are also tried on their own.
+    for chosen, sorts in ((open_ | told, told), (open_, shapes.faces)):
+        sheets = np.flatnonzero(chosen & ~barred & (whorls < 0))
+        if not (_FEWEST <= len(sheets) <= _MOST_PETALS or told[sheets].any()):
+            continue
+        groups, found = _gathered(pivots[sheets], sizes[sheets], sorts[sheets])
+        blooms, own = _are_blooms(shapes, sheets, groups, found, pivots[sheets], shoots[sheets])
+        blooms &= _stand_out(shapes, (kinds == Kind.LEAF) & (whorls < 0), sheets, groups, blooms)
         petals = blooms[groups] | told[sheets]
-        whorls[sheets[petals]], axes[sheets[petals]] = groups[petals], own_axes[groups[petals]]
+        whorls[sheets[petals]], axes[sheets[petals]] = total + groups[petals], own[groups[petals]]
+        total += found
     alone = np.flatnonzero((kinds == Kind.PETAL) & (whorls < 0))
     whorls[alone] = total + indices(len(alone))
     petals = np.flatnonzero(whorls >= 0)
@@ -83,12 +86,16 @@ def _stand_out(shapes: Shapes, leaves: Mask, sheets: Ints, groups: Ints, blooms:
         alone = shapes.areas[others].sum() < shapes.areas[petals].sum() / 4
         return blooms & (blooms.sum() <= _FEW_BLOOMS or not alone)
     sizes, usual = shapes.sizes[sheets], np.percentile(shapes.sizes[others], (10, 90))
-    like = np.isin(shapes.faces[sheets], shapes.faces[others])
+    # Petals whose blooms were not found are among the others, so a rare shape does not count.
+    faces, counts = np.unique(shapes.faces[others], return_counts=True)
+    like = np.isin(shapes.faces[sheets], faces[counts > _RARE * counts.max()])
     like &= (sizes > usual[0] * (1 - _ALIKE / 2)) & (sizes < usual[1] * (1 + _ALIKE / 2))
     return group_mean(groups, like * 1.0, len(blooms)) < 0.5
 
 
-def _gathered(feet: Floats, sizes: Floats) -> tuple[Ints, int]:
+def _gathered(feet: Floats, sizes: Floats, sorts: Ints) -> tuple[Ints, int]:
+    """Groups of feet that are close together and of one sort, and how many there are."""
+    feet = feet + 2.0 * np.unique(sorts, return_inverse=True)[1][:, None]
     groups, count = indices(len(feet)), len(feet)
     for _ in range(_NEIGHBOURS):
         others, gaps = nearest(feet, feet, groups, groups)

@@ -13,6 +13,7 @@ from ..geometry.arrays import (
     filled,
     gather,
     group_best,
+    group_min,
     indices,
     length,
     running_total,
@@ -32,13 +33,15 @@ if TYPE_CHECKING:
 
 _UNNOTICED = 0.012  # share of the growth that may pass outside the outline
 _STUB = 0.05  # of its width: the length of the axis of a piece that is a single contour
+_LYING = 2  # radii from its root within which a stem's underside is looked for
+_SKIN = 0.04  # radii: how far inside the surface a root stays
 _MOST_STAND_INS = 64
 
 
 def trace_axes(
     survey: Survey, choices: list[Seeds], hosts: Ints, blades: Mask
 ) -> tuple[Skeleton, Ints]:
-    """The axes, and the segment of each cell. `hosts` is the cell that carries each piece, or -1."""
+    """The axes, and each cell's segment. `hosts` is the cell that carries each piece, or -1."""
     proxy, first = survey.proxy, survey.contours
     outline = Outline(proxy) if len(choices) > 1 else None
     tried: list[tuple[float, Skeleton, Ints]] = []
@@ -54,7 +57,22 @@ def trace_axes(
         if tried[-1][0] < _UNNOTICED:
             break
     _, skeleton, segments = min(tried, key=lambda attempt: attempt[0])
-    return _with_length(_grafted(skeleton, proxy, segments, hosts), proxy, segments)
+    skeleton = _grafted(skeleton, proxy, segments, hosts)
+    return _with_length(_set_down(skeleton, proxy, segments), proxy, segments)
+
+
+def _set_down(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Skeleton:
+    """A stem that lies on the ground, or has a round foot, starts from its very underside."""
+    roots, heights = np.flatnonzero(skeleton.parents < 0), proxy.points[:, 2]
+    of_cells, count = skeleton.roots[cell_segments], len(skeleton.parents)
+    reaches = length(proxy.points - gather(skeleton.points, of_cells))
+    near = reaches < _LYING * skeleton.radii[of_cells]
+    floors = group_min(of_cells[near], heights[near], count)[roots]
+    gaps, radii = skeleton.points[roots, 2] - floors, skeleton.radii[roots]
+    lying = (gaps > _SKIN * radii) & (floors < group_min(of_cells, heights, count)[roots] + radii)
+    points = skeleton.points.copy(order="F")
+    points[roots[lying], 2] = floors[lying] + _SKIN * radii[lying]
+    return replace(skeleton, points=points)
 
 
 def _grafted(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, hosts: Ints) -> Skeleton:

@@ -1,4 +1,8 @@
-"""A rough skeleton from contours: connected bands of equal surface distance from the roots."""
+"""A rough skeleton from contours: connected bands of equal surface distance from the roots.
+
+The method is that of Verroust and Lazarus ("Extracting skeletal curves from 3D scattered data",
+2000), and its result is the Reeb graph of that distance with each loop left open.
+"""
 
 from __future__ import annotations
 
@@ -7,28 +11,43 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..geometry.arrays import (
+    TINY,
     Floats,
     Ints,
     Mask,
     among,
+    filled,
     gather,
     group_best,
     group_max,
     group_mean,
-    group_sum,
+    group_outer,
     indices,
     length,
+    pair_keys,
+    principal,
     rejected,
     renumbered,
+    through,
     whole,
 )
-from ..geometry.graph import components, marked_ancestors, path_sums, subtree_maxima
+from ..geometry.graph import (
+    climbed,
+    components,
+    depths,
+    marked_ancestors,
+    path_maxima,
+    subtree_maxima,
+    subtree_sums,
+)
 from ..geometry.proxy import Proxy
 from .meetings import handicaps
 from .skeleton import Skeleton, arranged
 
 BAND = 1.5  # spacings: the width of a contour
 _THINNEST = 1e-7  # so that every radius has a logarithm
+_TORN = 2.5  # radii: how near an open end its contours may break up
+_ARC = 0.5  # roundness: a piece of a broken contour has less
 _LOBE = 0.45  # of a blade's length: a shorter side branch is part of its edge
 
 
@@ -55,28 +74,65 @@ def trace_contours(proxy: Proxy, seeds: Seeds) -> Contours:
         offsets = seeds.offsets + late[sources[seeds.cells]]
         distances, before, sources = _spread(proxy, replace(seeds, offsets=offsets))
         distances += group_max(sources, -distances, len(sources))[sources]
-    cell_segments = _contour_of_cell(proxy, whole(distances / width), sources)
+    bands = whole(distances / width)
 
-    contours = int(cell_segments.max()) + 1
-    earliest = group_best(cell_segments, -distances, contours)
-    parents = np.append(cell_segments, -1)[before[earliest]]
-    # A wide base can start in several places; all of them hang on its first contour.
-    roots = group_best(sources[earliest], -distances[earliest], contours)[sources[earliest]]
-    parents = np.where((parents < 0) & (roots != indices(contours)), roots, parents)
-    weights = proxy.weights.astype(np.float32)
-    points = group_sum(cell_segments, proxy.points * weights[:, None], contours)
-    points /= group_sum(cell_segments, weights, contours)[:, None]
+    def linked(contour_of_cell: Ints) -> tuple[Skeleton, Ints]:
+        return _linked(proxy, contour_of_cell, distances, before, sources)
 
-    depths = subtree_maxima(parents, path_sums(parents, np.ones(contours)))
-    skeleton, index = arranged(points, parents, np.zeros(contours, np.float32), depths)
-    cell_segments = index[cell_segments]
-    skeleton = replace(
-        skeleton, radii=_radii(skeleton, proxy.samples, cell_segments[proxy.cell_of_sample])
-    )
+    skeleton, cell_segments = linked(_contour_of_cell(proxy, bands, sources))
+    if (torn := _torn_ends(skeleton, proxy, cell_segments, distances)[cell_segments]).max() >= 0:
+        keys = np.where(torn < 0, cell_segments, pair_keys(torn + 1, bands, len(bands)))
+        skeleton, cell_segments = linked(np.unique(keys, return_inverse=True)[1])
     skeleton, index = _pruned(skeleton, width)
     cell_segments = index[cell_segments]
     skeleton, index = _by_thickness(skeleton)
     return Contours(skeleton, index[cell_segments], distances)
+
+
+def _linked(
+    proxy: Proxy, contour_of_cell: Ints, distances: Floats, before: Ints, sources: Ints
+) -> tuple[Skeleton, Ints]:
+    """A node at each contour's centre, which follows the contour that it was reached from."""
+    count = int(contour_of_cell.max()) + 1
+    earliest = group_best(contour_of_cell, -distances, count)
+    parents = through(before[earliest], contour_of_cell)
+    # A wide base can start in several places; all of them hang on its first contour.
+    roots = group_best(sources[earliest], -distances[earliest], count)[sources[earliest]]
+    parents = np.where((parents < 0) & (roots != indices(count)), roots, parents)
+    points = group_mean(contour_of_cell, proxy.points, count, proxy.weights.astype(np.float32))
+    reaches = subtree_maxima(parents, depths(parents))
+    skeleton, index = arranged(points, parents, np.zeros(count, np.float32), reaches * 1.0)
+    cell_segments = index[contour_of_cell]
+    radii = _radii(skeleton, proxy.samples, cell_segments[proxy.cell_of_sample])
+    return replace(skeleton, radii=radii), cell_segments
+
+
+def _torn_ends(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, distances: Floats) -> Ints:
+    """For each node past the last whole contour of an open tube, that contour; else -1.
+
+    Distance reaches an open rim unevenly, so the contours there break into arcs.
+    """
+    parents, count = skeleton.parents, len(skeleton.parents)
+    levels = group_max(cell_segments, distances, count)
+    behind = climbed(parents, levels, indices(count), levels - 2 * BAND * proxy.spacing)
+    short = subtree_maxima(parents, levels) - levels < _TORN * skeleton.radii[behind]
+    if not (forks := short & skeleton.forks).any():
+        return filled(count, -1)
+    round_ = roundness(skeleton, proxy, cell_segments)
+    cells = np.bincount(cell_segments, minlength=count)
+    beyond = subtree_sums(parents, round_ * cells) / subtree_sums(parents, cells)
+    forks &= (round_[behind] > _ARC) & (beyond < _ARC)
+    past = path_maxima(parents, forks)[skeleton.tails] & (parents >= 0)
+    return np.where(past, marked_ancestors(parents, ~past), -1)
+
+
+def roundness(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Floats:
+    """(nodes,): a cross-section's thickness over its width; 1 for a tube and 0 for a blade."""
+    nodes = cell_segments[proxy.cell_of_sample]
+    offsets = section_offsets(skeleton, proxy.samples, nodes)
+    moments = group_outer(nodes, offsets, offsets, len(skeleton.points))
+    widths = principal(moments)[0]
+    return np.sqrt((np.einsum("nii->n", moments) - widths).clip(min=0) / (widths + TINY))
 
 
 def _spread(proxy: Proxy, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
@@ -110,7 +166,7 @@ def _radii(skeleton: Skeleton, samples: Floats, nodes: Ints) -> Floats:
 
 
 def midribs_only(contours: Contours, on_blade: Mask) -> Contours:
-    """Without the side branches that the lobes and folds of blades give. `on_blade` is for cells."""
+    """Without the side branches that a blade's lobes and folds give. `on_blade` is (cells,)."""
     skeleton, firsts = contours.skeleton, contours.skeleton.firsts
     branches = skeleton.branches[contours.cell_segments]
     own, longest = (
@@ -132,8 +188,8 @@ def _pruned(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
         skeleton.branch_means(skeleton.radii),
     )
     # Ring centres jump where fronts meet or part, so length is also counted in contours.
-    depths = path_sums(skeleton.parents, np.ones(len(skeleton.parents)))
-    own = np.minimum(own, width * (subtree_maxima(skeleton.parents, depths) - depths)[firsts])
+    steps = depths(skeleton.parents)
+    own = np.minimum(own, width * (subtree_maxima(skeleton.parents, steps) - steps)[firsts])
     beside = skeleton.slide(skeleton.tails[firsts], tips)
     clearance = length(skeleton.project(beside, tips)[1]) - skeleton.radii[beside]
     dropped = own < np.maximum(radii, width)

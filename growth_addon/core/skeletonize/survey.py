@@ -7,19 +7,16 @@ from functools import cached_property
 import numpy as np
 
 from ..geometry.arrays import (
-    TINY,
     Floats,
     filled,
     group_max,
     group_mean,
     group_min,
-    group_outer,
     group_size,
     indices,
-    principal,
 )
 from ..geometry.proxy import Proxy
-from .contours import Contours, section_offsets
+from .contours import Contours, roundness
 
 STUBBY = 7  # radii: a smaller piece is a lump, with no axis to speak of
 _STOUT = 0.85  # an end thinner than this share of its branch's other end is a tip
@@ -79,9 +76,4 @@ class Survey:
 
     @cached_property
     def roundness(self) -> Floats:
-        """A cross-section's thickness over its width: 1 for a tube and 0 for a flat blade."""
-        nodes = self.contours.cell_segments[self.proxy.cell_of_sample]
-        offsets = section_offsets(self.skeleton, self.proxy.samples, nodes)
-        moments = group_outer(nodes, offsets, offsets, len(self.points))
-        widths = principal(moments)[0]
-        return np.sqrt((np.einsum("nii->n", moments) - widths).clip(min=0) / (widths + TINY))
+        return roundness(self.skeleton, self.proxy, self.contours.cell_segments)

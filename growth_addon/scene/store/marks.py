@@ -66,12 +66,8 @@ def next_number() -> int:
 def remove_unused_layers(changes: Changes, objects: list[Any]) -> None:
     """Take off some objects' meshes the layers of marks that no plant has any more."""
     meshes = {obj.data for obj in objects if obj.type == "MESH" and not obj.data.library}
-    layers = [
-        (mesh, name)
-        for mesh in meshes
-        for name in mesh.attributes.keys()
-        if name.startswith(MARK_PREFIX)
-    ]  # noqa: SIM118
+    layers = [(mesh, layer.name) for mesh in meshes for layer in mesh.attributes]
+    layers = [layer for layer in layers if layer[1].startswith(MARK_PREFIX)]
     if layers:
         used = {name for obj in bpy.data.objects for mark in of_lead(obj) for name in mark.layers}
         for mesh, name in (layer for layer in layers if layer[1] not in used):

@@ -46,8 +46,8 @@ MARK_PREFIX = "growth_mark_"  # and a mark's number: the vertices that it is on
 # For each table row. `core.motion.table.Table` has a field of each name.
 TABLE = (
     PARENT, TAIL, BRANCH, SPROUTS, ROW_KIND, RIGID, CLINGS, STEP, STEP_TOGETHER, SPREAD,
-    ROW_GRADIENT, DOUBLINGS, AREA, HOLD, STEP_DEVELOP, ONSET, SPAN, LAG, OPENING, ROOM, FORK,
-    COLLAR, BEND, CURL, TUCK, FLEX, BENDINESS, FLUTTER,
+    ROW_GRADIENT, DOUBLINGS, AREA, HOLD, STEP_DEVELOP, ONSET, SPAN, LAG, OPENING, ROOM, LADEN,
+    FORK, COLLAR, BEND, CURL, TUCK, FLEX, BENDINESS, FLUTTER,
 ) = _attributes(
     ("parent", "INT", "The row that it follows; -1 for a root"),
     ("tail", "INT", "The row at which its segment begins; itself if it is a point"),
@@ -69,6 +69,7 @@ TABLE = (
     ("lag", "FLOAT", "How far along its blade it is"),
     ("opening", "FLOAT", "The share of its span before its organ opens"),
     ("room", "FLOAT", "How much sooner than the plant its organ may reach full size"),
+    ("laden", "BOOLEAN", "Whether its stem ends in a bud or a crown, which appears at `onset`"),
     ("fork", "INT", "The row from which its branch leaves"),
     ("collar", "FLOAT", "How far it lies inside that row's stem, and so goes with it"),
     ("bend", "FLOAT_VECTOR", "Its turn while young or closed, as an axis times an angle"),

@@ -8,6 +8,7 @@ from __future__ import annotations
 from math import tau
 
 from ....core.motion.holds import Hold
+from ....core.motion.unfolding import BLADE_LAG
 from ....core.parts.kinds import Kind
 from ....settings import DEFAULTS
 from ...blender.node_builder import Tree, Value, subgroup
@@ -18,9 +19,11 @@ from .timing import normalised
 # A free shoot lengthens all along for this share of the time, and so carries outward what is on
 # it. One that is held lengthens only at its tip, and takes the shorter time to fill out.
 _FREE_GROWTH, _HELD_GROWTH = 0.5, 0.25
-_BLADE_LAG = 0.5  # of a blade's span: how long after its base its tip unrolls
 _EMERGING = 0.3  # of a blade's duration: how soon all of it is there, coiled
-_COILED = 0.3  # of its length and width that a coiled blade has
+_UNROLLS = 0.35  # of its maturity, from which a row straightens
+_COILED = 0.45  # of its length and width that a coiled blade has
+_SEED_LEAVES = 0.55  # of the clock: a seedling's foliage is large for its height
+_NECK = 0.7  # of the girth that its age gives the whole stem
 _TAPER = 1.5  # of Tip Length: a shoot whose length grows all along needs a longer tip
 _SLENDEREST = 0.95
 _LATEST_OPENING = 0.85  # of an organ's span
@@ -43,7 +46,7 @@ def develop_times(tree: Tree, table: Value, leaf_delay: Value, leaf_duration: Va
         tree.math("EXPONENT", column(schema.SLOWNESS)),
     )
     span = column(schema.SPAN) * tree.choose(leaf, leaf_duration / DEFAULTS["leaf_duration"], 1)
-    lag = span * _BLADE_LAG * ~column(schema.RIGID)
+    lag = span * BLADE_LAG * ~column(schema.RIGID)
     onset = (column(schema.ONSET) + leaf * (leaf_delay - DEFAULTS["leaf_delay"])) | 0
     end = tree.choose(wood, growing * (1 - window), (onset + lag * column(schema.LAG)) * slowness)
     return normalised(tree, table, end + waiting, tree.choose(wood, window, span - lag) * slowness)
@@ -74,12 +77,14 @@ def developed_size(
     behind = tree.choose(held, maturity, behind)
     slender = 1 - (1 - girth) * (1 - _SLENDEREST * youth)
     thickness = tip_profile(tree, behind, tip_shape) * (1 - slender * (1 - _life(tree, clock)))
+    # A needle could not hold up a bud.
+    loaded = tree.ramp(clock, column(schema.ONSET), 1) * column(schema.LADEN)
+    thickness |= _NECK * tree.math("MINIMUM", loaded * 2, 1 - slender * ~clock)
     length = tree.choose(held, front_reach(tree, clock), lengthened)
 
     # No organ outgrows the young plant that carries it.
-    room = tree.math(
-        "MULTIPLY", tree.ramp(clock, 0, 1, smooth=True), column(schema.ROOM), clamp=True
-    )
+    stature = tree.ramp(clock, 0, 1, smooth=True) | clock * _SEED_LEAVES
+    room = tree.math("MULTIPLY", stature, column(schema.ROOM), clamp=True)
     started = column(schema.END) - column(schema.LAG) * column(schema.DURATION)
     emerged = tree.ramp(clock, started, started + _EMERGING * column(schema.DURATION), smooth=True)
     blade = tree.mix(emerged * _COILED, 1, tree.ramp(maturity, 0, 1, smooth=True))
@@ -88,6 +93,14 @@ def developed_size(
     organ = tree.choose(column(schema.RIGID), swollen * (2 - swollen), blade) * room
     wood = _is_wood(tree)
     return tree.choose(wood, length, organ), tree.choose(wood, thickness, organ)
+
+
+@subgroup
+def opened(tree: Tree, clock: Value, bloom: Value) -> Value:
+    leaf = tree.attribute(schema.ROW_KIND).equals(Kind.LEAF)
+    opening = tree.attribute(schema.OPENING) * tree.choose(leaf, 1, 2 * bloom)
+    start = tree.math("MINIMUM", opening, _LATEST_OPENING)
+    return tree.ramp(_maturity(tree, clock), start, 1, smooth=True)
 
 
 @subgroup
@@ -104,15 +117,12 @@ def _turns(
     """Each row's turn against its parent, and how far its organ is closed."""
     column, maturity, wood = tree.attribute, _maturity(tree, clock), _is_wood(tree)
     leaf = column(schema.ROW_KIND).equals(Kind.LEAF)
-    opening = tree.math(
-        "MINIMUM", column(schema.OPENING) * tree.choose(leaf, 1, 2 * bloom), _LATEST_OPENING
-    )
     amount = tree.choose(leaf, unfold, tree.ramp(bloom, 0, _OPENS_FULLY))
-    closed = amount * (1 - tree.ramp(maturity, opening, 1, smooth=True))
+    closed = amount * ~opened(tree, clock, bloom)
     # Limbs, and the blades that are like them, go on spreading to the end.
     young = 1 - tree.ramp(_life(tree, clock), 0, 1, smooth=True)
     bent = tree.choose(column(schema.RIGID), closed, young * tree.choose(wood, youth, unfold))
-    coiled = curl * (1 - tree.ramp(maturity, 0, 1, smooth=True))
+    coiled = curl * (1 - tree.ramp(maturity, _UNROLLS, 1, smooth=True))
     angle = tau * (_CIRCLES * clock + tree.random(column(schema.BRANCH), seed))
     circling = tree.vector(tree.math("COSINE", angle), tree.math("SINE", angle), 0)
     circling = circling * (column(schema.FLEX) * sway * 4 * (1 - maturity) * (1 - maturity))

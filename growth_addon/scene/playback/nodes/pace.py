@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from ....core.parts.kinds import Kind
 from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
-from .develop import developed_size
+from .develop import developed_size, opened
 from .extend import extended_girth, inflation
 
 _MOMENTS = 32  # at which the size is measured
 _EVENNESS = 0.7  # the rest of the time stays as it was, for changes of shape that are none of size
+_BUD = 0.9  # of its area, which a closed petal hides
 _SIZE = Attribute("size", "FLOAT")
 
 
@@ -21,6 +23,7 @@ def evened(
     develop: Value,
     inflate: Value,
     youth: Value,
+    bloom: Value,
     girth: Value,
     tip_length: Value,
     tip_shape: Value,
@@ -35,8 +38,10 @@ def evened(
         inflation(tree, clock, column(schema.ROW_GRADIENT)),
         extended_girth(tree, clock, tip_shape, girth),
     )
+    # A bud that opens is a large change to the eye, though none of area.
+    bud = column(schema.ROW_KIND).equals(Kind.PETAL) * _BUD * ~opened(tree, clock, bloom)
     shown = tree.choose(
-        develop, reach * thickness, filled * tree.choose(column(schema.RIGID), filled, 1)
+        develop, reach * thickness * ~bud, filled * tree.choose(column(schema.RIGID), filled, 1)
     )
     total = tree.node("GeometryNodeAccumulateField", {0: shown * area, 1: moment})[2]
     rows = tree.store(rows, _SIZE, tree.mix(clock, tree.math("SQRT", total), _EVENNESS))

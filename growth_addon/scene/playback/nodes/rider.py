@@ -67,4 +67,5 @@ def build(tree: Tree) -> None:
         "GeometryNodeObjectInfo", "Transform", {0: lead}, transform_space="RELATIVE"
     )
     place = outward @ blended(tree, start, end, along, tree.inverse(outward) @ tree.position())
-    tree.output(tree.choose(output.equals(Output.AT_REST), at_rest, tree.moved(mesh, place)))
+    mesh = tree.moved(mesh, place, row + 1)
+    tree.output(tree.choose(output.equals(Output.AT_REST), at_rest, mesh))

@@ -40,6 +40,7 @@ def skinned_vertices(tree: Tree, mesh: Value, table: Value, selection: Value) ->
         return blended(tree, start, end, along, rest)
 
     row, partner, lean = column(schema.ROW), column(schema.PARTNER), column(schema.LEAN)
+    selection &= row > -1
     mesh = tree.moved(mesh, placed(row, column(schema.ALONG), tree.position()), selection)
     # Few vertices lie near a seam, so their extra work is a step of its own.
     other = placed(tree.math("FLOOR", partner), tree.math("FRACT", partner), column(schema.REST))
