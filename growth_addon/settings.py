@@ -92,7 +92,8 @@ SETTINGS = {setting.name: setting for setting in (
     Setting("sway", _LIVE, 0.3, "How widely growing tips circle, in Develop"),
     Setting("wind_strength", _LIVE, 0.0, "How hard the wind blows. At 0 there is none", 0, 2),
     Setting("wind_direction", _LIVE, 0.0,
-            "Degrees from the world's X axis toward which the wind blows", -360, 360, subtype="NONE"),
+            "Degrees from the world's X axis toward which the wind blows", -360, 360,
+            subtype="NONE"),
     Setting("wind_gustiness", _LIVE, 0.5, "From a steady breeze (0) to lulls and gusts (1)"),
     Setting("wind_flutter", _LIVE, 0.5, "How much leaves tremble in the wind"),
     Setting("wind_loop", _LIVE, 0,
@@ -150,6 +151,7 @@ SETTINGS = {setting.name: setting for setting in (
     Setting("tolerance", _BAKE, 0.005,
             "The largest error of baked shape keys, as a share of the "
             "plant's diagonal", 0.0001, 0.2),
+    Setting("max_bones", _BAKE, 256, "The most bones that a rig may have", 2, 1024),
     Setting("max_keys", _BAKE, 64, "The most shape keys that a bake may use", 2, 256),
 )}
 BRANCH_TIMING = {setting.name: setting for setting in (
@@ -157,12 +159,48 @@ BRANCH_TIMING = {setting.name: setting for setting in (
             "How long the branch waits to start, as a share of the growing time", 0, 4),
     Setting("speed", _DIRECT, 1.0, "How fast it grows, against the others", 0.1, 10),
 )}
+WIND = [name for name in SETTINGS if name.startswith("wind_")]
+FIELD_SETTINGS = {setting.name: setting for setting in (
+    Setting("progress", _LIVE, 1.0, "How far the wave of growth has gone"),
+    *(SETTINGS[name] for name in ("frame_start", "frame_end")),
+    Setting("count", _LIVE, 1000, "How many plants there are, if the spacing leaves room",
+            0, 1_000_000),
+    Setting("density_group", _LIVE, "", "A vertex group of the ground: more weight, more plants"),
+    Setting("spacing", _LIVE, 0.0, "The least distance between two plants", 0, 10_000,
+            subtype="DISTANCE"),
+    Setting("seed", _LIVE, 0, "Picks another arrangement", 0, 1_000_000),
+    Setting("size_min", _LIVE, 0.8, "The scale of the smallest plants", 0, 1000, subtype="NONE"),
+    Setting("size_max", _LIVE, 1.2, "The scale of the largest plants", 0, 1000, subtype="NONE"),
+    Setting("turn", _LIVE, 360.0, "Degrees over which plants are turned at random about their "
+            "stems", 0, 360, subtype="NONE"),
+    Setting("align", _LIVE, 0.0, "From upright (0) to along the ground's normal (1)"),
+    Setting("wave", _LIVE, "SOURCE",
+            "Growth spreads from the sources, or else from the middle; from the heaviest weights "
+            "of a vertex group; or across the ground in one direction",
+            choices=("SOURCE", "GROUP", "DIRECTION")),
+    Setting("source", _DIRECT, (),
+            "Objects or curves from which growth spreads. One that moves leaves growth behind it"),
+    Setting("reach", _LIVE, 0.0, "How far from a source plants grow. At 0 they all do", 0, 10_000,
+            subtype="DISTANCE"),
+    Setting("wave_group", _LIVE, "", "The ground's vertex group that the wave follows"),
+    Setting("wave_direction", _LIVE, 0.0,
+            "Degrees from the world's X axis toward which the wave goes", -360, 360,
+            subtype="NONE"),
+    Setting("width", _LIVE, 0.1,
+            "The share of the field over which early and late plants mingle at the wave's edge"),
+    Setting("raggedness", _LIVE, 0.3, "How far the wave runs ahead here and lags there"),
+    Setting("duration", _LIVE, 0.35, "The share of the whole time that each plant takes", 0.01, 1),
+    Setting("smooth_plants", _LIVE, 6,
+            "How many of the plants nearest the camera blend between poses in the viewport. A "
+            "render blends ten times as many", 0, 1000),
+    *(SETTINGS[name] for name in WIND if name != "wind_flutter"),
+)}
 # fmt: on
 DEFAULTS: Values = {name: setting.default for name, setting in SETTINGS.items()}
 LIVE = [setting for setting in SETTINGS.values() if setting.stage is Stage.LIVE]
 
 
-def checked(values: Values) -> Values:
-    for name in values.keys() - SETTINGS.keys():
-        raise GrowthError(f"There is no setting {name!r}. Use one of: {', '.join(SETTINGS)}.")
-    return {name: SETTINGS[name].checked(value) for name, value in values.items()}
+def checked(values: Values, known: dict[str, Setting] = SETTINGS) -> Values:
+    for name in values.keys() - known.keys():
+        raise GrowthError(f"There is no setting {name!r}. Use one of: {', '.join(known)}.")
+    return {name: known[name].checked(value) for name, value in values.items()}

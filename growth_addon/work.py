@@ -31,3 +31,9 @@ def part(work: Work[Result], start: float, end: float) -> Work[Result]:
         return stop.value
     finally:
         work.close()
+
+
+def at_once(act: Callable[[], Result]) -> Work[Result]:
+    """Work that is too short to have steps."""
+    yield 0
+    return act()

@@ -9,6 +9,8 @@ from growth_addon.scene.store.plants import lead_of
 from truth import area
 
 FIRST, MIDDLE, LAST = 1, 31, 61
+# The style in which each control acts on its own, along the finished shape.
+EXTEND = {"style": "EXTEND", "even_pace": False}
 _KINDS = (
     "objects",
     "meshes",

@@ -54,6 +54,27 @@ def _cause(head: bytes, causes: dict[bytes, str]) -> str | None:
 
 def load(path: Path, names: list[str] | None) -> list[Object]:
     """The objects to grow: those named, or all that show."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    return _read(path, names)
+
+
+def load_ground(name: str) -> Object:
+    """An object of the open file, or else the largest in a model file."""
+    if name in current.layer().objects:
+        return current.layer().objects[name]
+    if not Path(name).is_file() or Path(name).suffix.lower() == ".blend":
+        raise GrowthError(
+            f'There is no object or model file "{name}" to scatter on. A ground in a .blend must '
+            "be in the input itself."
+        )
+    before = set(current.layer().objects)
+    added = [obj for obj in _read(Path(name), None) if obj not in before]
+    if not added:
+        raise GrowthError(f'"{name}" holds no mesh to scatter on. {_OTHERWISE}')
+    return max(added, key=lambda obj: obj.dimensions.length)
+
+
+def _read(path: Path, names: list[str] | None) -> list[Object]:
     if not (reader := READERS.get(path.suffix.lower())):
         raise GrowthError(
             f"Growth does not read this kind of file. Give one of: {', '.join(READERS)}."
@@ -66,7 +87,6 @@ def load(path: Path, names: list[str] | None) -> list[Object]:
     if path.suffix.lower() in _TEXT and (cause := _cause(head, _MISREAD)):
         raise GrowthError(cause)
     remedy = _cause(head, _UNREAD) or _OTHERWISE
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     try:
         reader(str(path))
     except RuntimeError as error:

@@ -6,17 +6,21 @@ import argparse
 import os
 import zlib
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from .. import presets
+from ..core.parts.kinds import Kind
 from ..errors import GrowthError
-from ..export.engines import ENGINES
-from ..settings import SETTINGS, Values, checked
+from ..export.engines.targets import ENGINES
+from ..settings import FIELD_SETTINGS, SETTINGS, Setting, Values, checked
 from .loading import READERS
 
 FORMATS = ("blend", "glb", "fbx")
 PREVIEWS = ("png", "mp4")
+_MARKS = (*Kind.__members__, "ROOT")
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,24 @@ def parser() -> argparse.ArgumentParser:
     add(
         "--format",
         choices=FORMATS,
-        help="what to write into a folder (default: blend; glb for an engine)",
+        help="what to write into a folder (default: blend; for an engine or a rig glb, and for Unreal fbx)",
     )
-    add("--engine", choices=ENGINES, help="write a static .glb and a shader for this engine")
+    add("--engine", choices=ENGINES, help="write a static model and a shader for this engine")
+    add("--rig", action="store_true", help="write bones and weights in place of morph targets")
+    add(
+        "--preset",
+        metavar="NAME",
+        help="start from a preset: tree, flower, fern, vine, mushroom, logo, or your own",
+    )
+    for way in ("material", "group"):
+        add(
+            f"--mark-{way}",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("KIND", "NAME"),
+            help=f"say what has this {way}: {', '.join(_MARKS).lower()}",
+        )
     add("--bake", action="store_true", help="bake shape keys into the .blend")
     add(
         "--frames",
@@ -78,8 +97,22 @@ def parser() -> argparse.ArgumentParser:
     existing = made.add_mutually_exclusive_group().add_argument
     existing("--overwrite", action="store_true", help="replace existing outputs")
     existing("--skip-existing", action="store_true", help="pass over inputs whose output exists")
-    add = made.add_argument_group("settings").add_argument
-    for setting in SETTINGS.values():
+    _add_settings(made.add_argument_group("settings").add_argument, SETTINGS.values())
+    add = made.add_argument_group("a field", "Frames, seed and wind apply to it too.").add_argument
+    add(
+        "--scatter",
+        metavar="GROUND",
+        help="scatter the plants on this object of the input, or on this model file",
+    )
+    add("--shares", nargs="+", type=float, metavar="SHARE", help="how common each plant is")
+    _add_settings(
+        add, (setting for name, setting in FIELD_SETTINGS.items() if name not in SETTINGS)
+    )
+    return made
+
+
+def _add_settings(add: Callable[..., object], settings: Iterable[Setting]) -> None:
+    for setting in settings:
         flag, kind = f"--{setting.name.replace('_', '-')}", type(setting.default)
         if kind is bool:
             add(flag, action=argparse.BooleanOptionalAction, help=setting.tooltip)
@@ -89,23 +122,41 @@ def parser() -> argparse.ArgumentParser:
             add(flag, type=str.upper, choices=setting.choices, help=setting.tooltip)
         else:
             add(flag, type=kind, help=setting.tooltip)
-    return made
 
 
 def settings_from(options: argparse.Namespace) -> Values:
     if options.frames and not 0 <= options.frames[0] < options.frames[1]:
         raise GrowthError("--frames takes a start of 0 or more, and an end after it.")
-    given = {name: value for name in SETTINGS if (value := getattr(options, name)) is not None}
-    return checked(
-        dict(zip(("frame_start", "frame_end"), options.frames or (), strict=False)) | given
-    )
+    if options.rig and (options.engine or options.bake or options.scatter):
+        raise GrowthError("--rig goes with none of --engine, --bake and --scatter. Leave one out.")
+    for kind, _ in (*options.mark_material, *options.mark_group):
+        if kind.upper() not in _MARKS:
+            raise GrowthError(
+                f"There is no kind {kind!r}. Use one of: {', '.join(_MARKS).lower()}."
+            )
+    preset = presets.values_of(options.preset) if options.preset else {}
+    return checked(preset | _given(options, SETTINGS))
+
+
+def field_settings_from(options: argparse.Namespace) -> Values:
+    given = checked(_given(options, FIELD_SETTINGS), FIELD_SETTINGS)
+    given |= {"shares": options.shares} if options.shares else {}
+    if not options.scatter and (own := sorted(given.keys() - SETTINGS.keys())):
+        raise GrowthError(f"--{own[0].replace('_', '-')} is for a field. Add --scatter GROUND.")
+    return given
+
+
+def _given(options: argparse.Namespace, names: Iterable[str]) -> Values:
+    given = {name: value for name in names if (value := getattr(options, name)) is not None}
+    return dict(zip(("frame_start", "frame_end"), options.frames or (), strict=False)) | given
 
 
 def tasks_from(options: argparse.Namespace) -> list[Task]:
     sources = _sources(options.inputs)
     outputs = _outputs(options, sources)
     previews = [_preview(options.preview, output, len(sources)) for output in outputs]
-    taken = dict.fromkeys(map(_identity, sources), "an input")
+    grounds = [Path(options.scatter)] if options.scatter else []
+    taken = dict.fromkeys(map(_identity, [*sources, *grounds]), "an input")
     for path in filter(None, [*outputs, *previews, options.report]):
         if kind := taken.get(_identity(path)):
             raise GrowthError(f'"{path}" is {kind}, which is never replaced. Write somewhere else.')
@@ -122,21 +173,26 @@ def _identity(path: Path) -> object:
 
 def _outputs(options: argparse.Namespace, sources: list[Path]) -> list[Path]:
     output = Path(options.output).absolute()
-    kind, wanted = output.suffix.lower()[1:], "glb" if options.engine else options.format
-    if options.engine and options.format not in (None, "glb"):
-        raise GrowthError("--engine writes .glb files. Leave out --format.")
+    kind, wanted, allowed = output.suffix.lower()[1:], options.format, FORMATS
+    if options.engine:
+        allowed = tuple(ending[1:] for ending in ENGINES[options.engine].models)
+        if wanted not in (None, *allowed):
+            raise GrowthError(f"--engine writes .{allowed[0]} files. Leave out --format.")
     one_file = len(options.inputs) == 1 and not options.inputs[0].is_dir()
     if (
         output.is_dir()
         or options.output.endswith(("/", os.sep))
         or not (kind in FORMATS or (kind and one_file))
     ):
-        return [output / f"{name}.{wanted or 'blend'}" for name in _distinct_names(sources)]
+        return [
+            output / f"{name}.{wanted or ('glb' if options.rig else allowed[0])}"
+            for name in _distinct_names(sources)
+        ]
     if len(sources) > 1:
         raise GrowthError(
             f'{len(sources)} inputs cannot all be written to "{output}". Give a folder.'
         )
-    if kind not in (allowed := [wanted] if wanted else FORMATS):
+    if kind not in (allowed := [wanted] if wanted else allowed):
         raise GrowthError(
             f'"{output.name}" must end in .{" or .".join(allowed)}. Change the output.'
         )

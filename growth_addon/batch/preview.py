@@ -10,12 +10,11 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
+from .. import api
 from ..export.files import write_picture
 from ..export.sampling import growth_frames
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.store.plants import Plant
-from ..scene.store.stored_settings import settings_of
 
 _MOMENTS = 7
 _STRIP_HEIGHT = 360
@@ -23,7 +22,7 @@ _VIDEO_HEIGHT = 720
 _VIEW = Euler((np.radians(78), 0, np.radians(20)))
 
 
-def render_preview(plant: Plant, first: int, last: int, path: Path) -> None:
+def render_preview(plant: api.Plant | api.Scattered, first: int, last: int, path: Path) -> None:
     with temporarily() as changes:
         video = path.suffix == ".mp4"
         scene = stage_scene(changes, plant, _VIDEO_HEIGHT if video else _STRIP_HEIGHT)
@@ -36,11 +35,11 @@ def render_preview(plant: Plant, first: int, last: int, path: Path) -> None:
             )
 
 
-def _bounds(plant: Plant) -> Any:
+def _bounds(plant: api.Plant | api.Scattered) -> Any:
     """(n, 3) corners of the boxes about all that shows on the last frame."""
     scene, players = current.scene(), set(plant.players)
     before = scene.frame_current
-    scene.frame_set(growth_frames(settings_of(plant))[1])
+    scene.frame_set(growth_frames(api.get_settings(plant))[1])
     boxes = [
         attributes.transformed(np.array(item.object.bound_box), np.array(item.matrix_world))
         for item in current.graph().object_instances
@@ -50,7 +49,7 @@ def _bounds(plant: Plant) -> Any:
     return np.concatenate(boxes)
 
 
-def stage_scene(changes: Changes, plant: Plant, height: int) -> Any:
+def stage_scene(changes: Changes, plant: api.Plant | api.Scattered, height: int) -> Any:
     """A scene of its own, with the user's objects and a camera that frames the grown plant."""
     points = _bounds(plant)
     seen = points @ np.array(_VIEW.to_matrix())

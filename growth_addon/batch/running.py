@@ -8,6 +8,7 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from .. import api
@@ -15,18 +16,21 @@ from ..errors import GrowthError
 from ..export import staging
 from ..export.files import write_blend
 from ..export.sampling import growth_frames
-from ..export.writing import write_export
+from ..export.staging import Draft
+from ..export.writing import write_export, write_field
 from ..scene.blender import current
+from ..scene.selection import by_species
 from ..settings import Values
 from ..work import finish
-from .loading import load, missing_textures
-from .options import Task, parser, settings_from, tasks_from
+from .loading import load, load_ground, missing_textures
+from .options import Task, field_settings_from, parser, settings_from, tasks_from
 from .preview import render_preview
 from .stopping import Stopped, stoppable
 
 SOME_FAILED, BAD_USAGE = 1, 2
 
 Entry = dict[str, Any]
+Grown = api.Plant | api.Scattered
 
 
 def main(arguments: list[str]) -> int:
@@ -34,6 +38,7 @@ def main(arguments: list[str]) -> int:
     try:
         options = parser().parse_args(arguments)
         settings, tasks = settings_from(options), tasks_from(options)
+        field_settings_from(options)
         if options.report:
             # A resumed run writes its report again.
             staging.check_free(options.report, options.overwrite or options.skip_existing)
@@ -96,25 +101,66 @@ def _run(
         if options.frames:
             current.scene().frame_start, current.scene().frame_end = options.frames
         with timed("grow"):
-            plant = api.grow(objects, **settings)
-        values, skeleton = api.get_settings(plant.lead), plant.skeleton
-        entry["counts"] = {
-            "objects": len(objects),
-            "vertices": plant.vertex_count,
-            "splines": len(skeleton.data.splines),
-        }
-        baked = None
+            grown = _grow(objects, options, settings, entry)
         with timed("write"):
-            if task.output.suffix.lower() == ".blend":
-                baked = api.bake_shape_keys(plant.lead) if options.bake else None
-                entry["warnings"] += baked.warnings if baked else []
-                write_blend(stage(task.output))
-            else:
-                exported = finish(write_export(plant, task.output, options.engine, values, stage))
-                baked = exported.baked
-                entry["warnings"] += exported.warnings
-        if baked:
-            entry["shape_keys"] = {"keys": baked.keys, "error": baked.error, "bytes": baked.size}
+            _write(grown, task.output, options, stage, entry)
         if task.preview:
             with timed("preview"):
-                render_preview(plant, *growth_frames(values), stage(task.preview))
+                render_preview(grown, *growth_frames(api.get_settings(grown)), stage(task.preview))
+
+
+def _grow(objects: list[Any], options: Namespace, settings: Values, entry: Entry) -> Grown:
+    ground = options.scatter and load_ground(options.scatter)
+    objects = [obj for obj in objects if obj != ground and obj.name not in (options.source or ())]
+    plants = [
+        api.grow(group, **settings) for group in (by_species(objects) if ground else [objects])
+    ]
+    for way, marks in (("material", options.mark_material), ("group", options.mark_group)):
+        for kind, name in marks:
+            having = [plant for plant in plants if _has(plant, way, name)]
+            for plant in having or plants:
+                api.mark_kind(plant, kind, **{way: name})
+    parts = [plant.parts for plant in plants]
+    entry["counts"] = {
+        "objects": len(objects),
+        "vertices": sum(plant.vertex_count for plant in plants),
+        "splines": sum(len(plant.skeleton.data.splines) for plant in plants),
+    }
+    entry["parts"] = {name: sum(each[name] for each in parts) for name in parts[0]}
+    entry["styles"] = [plant.style for plant in plants]
+    if not ground:
+        return plants[0]
+    return api.scatter([plant.lead for plant in plants], ground, **field_settings_from(options))
+
+
+def _has(plant: api.Plant, way: str, name: str) -> bool:
+    return any(
+        name in (obj.vertex_groups if way == "group" else obj.material_slots)
+        for obj in plant.members
+    )
+
+
+def _write(grown: Grown, output: Path, options: Namespace, stage: Draft, entry: Entry) -> None:
+    if output.suffix.lower() == ".blend":
+        baked = api.bake_shape_keys(grown) if options.bake else None
+        rigged = api.make_rig(grown) if options.rig else None
+        entry["warnings"] += [each for made in (baked, rigged) if made for each in made.warnings]
+        write_blend(stage(output))
+    else:
+        if isinstance(grown, api.Scattered):
+            work = write_field(grown, output, options.engine, stage)
+        else:
+            work = write_export(
+                grown, output, options.engine, options.rig, api.get_settings(grown), stage
+            )
+        exported = finish(work)
+        baked, rigged = exported.baked, exported.rigged
+        entry["warnings"] += exported.warnings
+    if baked:
+        entry["shape_keys"] = {"keys": baked.keys, "error": baked.error, "bytes": baked.size}
+    if rigged:
+        entry["rig"] = {
+            "bones": rigged.bones,
+            "error": rigged.error,
+            "mean_error": rigged.mean_error,
+        }

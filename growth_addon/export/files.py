@@ -1,4 +1,4 @@
-"""One merged, fully grown copy of a plant, and Blender's exporters to write it."""
+"""Blender's own writers of models, scenes and pictures."""
 
 from __future__ import annotations
 
@@ -10,18 +10,7 @@ import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..scene.blender import current
-from ..scene.blender.changes import Changes, select_only, temporarily
-from ..scene.playback import live
-
-
-def finished_copy(changes: Changes, hosts: list[Any]) -> tuple[Any, Floats]:
-    """An object with the merged mesh, and the matrix from world space to its own."""
-    origin, into = hosts[0].matrix_world.translation.copy(), np.eye(4)
-    into[:3, 3] = -np.array(origin)
-    mesh = live.merged_copy(changes, hosts, into)
-    copy = changes.new_object("Growth", mesh, [current.scene().collection])
-    copy.location = origin
-    return copy, into
+from ..scene.blender.changes import select_only, temporarily
 
 
 def write_model(objects: list[Any], path: Path, frames: tuple[int, int] | None) -> None:
@@ -52,6 +41,8 @@ def write_model(objects: list[Any], path: Path, frames: tuple[int, int] | None) 
                 filepath=str(path),
                 use_selection=True,
                 use_mesh_modifiers=False,
+                add_leaf_bones=False,
+                bake_anim=bool(frames),
                 bake_anim_use_all_actions=False,
                 bake_anim_use_nla_strips=False,
                 bake_anim_simplify_factor=0,

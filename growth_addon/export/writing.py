@@ -1,4 +1,4 @@
-"""Write a grown plant as the kind of export that is asked for."""
+"""Write a grown plant or a field as the kind of export that is asked for."""
 
 from __future__ import annotations
 
@@ -6,25 +6,33 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import GrowthError
+from ..scene.fields.scattering import Scattered
 from ..scene.store.plants import Plant
 from ..settings import Values
-from .engines import ENGINES, export_for_engine
+from ..work import Work
+from .engines.fields import export_field
+from .engines.plants import export_plant
+from .engines.targets import ENGINES
 from .morphs import export_morphs
-from .sampling import Baked, Work
+from .rigging import Rigged, export_rig
+from .sampling import Baked
 from .staging import Draft
 
 
 @dataclass(frozen=True)
 class Exported:
     files: list[Path]
-    baked: Baked | None  # None for an engine's shader
+    baked: Baked | None  # for morph targets
     warnings: list[str]
+    rigged: Rigged | None = None
 
 
-def check_kind(path: Path, engine: str | None) -> None:
+def check_kind(path: Path, engine: str | None, rig: bool) -> None:
     if engine and engine not in ENGINES:
         raise GrowthError(f"There is no engine {engine!r}. Use one of: {', '.join(ENGINES)}.")
-    suffixes = (".glb",) if engine else (".glb", ".fbx")
+    if engine and rig:
+        raise GrowthError("A rig plays in any engine with no shader. Ask for one or the other.")
+    suffixes = ENGINES[engine].models if engine else (".glb", ".fbx")
     if path.suffix.lower() not in suffixes:
         raise GrowthError(
             f'"{path.name}" is not a kind of file that this export writes. '
@@ -33,12 +41,23 @@ def check_kind(path: Path, engine: str | None) -> None:
 
 
 def write_export(
-    plant: Plant, path: Path, engine: str | None, values: Values, stage: Draft
+    plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
     if engine:
-        files, warnings = yield from export_for_engine(
-            list(plant.hosts), path, engine, values, stage
-        )
+        files, warnings = yield from export_plant(plant, path, ENGINES[engine], values, stage)
         return Exported(files, None, warnings)
-    baked = yield from export_morphs(list(plant.hosts), plant.vertex_count, stage(path), values)
+    if rig:
+        rigged = yield from export_rig(plant, stage(path), values)
+        return Exported([path], None, rigged.warnings, rigged)
+    baked = yield from export_morphs(plant, stage(path), values)
     return Exported([path], baked, baked.warnings)
+
+
+def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) -> Work[Exported]:
+    if not engine:
+        raise GrowthError(
+            f'"{field.object.name}" is a field, whose instances only a shader can grow. Export it '
+            "for an engine."
+        )
+    files, warnings = yield from export_field(field, path, ENGINES[engine], stage)
+    return Exported(files, None, warnings)

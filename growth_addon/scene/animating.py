@@ -96,6 +96,7 @@ def retime_branches(changes: Changes, plant: Plant) -> None:
 
 
 def _check_live(plant: Plant) -> None:
+    removal.check_unrigged(plant.lead)
     if status.is_baked(plant):
         raise GrowthError(
             f'"{plant.lead.name}" plays baked shape keys, which this would not change. '

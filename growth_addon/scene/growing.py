@@ -27,7 +27,7 @@ from .playback import stack
 from .reading.hints import Reading, Said, read_plant
 from .stand_ins import choosing
 from .store import marks, records, skeletons, status, stored_settings, storing, tracking
-from .store.plants import Hosts, Plant, is_lead, lead_of
+from .store.plants import Hosts, Plant, is_lead, lead_of, plants_of
 from .store.schema import Field
 
 _MOST_STORED_ROOTS = 3000
@@ -45,6 +45,8 @@ class Job:
 
     def __init__(self, changes: Changes, sources: list[Object], given: Values) -> None:
         self.changes, self.given = changes, given
+        for plant in plants_of(sources):
+            removal.check_unrigged(plant.lead)
         self.former = former = Former(changes, sources)
         self.values = stored_settings.settings_of(former.plant) | given
         self.sources = [obj for obj in sources if obj.name != self.values["curve"]] or sources

@@ -21,18 +21,19 @@ from ..core.geometry.arrays import (
 )
 from ..core.geometry.graph import path_maxima
 from ..core.parts.kinds import Kind
-from ..core.parts.picking import Picker
+from ..core.parts.picking import Picker, first_hit
 from ..errors import GrowthError
 from .blender import attributes
-from .blender.changes import Changes, temporarily
+from .blender.changes import Changes, leave_edit_mode, temporarily
 from .playback import live
 from .reading import probes
 from .reading.bodies import SELECTED
-from .store import marks, schema, storing
+from .store import marks, migrations, schema, storing
 from .store.marks import Mark
 from .store.plants import Plant
 
 _MOST_PLACES = 5000
+_STRAY = 0.1  # of a piece
 _CANDIDATES = 200  # triangles whose boxes are nearest to a place
 
 Place = Any  # three numbers in world space, on the finished plant
@@ -101,13 +102,8 @@ class Finished:
         rigid = attributes.read(self.plant.table, schema.RIGID)[row]
         chosen = np.append(own if rigid else path_maxima(parents, own), False)[self.rows]
         # A few stray vertices are no part of their own.
-        return (
-            chosen
-            if rigid
-            else piece
-            if (piece & ~chosen).sum() < piece.sum() / 10
-            else piece & chosen
-        )
+        nearly_all = (piece & ~chosen).sum() < _STRAY * piece.sum()
+        return chosen if rigid else piece & (chosen | nearly_all)
 
     def local(self, vertices: Ints) -> list[list[float]]:
         into = np.linalg.inv(np.array(self.plant.lead.matrix_world))
@@ -124,6 +120,20 @@ class Finished:
                 attributes.replace(changes, obj.data, layer, own[:count])
                 own[:count] = False
         return left
+
+
+def place_under(plant: Plant, origin: Any, direction: Any) -> Place | None:
+    """Where on the finished plant a ray meets the plant as it shows now."""
+    with temporarily() as looking:
+        leave_edit_mode(looking)
+        migrations.migrate(looking, plant)
+        finished = Finished(plant)
+        live.play(looking, finished.hosts)
+        probes.mute_after(looking, finished.hosts, with_growth=True)
+        points = live.points(finished.hosts, np.eye(4))
+    triangles = finished.surface.triangles
+    hit = first_hit(points, triangles, np.array(origin), np.array(direction))
+    return hit and tuple(hit[1] @ finished.surface.points[triangles[:, hit[0]]])
 
 
 def _holds_marks(obj: Any) -> bool:
@@ -161,6 +171,8 @@ def _at_vertices(changes: Changes, finished: Finished, mark: Mark, sides: list[I
 
 
 def parent_mark(changes: Changes, plant: Plant, place: Place | None, host: Place) -> Mark:
+    if host is None:
+        raise GrowthError("host is None. Give a place on the part that the other grows from.")
     finished = Finished(plant)
     sides = [finished.at(place)[:1], finished.at(host)]
     if len(set(finished.picker.piece_of_vertex[np.concatenate(sides)])) == 1:

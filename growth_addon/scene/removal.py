@@ -9,17 +9,19 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
+from ..errors import GrowthError
 from .blender import attributes, current
 from .blender.changes import Changes, select_only
 from .playback import groups, keyframes, materials, modifiers, stack
 from .stand_ins import hiding, views
 from .store import marks, records, storing
 from .store.plants import Hosts, Plant, is_stand_in
-from .store.schema import RECORD, REST, Field, Group, Role
+from .store.schema import RECORD, REST, Field, Group, Input, Role
 
 _HOST_FIELDS = (Field.TABLE, Field.RIDES, Field.HELPERS, Field.VERTEX_COUNT, Field.PLACED,
                 Field.BOUND_SETTINGS)  # fmt: skip
-_HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS)
+_HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS, Role.LAYOUT,
+            Role.POSES)  # fmt: skip
 
 
 def remove_plants(changes: Changes, plants: list[Plant]) -> None:
@@ -27,6 +29,8 @@ def remove_plants(changes: Changes, plants: list[Plant]) -> None:
     members = [obj for plant in plants for obj in (*plant.members, *plant.lingering)]
     hosts = {host: team for plant in plants for host, team in plant.hosts.items()}
     hidden = [obj for obj in members if records.get(obj, Field.STAND_IN)]
+    for plant in plants:
+        unrig(changes, plant.lead)
     release(changes, members, hosts)
     sweep(changes, skeletons)
     if hidden:
@@ -41,12 +45,31 @@ def remove_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
         changes.on_success(partial(obj.shape_key_remove, key))
 
 
+def check_unrigged(lead: Any) -> None:
+    """The artist may have posed or painted a rig, so nothing replaces it unasked."""
+    if rig := records.in_scene(records.get(lead, Field.RIG)):
+        raise GrowthError(f'"{lead.name}" plays through "{rig.name}". Press Remove Rig first.')
+
+
+def unrig(changes: Changes, lead: Any) -> None:
+    """Its skinned copies go with `unbake`."""
+    if rig := records.get(lead, Field.RIG):
+        skinned = [obj for obj in rig.children if records.role(obj) == Role.BAKED]
+        delete(changes, [rig, *skinned])
+        hiding.show_again(changes, [lead] * bool(records.get(lead, Field.BAKED_COPY)))
+        changes.pass_selection({rig: lead})
+        records.update(changes, lead, {Field.RIG: None})
+
+
 def unbake(changes: Changes, hosts: list[Any]) -> None:
     """Take baked keys and copies away, and switch back on what the bake switched off."""
     copied = [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
     delete(changes, [records.get(obj, Field.BAKED_COPY) for obj in copied])
     hiding.show_again(changes, copied)
-    _rehouse(changes, {records.get(obj, Field.BAKED_COPY): [obj] for obj in copied})
+    originals: Hosts = {}
+    for obj in copied:
+        originals.setdefault(records.get(obj, Field.BAKED_COPY), []).append(obj)
+    _rehouse(changes, originals)
     changes.pass_selection({records.get(obj, Field.BAKED_COPY): obj for obj in copied})
     for obj in copied:
         records.update(changes, obj, {Field.BAKED_COPY: None})
@@ -156,6 +179,11 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
     recorded = [obj for obj in bpy.data.objects if RECORD in obj and not changes.is_doomed(obj)]
     alive = [obj for obj in recorded if records.role(obj) not in _HELPERS]
     used = {block for obj in alive for block in records.pointers(obj)}
+    used |= {node.inputs[Input.POSES].default_value for node in groups.instancing_nodes()} - {None}
+    for role in (Role.LAYOUT, Role.POSES):
+        used |= {
+            each for obj in used if records.role(obj) == role for each in records.pointers(obj)
+        }
     used |= {each for block in used if isinstance(block, Collection) for each in block.children}
     spare = {*filter(None, skeletons), *(o for o in recorded if records.role(o) in _HELPERS)} - used
     delete(changes, [obj for obj in spare if not obj.library])

@@ -8,13 +8,15 @@ import numpy as np
 from bpy.types import Object
 
 from ..errors import MOST_OBJECTS, GrowthError, check_vertex_count
-from .blender import current, parenting, versions
+from .blender import attributes, current, versions
 from .stand_ins.choosing import can_grow, without_prototypes
 from .store import records
 from .store.plants import Plant, is_stand_in, lead_of, plants_of
 from .store.schema import Field, Role
 from .store.stored_settings import settings_of
 
+_RAISED = 0.03  # of a plant's height: an object that starts higher does not stand by itself
+_MOST_COMPARED = 500
 _FLAT = 1e-7  # of its largest scale: an object this thin cannot be undone into its own space
 
 
@@ -23,7 +25,7 @@ def sources_among(objects: list[Any]) -> list[Object]:
     if not objects:
         raise GrowthError("Nothing is selected. Select the mesh objects that make up the plant.")
     objects = [
-        parenting.leader_of(obj) or obj if records.role(obj) == Role.BAKED else obj
+        lead_of(obj) or obj if records.role(obj) in (Role.BAKED, Role.RIG) else obj
         for obj in objects
     ]
     growing = [obj for obj in objects if can_grow(obj)]
@@ -59,6 +61,39 @@ def kept_apart(objects: list[Object]) -> list[list[Object]]:
     meshes = {records.get(plant.lead, Field.BOUND_MESH) for plant in plants}
     alike = all(_steering(plant) == _steering(plants[0]) for plant in plants)
     return [objects] if alike and len(meshes) == len(plants) else by_plant(objects)
+
+
+def by_species(objects: list[Any]) -> list[list[Object]]:
+    """The objects of each plant, in the order given.
+
+    Those that are not grown are one plant if they have one topmost parent, or if one is held up in
+    the air within another's outline, as leaves are by a trunk.
+    """
+    if not (objects := [obj for obj in objects if can_grow(obj) or lead_of(obj)]):
+        raise GrowthError("There is no plant to scatter. Select the plants, and the ground last.")
+    current.layer().update()
+    groups: dict[Any, list[Any]] = {}
+    for obj in objects:
+        groups.setdefault(lead_of(obj) or _topmost(obj), []).append(obj)
+    boxes = {key: _box(group) for key, group in groups.items() if not lead_of(key)}
+    for key, (low, high) in sorted(boxes.items(), key=lambda item: -item[1][0, 2]):
+        for other, (below, top) in boxes.items() if len(boxes) <= _MOST_COMPARED else ():
+            raised = low[2] > below[2] + _RAISED * (top - below)[2]
+            if raised and other in groups and (low <= top).all() and (high >= below).all():
+                groups[other] += groups.pop(key)
+                break
+    return [by_plant(group)[0] for group in groups.values()]
+
+
+def _topmost(obj: Any) -> Any:
+    return _topmost(obj.parent) if obj.parent else obj
+
+
+def _box(objects: list[Any]) -> Any:
+    corners = [
+        attributes.transformed(np.array(o.bound_box), np.array(o.matrix_world)) for o in objects
+    ]
+    return np.array([np.min(corners, axis=(0, 1)), np.max(corners, axis=(0, 1))])
 
 
 def _steering(plant: Plant) -> tuple[Any, ...]:

@@ -9,10 +9,10 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from .. import api
 from ..settings import SETTINGS, Stage
 from ..work import Work
-from .forwarding import Cancellable, chosen_objects, option
+from .forwarding import Cancellable, Forwarding, chosen_objects, option
 from .properties import with_settings
 
-_BAKE_SETTINGS = [name for name, setting in SETTINGS.items() if setting.stage is Stage.BAKE]
+_BAKE_SETTINGS = {name: s for name, s in SETTINGS.items() if s.stage is Stage.BAKE}
 
 
 @with_settings(option, _BAKE_SETTINGS)
@@ -29,11 +29,37 @@ class GROWTH_OT_bake_shape_keys(Cancellable):
         self.tell(f"Baked {result}.", result.warnings)
 
 
+@with_settings(option, _BAKE_SETTINGS)
+class GROWTH_OT_make_rig(Cancellable):
+    """Turn the growth into an armature, weights and an action, for posing by hand"""
+
+    bl_idname = "growth.make_rig"
+    bl_label = "Make Rig"
+
+    def start(self, context: Any) -> Work[api.Rigged]:
+        return api.making_rig(chosen_objects(context), **self.given())
+
+    def announce(self, context: Any, result: api.Rigged) -> None:
+        self.tell(f"Rigged with {result}.", result.warnings)
+
+
+class GROWTH_OT_remove_rig(Forwarding):
+    """Take the armature and its skinned copy away, and play the live growth again"""
+
+    bl_idname = "growth.remove_rig"
+    bl_label = "Remove Rig"
+
+    def act(self, context: Any) -> None:
+        api.remove_rig(chosen_objects(context))
+
+
 _KINDS = [
     ("GLB", "glTF (.glb)", "One clip of morph targets that plays in any viewer"),
     ("FBX", "FBX (.fbx)", "One clip of blend shapes"),
-    *((name.upper(), f"{label} Shader", f"A static mesh with growth data, and a shader for {label}")
-      for name, label in zip(api.ENGINES, ("Godot", "three.js", "Unity", "Unreal"), strict=True)),
+    *((name.upper(), f"{each.label} Shader", f"A static mesh, and a shader that grows it in {each.label}")
+      for name, each in api.ENGINES.items()),
+    ("GLB_RIG", "Skinned glTF (.glb)", "Bones and one clip, which play in any engine or viewer"),
+    ("FBX_RIG", "Skinned FBX (.fbx)", "Bones and one clip"),
 ]  # fmt: skip
 
 
@@ -65,7 +91,9 @@ class GROWTH_OT_export(Cancellable):
     def check(self, context: Any) -> bool:
         """The file browser calls this to keep the name's ending in step with the kind."""
         before, stem = self.filepath, self.filepath.removesuffix(".glb").removesuffix(".fbx")
-        self.filepath = bpy.path.ensure_ext(stem, ".fbx" if self.kind == "FBX" else ".glb")
+        engine = api.ENGINES.get(self.kind.lower())
+        ending = engine.models[0] if engine else f".{self.kind[:3].lower()}"
+        self.filepath = bpy.path.ensure_ext(stem, ending)
         return self.filepath != before
 
     def start(self, context: Any) -> Work[api.Exported]:
@@ -74,12 +102,17 @@ class GROWTH_OT_export(Cancellable):
         # The file browser has had the artist confirm a file that exists.
         overwrite = self.overwrite or (self.from_panel and Path(path).exists())
         return api.exporting(
-            path, chosen_objects(context), engine=engine, overwrite=overwrite, **self.given()
+            path,
+            chosen_objects(context),
+            engine=engine,
+            rig=self.kind.endswith("_RIG"),
+            overwrite=overwrite,
+            **self.given(),
         )
 
     def announce(self, context: Any, result: api.Exported) -> None:
-        detail = result.baked or f"{len(result.files)} files"
+        detail = result.baked or result.rigged or f"{len(result.files)} files"
         self.tell(f'Exported "{result.files[0].name}": {detail}.', result.warnings)
 
 
-CLASSES = (GROWTH_OT_bake_shape_keys, GROWTH_OT_export)
+CLASSES = (GROWTH_OT_bake_shape_keys, GROWTH_OT_make_rig, GROWTH_OT_remove_rig, GROWTH_OT_export)

@@ -1,11 +1,12 @@
 """What all operators share: they forward to the API, and long ones can be cancelled."""
 
 import time
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
-from .. import api
+from .. import api, presets
 from ..settings import SETTINGS, Setting, Values
 from ..work import Work, finish
 from . import properties, watching
@@ -20,7 +21,9 @@ def option(setting: Setting) -> Any:
 
 def chosen_objects(context: Any) -> list[Any]:
     """The selection; or, if there is none, the plant that the panel shows."""
-    plant = properties.active_plant()
+    plant, field = properties.active_plant(), properties.active_field()
+    if field:
+        return [field.object]
     return list(context.view_layer.objects.selected) or ([plant.lead] if plant else [])
 
 
@@ -33,15 +36,17 @@ class Forwarding(bpy.types.Operator):
     def act(self, context: Any) -> object:
         raise NotImplementedError
 
+    def passed(self, names: Iterable[str]) -> Values:
+        own = (name for name in names if hasattr(self, name))
+        return {name: getattr(self, name) for name in own if self.properties.is_property_set(name)}
+
     def given(self) -> Values:
         """The settings that the caller passed, over those chosen in the panel beforehand."""
-        names = [
-            name
-            for name in SETTINGS
-            if hasattr(self, name) and self.properties.is_property_set(name)
-        ]
-        waiting = properties.pending() if not properties.active_plant() else {}
-        return waiting | {name: getattr(self, name) for name in names}
+        waiting = (
+            {} if properties.active_plant() or properties.active_field() else properties.pending()
+        )
+        preset = presets.values_of(name) if (name := getattr(self, "preset", "")) else {}
+        return waiting | preset | self.passed(SETTINGS)
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.from_panel = True

@@ -19,6 +19,7 @@ class GROWTH_OT_grow(Cancellable):
 
     bl_idname = "growth.grow"
     bl_label = "Grow"
+    preset: StringProperty(options={"SKIP_SAVE", "HIDDEN"})  # pyright: ignore[reportInvalidTypeForm]
 
     def start(self, context: Any) -> Work[api.Plant]:
         return api.growing(**self.given())

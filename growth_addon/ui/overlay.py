@@ -1,4 +1,4 @@
-"""Show Gradient: drawn over the viewport, so that no material and no render changes."""
+"""Show Gradient and Show Parts: drawn over the viewport, so that no material and no render changes."""
 
 from __future__ import annotations
 
@@ -10,12 +10,22 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 
 from ..core.geometry.arrays import Floats, unit
+from ..core.parts.kinds import Kind
 from ..scene.blender import attributes
+from ..scene.playback import live
 from ..scene.store import schema
 from ..scene.store.plants import Plant
 from . import properties
 
 _RAMP = np.array([(0.27, 0.0, 0.33), (0.17, 0.4, 0.56), (0.13, 0.7, 0.5), (0.99, 0.9, 0.14)])
+_KINDS = {
+    Kind.STEM: (0.62, 0.42, 0.25),
+    Kind.LEAF: (0.25, 0.8, 0.2),
+    Kind.PETAL: (1, 0.45, 0.8),
+    Kind.FRUIT: (1, 0.35, 0.1),
+    Kind.CROWN: (0.1, 0.55, 0.6),
+    Kind.SUPPORT: (0.6, 0.6, 0.66),
+}
 _LIGHT = np.array((0.36, -0.72, 0.59))
 _ROOT_SIZE = 0.015  # of the skeleton's size
 
@@ -43,10 +53,16 @@ def _batch(kind: str, points: Floats, colours: Floats, indices: Any = None) -> A
     return batch_for_shader(_shader(), kind, content, indices=indices)
 
 
-def _surface(shown: Any) -> Any:
-    mesh, matrix = shown.data, np.array(shown.matrix_world)
+def _colours(mesh: Any, by_kind: bool) -> Floats:
+    if by_kind:
+        kinds = attributes.read_or_zeros(mesh, schema.KIND, len(mesh.vertices))
+        return np.array([_KINDS[kind] for kind in Kind]).take(kinds, axis=0, mode="clip")
     gradients, stops = attributes.read(mesh, schema.GRADIENT), np.linspace(0, 1, len(_RAMP))
-    colours = np.array([np.interp(gradients, stops, channel) for channel in _RAMP.T]).T
+    return np.array([np.interp(gradients, stops, channel) for channel in _RAMP.T]).T
+
+
+def _surface(mesh: Any, matrix: Floats, by_kind: bool) -> Any:
+    colours = _colours(mesh, by_kind)
     normals = unit(
         attributes.read_property(mesh.vertex_normals, "vector", 3) @ np.linalg.pinv(matrix[:3, :3])
     )
@@ -60,7 +76,7 @@ def _skeleton(lead: Any) -> list[Any]:
     """The skeleton as it was bound, with an octahedron on each root."""
     table = Plant(lead).table
     points = attributes.transformed(attributes.positions(table), np.array(lead.matrix_world))
-    ends = np.column_stack([attributes.read(table, "tail"), np.arange(len(points))]).astype(
+    ends = np.column_stack([attributes.read(table, schema.TAIL), np.arange(len(points))]).astype(
         np.int32
     )
     signs = np.array(np.meshgrid(*[(-1, 1)] * 3)).reshape(3, -1).T
@@ -69,33 +85,31 @@ def _skeleton(lead: Any) -> list[Any]:
         * _ROOT_SIZE
         * np.linalg.norm(np.ptp(points, axis=0))
     )
-    roots = (points[attributes.read(table, "parent") < 0][:, None] + marker).reshape(-1, 3)
+    roots = (points[attributes.read(table, schema.PARENT) < 0][:, None] + marker).reshape(-1, 3)
     return [
         _batch("LINES", points, np.ones(3), ends),
         _batch("TRIS", roots, np.array((1, 0.15, 0.1))),
     ]
 
 
-def _prepare(plant: Plant) -> None:
-    graph = bpy.context.evaluated_depsgraph_get()
-    for shown in (obj.evaluated_get(graph) for obj in plant.players):
-        if schema.GRADIENT in shown.data.attributes and len(shown.data.polygons):
-            _drawings.append((_surface(shown), False))
+def _prepare(plant: Plant, by_kind: bool) -> None:
+    for shown in live.evaluated(plant.players):
+        mesh = live.mesh_of(shown)
+        if mesh and schema.GRADIENT in mesh.attributes and len(mesh.polygons):
+            _drawings.append((_surface(mesh, np.array(shown.matrix_world), by_kind), False))
     _drawings.extend((batch, True) for batch in _skeleton(plant.lead))
 
 
 def _draw() -> None:
     global _is_stale
-    plant = properties.active_plant()
-    if (
-        not plant
-        or bpy.context.mode != "OBJECT"
-        or not properties.shown_settings()["show_gradient"]
-    ):
+    if not (plant := properties.active_plant()) or bpy.context.mode != "OBJECT":
+        return
+    values = properties.shown_settings()
+    if not (values["show_gradient"] or values["show_parts"]):
         return
     if _is_stale and plant.table:
         _drawings.clear()
-        _prepare(plant)
+        _prepare(plant, values["show_parts"])
         _is_stale = False
     # Pulled a hair toward the eye, to win against the surface that it covers.
     projection = gpu.matrix.get_projection_matrix()

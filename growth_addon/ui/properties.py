@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import bpy
 
 from .. import api
 from ..scene.blender import current
+from ..scene.fields import scattering
+from ..scene.fields.scattering import Scattered
 from ..scene.store import records
 from ..scene.store.plants import Plant, lead_of
 from ..scene.store.stored_settings import settings_of
-from ..settings import SETTINGS, Setting, Values
+from ..settings import FIELD_SETTINGS, SETTINGS, Setting, Values
 
 _PENDING = "growth_pending"  # on the scene: settings chosen before there is a plant
 # A setter cannot report, so the panel shows its last complaint.
@@ -24,6 +27,10 @@ complaint: list[str] = []
 def active_plant() -> Plant | None:
     lead = lead_of(current.layer().objects.active)
     return Plant(lead) if lead else None
+
+
+def active_field() -> Scattered | None:
+    return scattering.field_of(current.layer().objects.active)
 
 
 def pending() -> Values:
@@ -54,10 +61,15 @@ def change(name: str, value: Any) -> None:
         return
     with complaining():
         api.configure(plant.lead, **{name: value})
+        # A switch that is about what the panel has just said acts at once.
+        if name == "grow_supports" and plant.table:
+            api.bind(plant.lead)
     plant.lead.update_tag(refresh={"OBJECT"})  # so that the panel looks at it again
 
 
 def objects_at_hand() -> list[Any]:
+    if field := active_field():
+        return [field.ground] if field.ground else []
     plant = active_plant()
     return plant.members if plant else list(current.layer().objects.selected)
 
@@ -93,25 +105,23 @@ def blender_property(setting: Setting, **extra: Any) -> Any:
 
 
 def with_settings(
-    make: Callable[[Setting], Any], names: Iterable[str] = SETTINGS
+    make: Callable[[Setting], Any], settings: dict[str, Setting] = SETTINGS
 ) -> Callable[[Any], Any]:
-    """A class decorator that adds a property for each setting, lists of materials aside."""
+    """A class decorator that adds a property for each setting, lists of names aside."""
 
     def add(cls: Any) -> Any:
-        made = {
-            name: make(SETTINGS[name])
-            for name in names
-            if not isinstance(SETTINGS[name].default, tuple)
-        }
+        made = {n: make(s) for n, s in settings.items() if not isinstance(s.default, tuple)}
         cls.__annotations__ = made | cls.__annotations__
         return cls
 
     return add
 
 
-def _live_property(setting: Setting) -> Any:
+def _forwarded(
+    shown: Callable[[], Values], change: Callable[[str, Any], None], setting: Setting
+) -> Any:
     def read(_self: Any) -> Any:
-        value = shown_settings()[setting.name]
+        value = shown()[setting.name]
         return setting.choices.index(value) if setting.choices else value
 
     def write(_self: Any, value: Any) -> None:
@@ -120,6 +130,22 @@ def _live_property(setting: Setting) -> Any:
     return blender_property(setting, get=read, set=write, options=set())
 
 
-@with_settings(_live_property)
+def _change_field(name: str, value: Any) -> None:
+    with complaining():
+        api.configure(active_field() or (), **{name: value})
+
+
+@with_settings(partial(_forwarded, shown_settings, change))
 class GrowthSettings(bpy.types.PropertyGroup):
     """`scene.growth`: the active plant's settings, or those for the next one."""
+
+
+@with_settings(
+    partial(_forwarded, lambda: scattering.settings_of(active_field()), _change_field),
+    FIELD_SETTINGS,
+)
+class GrowthFieldSettings(bpy.types.PropertyGroup):
+    """`scene.growth_field`: the active field's settings."""
+
+
+CLASSES = (GrowthSettings, GrowthFieldSettings)

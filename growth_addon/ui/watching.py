@@ -5,13 +5,14 @@ Handlers only observe. What follows from an edit is done by a timer, once the up
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
 from .. import api
-from ..scene.store.plants import Plant, is_stand_in
+from ..scene.store.plants import Plant
 from ..scene.store.status import Status, status_of
 from . import overlay, properties
 
@@ -24,8 +25,19 @@ _PAUSE = 0.3  # seconds without an edit
 @dataclass(frozen=True)
 class Summary:
     status: Status
-    objects: int
     vertices: int
+    parts: dict[str, int]
+
+    @property
+    def counts(self) -> str:
+        """As in "1 root, 14 stems, 212 leaves"."""
+        plural = {"leaf": "leaves", "fruit": "fruit"}
+        words = [
+            f"{count:,} {name if count == 1 else plural.get(name, name + 's')}"
+            for name, count in self.parts.items()
+            if count
+        ]
+        return ", ".join(words) or f"{self.vertices:,} vertices"
 
 
 _summaries: dict[int, Summary] = {}
@@ -35,8 +47,7 @@ busy: list[Any] = []  # the operator that is at work, under which the scene must
 def summary(plant: Plant) -> Summary:
     key = plant.lead.session_uid
     if key not in _summaries:
-        objects = sum(not is_stand_in(obj) for obj in plant.members) or 1
-        _summaries[key] = Summary(status_of(plant), objects, plant.vertex_count)
+        _summaries[key] = Summary(status_of(plant), plant.vertex_count, plant.parts)
     return _summaries[key]
 
 
@@ -75,6 +86,9 @@ def _settle() -> float | None:
         with properties.complaining():
             api.animate(plant.lead)
         forget()
+    if bpy.context.mode == "OBJECT":
+        with suppress(api.GrowthError):  # a plant that cannot be followed says so in its own panel
+            api.refresh()
     for area in (area for window in windows.windows for area in window.screen.areas):
         if area.type == "VIEW_3D":
             next(region for region in area.regions if region.type == "UI").tag_redraw()

@@ -10,6 +10,7 @@ from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
 from growth_addon.scene.playback import stack
 from looking import (
+    EXTEND,
     FIRST,
     LAST,
     MIDDLE,
@@ -158,7 +159,7 @@ def test_copies_stay_apart_and_as_timed(request, plant, again):
 
 
 def test_an_override_takes_live_settings_and_refuses_the_rest(tree, tmp_path):
-    api.grow()
+    api.grow(**EXTEND)
     bpy.ops.wm.save_as_mainfile(filepath=str(path := tmp_path / "library.blend"), copy=True)
     objects.empty_scene()
     with bpy.data.libraries.load(str(path), link=True) as (_, wanted):

@@ -12,6 +12,7 @@ from growth_addon.scene.blender import attributes, versions
 from growth_addon.scene.playback import stack
 from growth_addon.settings import SETTINGS
 from looking import (
+    EXTEND,
     FIRST,
     LAST,
     MIDDLE,
@@ -216,7 +217,7 @@ def test_frames_and_reversed_progress(pole):
 
 
 def test_easing(pole):
-    api.grow()
+    api.grow(**EXTEND)
     reach = {}
     for name, easing in {"none": (0, 0), "in": (1, 0), "out": (0, 1)}.items():
         api.configure(ease_in=easing[0], ease_out=easing[1])
@@ -226,7 +227,7 @@ def test_easing(pole):
 
 
 def test_tip_length_and_shape(pole):
-    api.grow(tip_length=0.1)
+    api.grow(tip_length=0.1, **EXTEND)
     short = (~grown(pole, 25) & (ages(pole) > 0)).sum()
     api.configure(tip_length=0.3)
     assert (~grown(pole, 25) & (ages(pole) > 0)).sum() > 2.4 * short
@@ -245,7 +246,7 @@ def test_girth_keeps_thickening_to_the_end(pole):
 
 
 def test_a_control_can_be_keyed(leafy):
-    lead = api.grow().lead
+    lead = api.grow(**EXTEND).lead
     for frame, delay in ((FIRST, 0), (LAST, 1)):
         api.configure(leaf_delay=delay)
         lead.keyframe_insert(
@@ -269,7 +270,7 @@ def leaf_scales(leaves, frame):
 
 def test_leaves_unfold_after_their_twig_and_keep_their_shape(leafy):
     wood, leaves = leafy
-    api.grow(girth=0.5)
+    api.grow(girth=0.5, **EXTEND)
     scales = leaf_scales(leaves, 40)
     assert ((scales[:, 0] > 0.1) & (scales[:, 0] < 0.9)).sum() > 10
     assert np.ptp(scales, axis=1).max() < 1e-3
@@ -284,7 +285,7 @@ def test_leaf_delay_and_duration(leafy):
         scales = np.array([leaf_scales(leafy[1], frame)[0, 0] for frame in range(FIRST, LAST)])
         return (scales < 1e-4).sum(), ((scales > 1e-4) & (scales < 0.9999)).sum()
 
-    api.grow(leaf_delay=0, leaf_duration=0.1)
+    api.grow(leaf_delay=0, leaf_duration=0.1, **EXTEND)
     wait, duration = unfolding()
     api.configure(leaf_delay=0.8)
     assert unfolding()[0] > wait + 3
@@ -327,7 +328,7 @@ def test_variation_has_a_seed_and_no_child_precedes_its_parent(tree, name):
 
 
 def test_tips_can_finish_together(tree):
-    api.grow()
+    api.grow(**EXTEND)
     assert np.ptp(by_limb(births(tree))[:, -1]) > 0.15
     api.configure(finish_together=True)
     assert np.ptp(by_limb(births(tree))[:, -1]) < 0.03
@@ -335,7 +336,7 @@ def test_tips_can_finish_together(tree):
 
 def test_a_painted_delay_holds_back_all_that_grows_from_it(leafy):
     wood, leaves = leafy
-    api.grow()
+    api.grow(**EXTEND)
     before = births(leaves).min()
     group(wood, "slow", np.abs(heights(wood) - 0.67) < 0.1)
     api.configure(delay_group="slow", painted_delay=2)
@@ -346,7 +347,7 @@ def test_a_painted_delay_holds_back_all_that_grows_from_it(leafy):
 
 
 def test_materials_get_an_age_and_a_rest_position(pole):
-    api.grow()
+    api.grow(**EXTEND)
     age = ages(pole, MIDDLE)[:410:10]
     assert age[0] == pytest.approx(0.5, abs=0.02)
     assert age[-1] == 0

@@ -22,6 +22,12 @@ def poses(players):
     )
 
 
+def within_tolerance(young, finished):
+    """The default tolerance of a bake, as a share of a young plant's size."""
+    spans = [np.ptp(each.reshape(-1, 3), axis=0) for each in (young, finished)]
+    return 0.005 * np.linalg.norm(spans[1]) / spans[0].max()
+
+
 def error_between(first, second):
     return np.linalg.norm(first - second, axis=2).max() / np.linalg.norm(np.ptp(first[-1], axis=0))
 
@@ -67,6 +73,7 @@ def test_the_error_of_a_large_mesh_covers_every_vertex():
 
 @pytest.mark.parametrize("name", ['a "b" [c] 树.glb', "plant.FBX"])
 def test_a_morph_export_grows_again_after_import(leafy, scene, tmp_path, name):
+    leafy[1].modifiers.new("fixed diagonals", "TRIANGULATE")
     api.grow(frame_start=-9, frame_end=51)
     scene.frame_end = 51
     wanted = [triangles(frame) for frame in (-9, 21, 51)]
@@ -84,7 +91,7 @@ def test_a_morph_export_grows_again_after_import(leafy, scene, tmp_path, name):
     (mesh,) = bpy.data.meshes
     assert sorted(material.name for material in mesh.materials) == ["Bark", "Leaf"]
     assert area(triangles(0)) < 1e-6
-    assert same_shape(triangles(30), wanted[1], 0.01)
+    assert same_shape(triangles(30), wanted[1], within_tolerance(wanted[1], wanted[2]))
     assert same_shape(triangles(60), wanted[2], 1e-4)
 
 
@@ -168,8 +175,8 @@ def test_a_bakes_error_is_that_of_the_evaluated_result(pole, scene, setting):
 
 def test_a_morph_export_keeps_stretched_time(pole, scene, tmp_path):
     api.grow(pole, **stretched_time(pole, scene)[0])
-    wanted = triangles(MIDDLE)
+    wanted, finished = triangles(MIDDLE), triangles(400)
     api.export(tmp_path / "out.glb", pole)
     objects.empty_scene()
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out.glb"))
-    assert same_shape(triangles(MIDDLE - 2), wanted, 0.01)
+    assert same_shape(triangles(MIDDLE - 2), wanted, within_tolerance(wanted, finished))

@@ -11,6 +11,7 @@ import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from looking import (
+    EXTEND,
     FIRST,
     LAST,
     MIDDLE,
@@ -120,7 +121,7 @@ def test_binding_is_right_under_any_transform(scale):
 
 
 def test_a_tip_is_pointed_and_thickens_behind_the_front(pole):
-    api.grow()
+    api.grow(**EXTEND)
     points = points_of(pole, MIDDLE)[:410:10]
     radii = np.linalg.norm(points[:, :2], axis=1)
     assert np.diff(radii).max() < 2e-3

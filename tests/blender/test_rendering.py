@@ -7,7 +7,7 @@ import pytest
 import objects
 from growth_addon import api
 from growth_addon.batch.preview import render_frame
-from looking import LAST, MIDDLE, snapshot
+from looking import EXTEND, LAST, MIDDLE, snapshot
 
 
 def glowing(obj, kind, output):
@@ -24,7 +24,7 @@ def test_generated_coordinates_stay_on_the_surface(pole, scene):
     glowing(pole, "ShaderNodeTexCoord", "Generated")
     objects.front_camera(96, 5)
     still = render_frame(scene, LAST)
-    api.grow()
+    api.grow(**EXTEND)
     half = render_frame(scene, MIDDLE)
     assert np.allclose(half[:25], still[:25], atol=0.01)
     tip = half[..., 2] > 0.5
@@ -35,7 +35,7 @@ def test_generated_coordinates_stay_on_the_surface(pole, scene):
 def test_the_age_reaches_materials(pole, scene):
     glowing(pole, "ShaderNodeAttribute", "Fac").attribute_name = "growth_age"
     objects.front_camera(96, 5)
-    api.grow()
+    api.grow(**EXTEND)
     column = render_frame(scene, MIDDLE)[:, 48, 0]
     assert column[12] > column[30] > column[45] > 0
 

@@ -75,7 +75,7 @@ def test_shortest_paths_and_components_agree_with_floyd_warshall(seed):
 
 
 @seeds
-def test_forest_sums_and_skips(seed):
+def test_sums_and_ancestors_in_a_forest(seed):
     random = np.random.default_rng(seed)
     parents, values = (np.arange(200) - random.integers(1, 4, 200)).clip(min=-1), random.random(200)
     paths = []
@@ -84,9 +84,13 @@ def test_forest_sums_and_skips(seed):
     assert np.allclose(graph.path_sums(parents, values), [values[path].sum() for path in paths])
     below = [max(values[path[0]] for path in paths if node in path) for node in range(200)]
     assert np.allclose(graph.subtree_maxima(parents, values), below)
-    assert list(graph.skip_pointers(parents)) == [
-        path[(len(path) - 1) & (1 - len(path))] for path in paths
+    sums = [sum(values[path[0]] for path in paths if node in path) for node in range(200)]
+    assert np.allclose(graph.subtree_sums(parents, values), sums)
+    first, second = random.integers(200, size=(2, 50))
+    shared = [
+        next((n for n in paths[a] if n in paths[b]), -1) for a, b in zip(first, second, strict=True)
     ]
+    assert list(graph.common_ancestors(parents, first, second)) == shared
 
 
 @seeds
@@ -94,8 +98,8 @@ def test_vertices_a_rounding_error_apart_always_weld(seed):
     random = np.random.default_rng(seed)
     points = random.uniform(0.01, 0.57, (5000, 3))
     both = vectors(np.concatenate([points, points + random.uniform(-6e-7, 6e-7, points.shape)]))
-    nothing = np.empty(0, int)
-    surface, index = welded(Surface(both, nothing.reshape(2, 0), nothing, np.zeros(1, int)))
+    edges, nothing = np.arange(10_000).reshape(-1, 2).T, np.empty(0, int)
+    surface, index = welded(Surface(both, edges, nothing, np.zeros(1, int)))
     assert np.array_equal(index[:5000], index[5000:])
     assert len(surface.points) == 5000
 

@@ -105,8 +105,8 @@ def test_each_plant_on_a_slope_has_one_root_at_its_foot(grow, seed):
 def test_leaves_hang_where_they_touch_their_twig(grow):
     cards = shapes.leaves(awkward.LIMBS[4:], 50, 0.3)
     bound = grow(awkward.TREE + cards).bound
-    assert bound.table.rigid.sum() == 50
-    rows = bound.rows[len(awkward.TREE.points) :].reshape(-1, 4)
+    assert len(set(bound.table.branch[bound.table.rigid])) == 50
+    rows = bound.table.tail[bound.rows[len(awkward.TREE.points) :].reshape(-1, 4)]
     assert (rows == rows[:, :1]).all()
     references = (cards.points + bound.displacements[len(awkward.TREE.points) :])[::4]
     assert np.median(np.linalg.norm(references - cards.points[::4], axis=1)) < 0.01

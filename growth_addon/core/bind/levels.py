@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import Floats, filled, group_mean, group_mode, group_size
+from ..geometry.arrays import TINY, Floats, Ints, Mask, filled, group_mean, group_mode, group_size
 from ..geometry.graph import components
 from ..geometry.nearest import nearest
 from ..geometry.surface import Frame, Surface, welded
@@ -67,3 +67,26 @@ def _picture_row(binding: Binding) -> dict[str, Floats]:
         "span": one,
         "room": one,
     }
+
+
+def slid(
+    branches: Ints,
+    levels: Floats,
+    tails: Ints,
+    rigid: Mask,
+    rows: Ints,
+    along: Floats,
+    gradients: Floats,
+) -> tuple[Ints, Floats]:
+    """Move vertices along their rows' branches to where the table's gradient, `levels`, is theirs.
+
+    Subdividing blends a gradient soundly, and the numbers of rows not at all.
+    """
+    stems, wood = int((~rigid).sum()), np.flatnonzero(~np.append(rigid, True)[rows])
+    own = branches[rows[wood]]
+    found = np.searchsorted(2.0 * branches[:stems] + levels[:stems], 2.0 * own + gradients[wood])
+    found = found.clip(*(np.searchsorted(branches[:stems], own + end) - end for end in (0, 1)))
+    before, rows, along = levels[tails[found]], rows.copy(), along.copy()
+    rows[wood] = found
+    along[wood] = ((gradients[wood] - before) / (levels[found] - before + TINY)).clip(0, 1)
+    return rows, along

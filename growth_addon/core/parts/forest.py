@@ -177,7 +177,8 @@ def _traced_roots(survey: Survey, footing: Footing, blades: Mask) -> Floats:
     bases, main = footing.bases, footing.main
     lifts = np.abs(survey.floors[bases] - footing.level)
     costs = _aerial_costs(lifts / survey.height, survey.sizes)
-    apart = np.hypot(*(survey.points[bases, :2] - survey.points[main, :2]).T)
+    grounded = bases[np.lexsort((footing.scores[bases], footing.on_ground[bases]))[-1]]
+    apart = np.hypot(*(survey.points[bases, :2] - survey.points[grounded, :2]).T)
     on_slope = (lifts < _STEEPEST * apart) & (survey.stout[bases] | blades)
     # Slighter and higher costs more, so that such a plant's low branches still hang on its trunk.
     bulks = survey.thickest * (survey.sizes + survey.proxy.spacing)

@@ -41,6 +41,8 @@ _MAIN_STEM = 0.7  # of the greatest girth: only such a stem can hang a plant fro
 _TWIG = 0.2  # of the greatest girth: a thinner end holds nothing up
 _STEEP_LEG = 0.2  # of its length: a second foot is one from which half its leg climbs so far
 _BURIED = 0.45  # of its height: an origin that is higher is in the middle of a model
+_UPRIGHT_LEG = 0.35  # the same, for a leg that is hardly longer than thick
+_SHORT_LEG = 8  # radii: such a leg may taper to its foot, as no hanging twig is so short
 _STRIDE = 1.5  # of the sum of their radii: nearer feet are lobes of one
 _DIP = 5  # radii to each side, over which a stem that touches down must rise again
 _BLUNT = 0.8  # of its branch's mean girth
@@ -126,7 +128,9 @@ def find_footing(
     if not held[main] and (planted := _at_soil_level(survey, main, clues.origins)) != main:
         bases[pieces[main]], main, level = planted, planted, float(survey.floors[planted])
     elif not held[main]:
-        feet = np.union1d(survey.ends[survey.rising[survey.ends]], [main])
+        feet = np.union1d(
+            survey.ends[(survey.rising & (survey.stout | blades[pieces]))[survey.ends]], [main]
+        )
         feet = feet[survey.floors[feet] <= level]
         heights = np.append(survey.floors[feet], lumps[0][lumps[0] < level])
         radii = np.append(
@@ -136,7 +140,9 @@ def find_footing(
     on_ground = np.abs(survey.floors - level) < _LEVEL * survey.height + survey.proxy.spacing
     feet = survey.ends[on_ground[survey.ends] & ~blades[pieces[survey.ends]]]
     best_feet = through(group_best(pieces[feet], scores[feet], count), feet)
-    bases = np.where(on_ground[bases] | held[bases] | (best_feet < 0), bases, best_feet)
+    on_legs = np.bincount(pieces[feet], _are_legs(survey)[feet], count) > 1
+    stands = on_ground[bases] & (np.isin(bases, survey.ends) | ~on_legs)
+    bases = np.where(stands | held[bases] | (best_feet < 0), bases, best_feet)
     drawn = np.zeros(count, bool)
     if len(clues.starts):
         ends = survey.ends[nearest(gather(survey.points, survey.ends), clues.starts)[0]]
@@ -223,18 +229,24 @@ def _supported(survey: Survey, gaps: Floats, surely_held: bool) -> Mask:
     return ends if ends.any() else touching
 
 
+def _are_legs(survey: Survey) -> Mask:
+    return (survey.climbs > _UPRIGHT_LEG * survey.spans) & (survey.spans > survey.girths)
+
+
 def other_feet(survey: Survey, footing: Footing, rooted: Mask) -> Ints:
     """The further ends on which `rooted` pieces stand, as an arch, an animal or a mangrove does."""
     skeleton, ends = survey.skeleton, survey.ends
     pieces, girths = survey.piece_of_node[ends], survey.girths[ends]
     bases = footing.bases[pieces]
-    legs = survey.rising[ends] & footing.on_ground[ends] & rooted[pieces]
+    upright = _are_legs(survey)
+    legs = ((survey.rising | upright) & footing.on_ground)[ends] & rooted[pieces]
     # A twig that hangs to the ground is far thinner than the trunk, and tapers to its tip.
     blunt = survey.stout[ends] & (
         girths > _BLUNT * skeleton.branch_means(survey.girths)[skeleton.branches[ends]]
     )
     steep = survey.climbs[ends] > _STEEP_LEG * survey.spans[ends]
-    legs &= blunt | (steep & (girths > survey.girths[bases] / 2))
+    short = upright[ends] & (survey.spans[ends] < _SHORT_LEG * survey.flares[ends])
+    legs &= blunt | (steep & (girths > survey.girths[bases] / 2)) | short
     legs &= girths > _TWIG * survey.girths[bases]
     apart = length(gather(survey.points, ends) - gather(survey.points, bases))
     feet = ends[legs & (apart > _STRIDE * (survey.flares[ends] + survey.flares[bases]))]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Ints, Mask, among
+from ..geometry.arrays import TINY, Floats, Ints, Mask, among
 from ..geometry.graph import components
 from ..geometry.surface import Frame, Surface, welded
 from .shapes import measure
@@ -42,3 +42,19 @@ class Picker:
             _LIKE_SIZE
         )
         return like[self.piece_of_vertex]
+
+
+def first_hit(
+    points: Floats, triangles: Ints, origin: Floats, direction: Floats
+) -> tuple[int, Floats] | None:
+    """The nearest of (3, t) triangles that a ray meets, and the weights of its corners there."""
+    across = np.linalg.svd(direction[None])[2][1:]
+    flat = ((points - origin) @ across.T @ (1, 1j))[triangles]
+    weights = (np.roll(flat, -1, axis=0).conj() * np.roll(flat, -2, axis=0)).imag
+    hits = np.flatnonzero((weights > 0).all(axis=0) | (weights < 0).all(axis=0))
+    weights = weights[:, hits] / weights[:, hits].sum(axis=0)
+    depths = (((points[triangles[:, hits]] - origin) @ direction) * weights).sum(axis=0)
+    if not (depths > 0).any():
+        return None
+    nearest = np.where(depths > 0, depths, np.inf).argmin()
+    return int(hits[nearest]), weights[:, nearest]

@@ -166,6 +166,11 @@ class Tree:
     def vector_math(self, operation: str, *operands: Operand) -> Value:
         return self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)[0]
 
+    def heading(self, degrees: Value) -> Value:
+        """A level unit vector."""
+        angle = self.math("RADIANS", degrees)
+        return self.vector(self.math("COSINE", angle), self.math("SINE", angle), 0)
+
     def ramp(self, value: Operand, low: Operand, high: Operand, smooth: bool = False) -> Value:
         """0 up to `low` and 1 from `high` on."""
         kind = "SMOOTHSTEP" if smooth else "LINEAR"
@@ -182,6 +187,14 @@ class Tree:
         kind = "FLOAT" if not kinds or "VALUE" in kinds else kinds[0]
         inputs = {0: condition, 2: if_true} | ({} if if_false is None else {1: if_false})
         return self.node("GeometryNodeSwitch", inputs, input_type=kind)[0]
+
+    def by_index(self, index: Value, choices: list[Value]) -> Value:
+        node = self.group.nodes.new("GeometryNodeIndexSwitch")
+        node.data_type = "INT"
+        while len(node.index_switch_items) < len(choices):
+            node.index_switch_items.new()
+        self._connect(node, dict(enumerate([index, *choices])))
+        return Value(self, node.outputs[0])
 
     def vector(self, x: Operand, y: Operand, z: Operand) -> Value:
         return self.node("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})[0]
@@ -222,7 +235,7 @@ class Tree:
         """Zero where the geometry has no such attribute."""
         return self._named_attribute(name)[0]
 
-    def has(self, geometry: Value, name: str, domain: str = "POINT") -> Value:
+    def has(self, geometry: Value, name: str | Value, domain: str = "POINT") -> Value:
         return self.sample(geometry, self._named_attribute(name)[1], 0, domain)
 
     def _named_attribute(self, name: str | Value) -> list[Value]:
@@ -252,6 +265,20 @@ class Tree:
         """A field at another point of the same geometry; zero outside it."""
         inputs = {"Value": value, "Index": index}
         return self.node("GeometryNodeFieldAtIndex", inputs, data_type=value.data_type)[0]
+
+    def nearest(self, geometry: Value) -> Value:
+        """The index of the point of another geometry that is nearest to each of this one."""
+        return self.node("GeometryNodeSampleNearest", {0: geometry, 1: self.position()})[0]
+
+    def instance_of(self, geometry: Value) -> Value:
+        return self.node("GeometryNodeGeometryToInstance", {0: geometry})[0]
+
+    def placed(self, instances: Value, matrix: Value, selection: Value | None = None) -> Value:
+        """Instances under a further transform."""
+        own = self.node("GeometryNodeInstanceTransform")[0]
+        inputs = {0: instances, "Transform": matrix @ own}
+        inputs |= {"Selection": selection} if selection else {}
+        return self.node("GeometryNodeSetInstanceTransform", inputs)[0]
 
     def sample(self, geometry: Value, value: Value, index: Operand, domain: str = "POINT") -> Value:
         """A field at an element of another geometry; zero outside it."""
@@ -283,11 +310,13 @@ class Tree:
             self.group.links.new(geometry.socket, node.inputs[0])
         return Value(self, node.outputs[0])
 
-    def geometry_of(self, obj: Value) -> Value:
-        return self.named("GeometryNodeObjectInfo", "Geometry", {"Object": obj})
+    def geometry_of(self, obj: Value, space: str = "ORIGINAL") -> Value:
+        return self.named("GeometryNodeObjectInfo", "Geometry", {0: obj}, transform_space=space)
 
-    def matrix_of(self, obj: Value) -> Value:
-        return self.named("GeometryNodeObjectInfo", "Transform", {"Object": obj})
+    def matrix_of(self, obj: Value | None = None, space: str = "ORIGINAL") -> Value:
+        """With no object, that of the one whose modifier this is."""
+        obj = obj or self.node("GeometryNodeSelfObject")[0]
+        return self.named("GeometryNodeObjectInfo", "Transform", {0: obj}, transform_space=space)
 
     def repeat(self, times: Operand, geometry: Value, body: Callable[[Value], Value]) -> Value:
         start = self.group.nodes.new("GeometryNodeRepeatInput")

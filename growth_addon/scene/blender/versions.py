@@ -43,6 +43,11 @@ def set_input(modifier: Any, name: str, value: Any) -> None:
     modifier.id_data.update_tag()
 
 
+def relink(modifier: Any) -> None:
+    """Blender 5 does not add an object to the dependency graph just for being made an input."""
+    modifier.node_group = modifier.node_group
+
+
 def curves_of(player: Any) -> Any:
     """The F-curves that an `AnimData` or an NLA strip plays, or an empty list."""
     if not player or not player.action:

@@ -28,7 +28,8 @@ def progress_path(modifier: Any) -> str:
 def write(changes: Changes, modifier: Any, values: Values) -> None:
     """Apply the live settings among `values`."""
     for name in CONTROLS.keys() & values.keys():
-        set_input(changes, modifier, CONTROLS[name].label, values[name])
+        if versions.has_input(modifier, CONTROLS[name].label):
+            set_input(changes, modifier, CONTROLS[name].label, values[name])
     wanted = auto_style(modifier.id_data) if values.get("style") == "AUTO" else values.get("style")
     for style, switch in STYLE_SWITCHES.items() if wanted else ():
         set_input(changes, modifier, switch, wanted == style)

@@ -12,13 +12,17 @@ from ..blender.changes import Changes
 from ..blender.node_builder import Build, Tree
 from ..store import records, schema
 from ..store.schema import Field, Group
-from .nodes import growth, rider, view
+from .nodes import field, growth, instances, layout, poses, rider, view
 
 _BUILDERS = {
     Group.GROWTH: growth.build,
     Group.RIDER: rider.build,
     Group.VIEW: view.build_view,
     Group.ORIGINALS: view.build_originals,
+    Group.POSES: poses.build,
+    Group.LAYOUT: layout.build,
+    Group.FIELD: field.build,
+    Group.INSTANCES: instances.build,
 }
 
 
@@ -43,7 +47,7 @@ def ensure(changes: Changes, name: str, build: Build | None = None) -> Any:
 def new(changes: Changes, name: str, build: Build) -> Any:
     groups: Any = bpy.data.node_groups
     group = changes.created(groups.new(name, "GeometryNodeTree"))
-    group.is_modifier = name in list(Group)
+    group.is_modifier = name in set(Group) - {Group.INSTANCES}
     records.stamp(group, name, {Field.SIGNATURE: _signature()})
     build(Tree(group, partial(_ensure_part, changes)))
     return group
@@ -56,3 +60,11 @@ def _ensure_part(changes: Changes, name: str, build: Build) -> Any:
 
 def delete_unused(changes: Changes) -> None:
     changes.delete_if_unused(group for group in bpy.data.node_groups if records.role(group))
+
+
+def instancing_nodes() -> list[Any]:
+    """The Growth Instances nodes in the artist's own trees."""
+    if not (groups := [g for g in bpy.data.node_groups if records.role(g) == Group.INSTANCES]):
+        return []
+    nodes = (node for tree in bpy.data.node_groups if not records.role(tree) for node in tree.nodes)
+    return [node for node in nodes if getattr(node, "node_tree", None) in groups]

@@ -7,21 +7,18 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...core.bind.levels import slid
 from ...core.geometry.arrays import Floats
+from ...core.geometry.nearest import nearest
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining, versions
 from ..blender.changes import Changes, temporarily
-from ..reading import rendering
+from ..reading import probes, rendering
 from ..stand_ins import hiding, views
-from ..store import records
-from ..store.schema import Field, Input, Output
+from ..store import records, schema
+from ..store.plants import Plant
+from ..store.schema import RENDER_VARIANTS, Field, Input, Output
 from . import controls, modifiers, stack
-
-_RENDERED = {
-    Input.TABLE: Input.RENDER_TABLE,
-    Input.VERTICES: Input.RENDER_VERTICES,
-    Input.INSTANCES: Input.RENDER_INSTANCES,
-}
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -39,7 +36,7 @@ def play(changes: Changes, hosts: list[Any]) -> None:
             changes.set(key, "mute", True)
         modifier = stack.modifier_of(obj)
         for shown, rendered in (
-            _RENDERED.items() if versions.has_input(modifier, Input.TABLE) else ()
+            RENDER_VARIANTS.items() if versions.has_input(modifier, Input.TABLE) else ()
         ):
             controls.set_input(changes, modifier, shown, versions.get_input(modifier, rendered))
     rendering.show_as_rendered(changes, [obj for host in hosts for obj in views.shown_by(host)])
@@ -97,4 +94,25 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
             for obj in evaluated(hosts)
         ]
         joining.join(pieces, mesh, into)
+    return mesh
+
+
+def bound_copy(changes: Changes, hosts: list[Any], plant: Plant, into: Floats) -> Any:
+    """Like `merged_copy`, with a sound binding on the vertices that later modifiers have made."""
+    mesh = merged_copy(changes, hosts, into)
+    if not any(m.type == "SUBSURF" for obj in hosts for m in stack.split(obj)[1]):
+        return mesh
+    with temporarily() as looking:
+        probes.mute_after(looking, hosts, with_growth=True)
+        cage = merged_copy(looking, hosts, into)
+        partners = nearest(attributes.positions(cage), attributes.positions(mesh))[0]
+        columns = {name: attributes.read(cage, name)[partners] for name in schema.VERTEX[2:]}
+    branches, levels, tails, rigid = (
+        attributes.read(plant.table, name)
+        for name in (schema.BRANCH, schema.ROW_GRADIENT, schema.TAIL, schema.RIGID)
+    )
+    own = columns[schema.ROW], columns[schema.ALONG], attributes.read(mesh, schema.GRADIENT)
+    columns[schema.ROW], columns[schema.ALONG] = slid(branches, levels, tails, rigid, *own)
+    for name, values in columns.items():
+        attributes.write(mesh, name, values, name.data_type)
     return mesh

@@ -80,9 +80,11 @@ def _socket_fact(socket: Any) -> Any:
 def refresh(changes: Changes, materials_of_host: dict[Object, list[Material]], tint: bool) -> None:
     """Give each host a modifier that swaps in fresh copies, or take it away if none is needed."""
     every = dict.fromkeys(m for materials in materials_of_host.values() for m in materials)
-    copies: dict[Any, Material] = {m: _copy(changes, m, tint) for m in every if tint or swims(m)}
+    copies: dict[Any, Material] = {
+        m: growing_copy(changes, m, tint) for m in every if tint or swims(m)
+    }
     if tint:
-        copies[None] = _copy(changes, None, tint)
+        copies[None] = growing_copy(changes, None, tint)
     group = copies and groups.new(changes, Group.MATERIALS, partial(_build_swap, copies, tint))
     for obj, materials in materials_of_host.items():
         modifier = stack.modifier_of(obj, Group.MATERIALS)
@@ -100,7 +102,7 @@ def delete_unused(changes: Changes) -> None:
     changes.delete_if_unused(m for m in bpy.data.materials if records.role(m) == Role.MATERIAL)
 
 
-def _copy(changes: Changes, material: Any, tint: bool) -> Material:
+def growing_copy(changes: Changes, material: Any, tint: bool) -> Material:
     """None stands for faces that have no material."""
     copy: Any = changes.created(material.copy() if material else bpy.data.materials.new("Plain"))
     copy.name, copy.use_fake_user = f"{material.name if material else 'Plain'} Growing", False

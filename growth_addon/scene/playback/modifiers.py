@@ -105,4 +105,6 @@ def place_after(changes: Changes, obj: Object, modifier: Any, other: Any) -> Non
 
 def remove(changes: Changes, obj: Object, modifier: Any) -> None:
     keyframes.remove(changes, obj, (modifier.path_from_id(),))
+    if stack.role_of(modifier) == Group.MATERIALS:
+        changes.set(modifier, "node_group", None)  # at once, so that no field copies its materials
     changes.on_success(partial(obj.modifiers.remove, modifier))

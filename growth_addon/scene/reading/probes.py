@@ -71,8 +71,11 @@ class Probes:
             self.set(obj, {Input.SOURCE: obj})
 
     def set(self, obj: Any, inputs: dict[Any, Any]) -> None:
+        modifier = self._probes[obj].modifiers[0]
         for name, value in inputs.items():
-            versions.set_input(self._probes[obj].modifiers[0], name, value)
+            versions.set_input(modifier, name, value)
+        if inputs.get(Input.INSTANCES):
+            versions.relink(modifier)
 
     def set_detail(self, obj: Any, detail: Detail) -> None:
         self.set(obj, {_DETAIL: int(detail)})

@@ -43,7 +43,8 @@ class Mark:
 
     def __str__(self) -> str:
         names = {ROOT: "Start", PARENT: "Grows from", TIMING: "Timing"}
-        return f"{names.get(self.what, self.what.title())} {self.material or self.group or self.number}"
+        name = names.get(self.what, self.what.title())
+        return f"{name} {self.material or self.group or self.number}"
 
 
 def parsed(text: str | None) -> list[Mark]:

@@ -14,7 +14,7 @@ from ...core.parts.kinds import Kind
 from ..blender import attributes, current, parenting
 from ..playback import controls, stack
 from . import records
-from .schema import BRANCH, PARENT, ROW_KIND, Field, Group, Role
+from .schema import BRANCH, PARENT, ROW_KIND, Field, Group, Input, Role
 
 # Each object that holds the growth, with the originals that it stands in for, if any.
 Hosts = dict[Any, list[Any]]
@@ -29,7 +29,7 @@ def lead_of(obj: Any) -> Any:
 
     What has lost its lead, or was copied without it, is a plant by itself.
     """
-    if obj and records.role(obj) in (Role.SKELETON, Role.BAKED):
+    while obj and records.role(obj) in (Role.SKELETON, Role.BAKED, Role.RIG):
         obj = parenting.leader_of(obj)
     if obj is None or is_lead(obj):
         return obj
@@ -59,7 +59,7 @@ class Plant:
 
     @property
     def lingering(self) -> list[Any]:
-        """Members that were deleted or joined into others, and are in the file until it is saved."""
+        """Members that were deleted or joined to others, and are in the file until it is saved."""
         absent = set(bpy.data.objects) - set(current.objects_in_scenes())
         own = (obj for obj in absent if records.get(obj, Field.LEAD) == self.lead)
         return [
@@ -83,7 +83,8 @@ class Plant:
     @property
     def players(self) -> list[Any]:
         """The objects that show the growth."""
-        return [records.in_scene(records.get(obj, Field.BAKED_COPY)) or obj for obj in self.hosts]
+        own = (records.in_scene(records.get(obj, Field.BAKED_COPY)) or obj for obj in self.hosts)
+        return list(dict.fromkeys(own))
 
     @property
     def skeleton(self) -> Any:
@@ -96,6 +97,17 @@ class Plant:
         """The mesh that holds the lead's table, or None before the first Bind."""
         table = records.get(self.lead, Field.TABLE)
         return table and table.data
+
+    @property
+    def rendered_table(self) -> Any:
+        """The object that holds the table by which the lead is rendered."""
+        rendered = records.get(self.lead, Field.HELPERS, {}).get(Input.RENDER_TABLE)
+        return rendered or records.get(self.lead, Field.TABLE)
+
+    @property
+    def rig(self) -> Any:
+        """The armature that Make Rig has made, if any."""
+        return records.in_scene(records.get(self.lead, Field.RIG))
 
     @property
     def style(self) -> str:

@@ -119,6 +119,26 @@ POSED = TIMES, BEGIN, END, DURATION, REACH, GIRTH, TURN, HEAD, MATRIX, SWAY = _a
     ("matrix", "FLOAT4X4", "Takes the finished surface about it to where that is now"),
     ("sway", "FLOAT_VECTOR", "Its weight for each of the wind's three signals"),
 )
+
+# For each plant of a field, on the layout's points.
+LAYOUT = SPECIES, FIRST_POSE, POSE_COUNT, PLANT_TURN, PLANT_SIZE, PASSED, REMOTENESS, TRAIL = (
+    _attributes(
+        ("growth_species", "INT", "Which of the field's plants it is, counted from zero"),
+        ("growth_first_pose", "INT", "Where that plant's poses begin among the layout's instances"),
+        ("growth_pose_count", "INT", "How many poses follow the first, which is empty"),
+        ("growth_turn", "QUATERNION", "Its rotation"),
+        ("growth_size", "FLOAT", "Its scale"),
+        ("growth_passed", "FLOAT", "The Progress at which a moving source passes it"),
+        ("growth_remoteness", "FLOAT", "Its place in the wave from 0 to 1; 2 if out of reach"),
+        ("growth_trail", "BOOLEAN", "Whether the field is a trail along a moving source's path"),
+    )
+)
+# What the field's nodes add to each instance.
+SCATTERED = START, DURATION_SHARE, PROGRESS = _attributes(
+    ("growth_start", "FLOAT", "The field's Progress at which it starts"),
+    ("growth_duration", "FLOAT", "The share of the field's Progress that it takes"),
+    ("growth_progress", "FLOAT", "Its own Progress"),
+)
 # fmt: on
 
 
@@ -135,7 +155,11 @@ class Role(StrEnum):
     SNAPSHOT = "STAND_IN"  # an evaluated copy of its originals
     TWIN = "TWIN"  # the copy whose motion a snapshot of format 1 follows
     BAKED = "BAKED"
+    RIG = "RIG"
     MATERIAL = "MATERIAL"
+    FIELD = "FIELD"
+    LAYOUT = "LAYOUT"  # a field's points, with the poses of its plants
+    POSES = "POSES"  # one plant at many moments
 
 
 class Field(StrEnum):
@@ -158,6 +182,7 @@ class Field(StrEnum):
     AUTO_STYLE = "auto_style"
     SUPPORTS = "supports"
     MARKS = "marks"
+    RIG = "rig"
     BOUND_PAINT = "bound_paint"
     BOUND_DELAY = "bound_delay"
     BOUND_MATERIALS = "bound_materials"
@@ -184,6 +209,11 @@ class Field(StrEnum):
     COPIED_LAYERS = "copied_layers"
     COPIED_AT = "copied_at"
     TWIN = "twin"
+    # On a field, and on a plant's poses.
+    LAYOUT = "layout"
+    SOURCES = "sources"
+    BOUND_SOURCES = "bound_sources"
+    PLANT = "plant"
     # On a skeleton.
     BUILT = "built"
     ROOTS = "roots"
@@ -209,6 +239,10 @@ class Group(StrEnum):
     VIEW = "Growth View"
     ORIGINALS = "Growth Originals"
     MATERIALS = "Growth Materials"
+    POSES = "Growth Poses"
+    LAYOUT = "Growth Layout"
+    FIELD = "Growth Field"
+    INSTANCES = "Growth Instances"  # for the artist's own node trees
     FOLLOW = "Growth Follow"  # only in files of format 1
 
 
@@ -235,6 +269,22 @@ class Input(StrEnum):
     MEMBERS = "Members"
     FRAME = "Frame"
     MIRRORED = "Mirrored"
+    POSE_COUNT = "Pose Count"
+    GROUND = "Ground"
+    PLACES = "Places"
+    SHAPES = "Shapes"
+    PATH = "Path"
+    LAYOUT = "Layout"
+    PLANT = "Plant"  # in the layout, these three have a species' number after them
+    POSES = "Poses"
+    SHARE = "Share"
+
+
+RENDER_VARIANTS = {
+    Input.TABLE: Input.RENDER_TABLE,
+    Input.VERTICES: Input.RENDER_VERTICES,
+    Input.INSTANCES: Input.RENDER_INSTANCES,
+}
 
 
 class Output(IntEnum):
@@ -258,8 +308,6 @@ _NUMBERED = (
     "wind_direction", "wind_gustiness", "wind_flutter", "wind_loop",
 )  # fmt: skip
 CONTROLS = {setting.name: setting for setting in LIVE if not setting.choices}
-STYLE_SWITCHES = {
-    "INFLATE": Input.INFLATE,
-    "DEVELOP": Input.DEVELOP,
-}  # with none on, the style is Extend
+# With neither on, the style is Extend.
+STYLE_SWITCHES = {"INFLATE": Input.INFLATE, "DEVELOP": Input.DEVELOP}
 SOCKETS = tuple(dict.fromkeys([*_NUMBERED, *CONTROLS]))

@@ -26,6 +26,7 @@ class Status(Enum):
     KEYS_OVERRULED = "Your Progress keys hide Growth's"
     BOUND = "Bound, not yet animated"
     BAKED = "Baked to shape keys"
+    RIGGED = "Rigged"
     GROWING = "Growing"
 
 
@@ -49,7 +50,7 @@ def is_bound(plant: Plant, hosts: Hosts) -> bool:
 
 
 def _lacks_columns(plant: Plant, values: Values) -> bool:
-    """Whether it is set to move in a way that its table, of an earlier release, knows nothing of."""
+    """Whether it is set to move in a way for which an earlier release made no columns."""
     asked = values["style"] in ("AUTO", "DEVELOP") or values["wind_strength"] or values["even_pace"]
     return bool(asked and plant.table and schema.STEP_DEVELOP not in plant.table.attributes)
 
@@ -71,7 +72,7 @@ def status_of(plant: Plant) -> Status:
     if changed.skeleton:
         return Status.SKELETON_CHANGED
     if is_baked(plant):
-        return Status.BAKED
+        return Status.RIGGED if plant.rig else Status.BAKED
     if not all(map(stack.modifier_of, hosts)):
         return Status.BOUND
     if changed.paint:

@@ -80,4 +80,6 @@ def with_columns(changes: Changes, table: Any, columns: Columns) -> Any:
     mesh = changes.created(table.data.copy())
     for name, values in columns.items():
         attributes.write(mesh, name, values, name.data_type)
-    return records.helper_object(changes, Role.TABLE, mesh)
+    copy = records.helper_object(changes, Role.TABLE, mesh)
+    copy.matrix_basis = table.matrix_basis
+    return copy

@@ -64,6 +64,8 @@ def store_binding(changes: Changes, shares: list[Share], binding: Binding, frame
         rows = table | {schema.POSITION: attributes.transformed(points, local)}
         for prefix, each in variants.items():
             made = _helpers(changes, obj, each, rows, sources, in_place)
+            # The nodes read from this which way was up, and how the object was scaled.
+            made[Input.TABLE].matrix_basis = obj.matrix_world.to_3x3().to_4x4()
             helpers |= {prefix + name: helper for name, helper in made.items()}
         helpers[Input.VERTEX_COUNT] = share.body.own_count * in_place
         _record(changes, share, helpers.pop(Input.TABLE), helpers)

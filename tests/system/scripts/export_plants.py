@@ -1,10 +1,13 @@
 """Export test plants for every engine into this folder, with what Blender shows of each."""
 
+import shutil
 from pathlib import Path
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
+import garden
 import looking
 import objects
 import shapes
@@ -12,7 +15,7 @@ from growth_addon import api
 from growth_addon.scene.blender import attributes
 
 MOMENTS = (0, 20, 40, 55, 70, 100)  # frames, which are also percent of Progress
-PIXELS = 384
+PIXELS = 768
 
 
 def cut_out(leaves):
@@ -32,26 +35,47 @@ def cut_out(leaves):
     tree.links.new(clip.outputs[0], surface.inputs["Alpha"])
 
 
-def bare():
-    obj = objects.add(shapes.tubes(shapes.tree_limbs(4)))
-    obj.rotation_euler.z, obj.location.x = 1, 0.5
-    return [obj], {"speed_variation": 0.6, "delay_variation": 0.4, "ease_in": 0.4, "tip_shape": 0.7}
+def glow(obj):
+    """Emission from a texture, which Godot multiplies by a white colour."""
+    image = bpy.data.images.new("glow", 4, 4)
+    image.pixels.foreach_set(np.tile(np.float32((0.5, 0.1, 0, 1)), 16))
+    image.pack()
+    obj.data.uv_layers.new()
+    tree = obj.active_material.node_tree
+    texture, surface = tree.nodes.new("ShaderNodeTexImage"), tree.nodes["Principled BSDF"]
+    texture.image, surface.inputs["Emission Strength"].default_value = image, 1
+    tree.links.new(texture.outputs["Color"], surface.inputs["Emission Color"])
 
 
-def leafy():
+def from_garden(model, scale):
+    made = [objects.add(shape.moved(scale=scale), name) for name, shape in model.items()]
+    for obj in made:
+        obj.data.shade_smooth()
+    return made
+
+
+def tree():
     wood, leaves = objects.leafy_tree(leaves=500)
     leaves.data.transform(np.diag((-1, 1, 1, 1)))
     leaves.scale.x = -1
+    wood.data.shade_smooth()
+    return [wood, leaves], {}
+
+
+def flower():
+    return from_garden(garden.flower(), 5.5), {}
+
+
+def fern():
+    return from_garden(garden.fern(), 6), {}
+
+
+def extended():
+    wood, leaves = objects.leafy_tree(4, leaves=300)
     cut_out(leaves)
-    return [wood, leaves], {"girth": 0.5, "leaf_duration": 0.4}
-
-
-def low_poly():
-    limbs = shapes.tree_limbs(2, levels=1, rings=4)
-    crowns = [shapes.ball(3).moved(limb.axis[-1] - (0, 0, 0.4), 0.5) for limb in limbs]
-    return [objects.add(shapes.merged([shapes.tubes(limbs, 5), *crowns]))], {
-        "finish_together": True
-    }
+    for obj in (wood, leaves):
+        obj.rotation_euler.z, obj.location.x = 1, 0.5
+    return [wood, leaves], {"style": "EXTEND", "speed_variation": 0.6, "ease_in": 0.4, "girth": 0.5}
 
 
 def smoothed():
@@ -71,30 +95,70 @@ def forked():
 
 
 def inflated():
-    return bare()[0], {"style": "INFLATE", "ease_out": 0.5}
+    return [objects.add(shapes.tubes(shapes.tree_limbs(4)))], {"style": "INFLATE", "ease_out": 0.5}
 
 
-for make in (bare, leafy, low_poly, smoothed, forked, inflated):
-    objects.empty_scene(100)
-    name, scene = make.__name__, bpy.context.scene
-    chosen, settings = make()
-    plant = api.grow(chosen, frame_start=0, **settings)
+def sunlight():
+    """One sun from the camera's upper right, on matt surfaces, with no shadows."""
+    objects.front_camera(PIXELS)
+    sun = objects.link("sun", bpy.data.lights.new("sun", "SUN"))
+    sun.rotation_euler = Vector((1, -1, 1)).to_track_quat("Z", "Y").to_euler()
+    sun.data.energy, sun.data.angle, bpy.context.scene.cycles.max_bounces = 2, 0, 0
+    for obj in bpy.data.objects:
+        obj.visible_shadow = False
+
+
+def show(name, plant):
     for engine in api.ENGINES:
         Path(engine).mkdir(exist_ok=True)
-        api.export(f"{engine}/{name}.glb", plant.lead, engine=engine)
-    api.export(f"{name}.glb", plant.lead)
-    poses = [
-        np.concatenate([looking.points_of(obj, frame) for obj in plant.players])
-        for frame in MOMENTS
-    ]
-    leaning = sum((attributes.read(obj.data, "growth_lean") > 0).sum() for obj in plant.players)
-    assert name != "forked" or leaning > 100
-    shape = [api.get_settings(plant.lead)[key] for key in ("tip_length", "tip_shape", "girth")]
-    np.savez(name, poses=np.array(poses) - plant.lead.matrix_world.translation, shape=shape)
-    objects.front_camera(PIXELS)
+        api.export(f"{engine}/{name}.glb", plant, engine=engine)
+    poses = [[looking.points_of(obj, frame) for obj in plant.players] for frame in MOMENTS]
+    np.save(name, np.array(list(map(np.concatenate, poses))) - plant.lead.matrix_world.translation)
     for frame in MOMENTS:
         scene.frame_current, scene.render.filepath = (
             frame,
             str(Path(f"{name}_{frame}.png").absolute()),
         )
         bpy.ops.render.render(write_still=True)
+
+
+for make in (tree, flower, fern, extended, smoothed, forked, inflated):
+    objects.empty_scene(100)
+    name, scene = make.__name__, bpy.context.scene
+    chosen, settings = make()
+    for obj in chosen:
+        if not obj.data.materials:
+            objects.paint(obj, "grey", (0.6, 0.6, 0.6))
+        obj.active_material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 1
+    if make is flower:
+        glow(chosen[-1])
+    plant = api.grow(chosen, frame_start=0, **settings)
+    leaning = sum((attributes.read(obj.data, "growth_lean") > 0).sum() for obj in plant.players)
+    assert name != "forked" or leaning > 100
+    sunlight()
+    show(name, plant)
+    if make in (tree, flower, fern):
+        assert plant.style == "DEVELOP"
+        api.export(f"three/{name}_rig.glb", plant, rig=True)
+        shutil.copy(f"three/{name}_rig.glb", "godot")
+        api.configure(plant, wind_strength=1, wind_direction=25)
+        show(f"{name}_windy", plant)
+    if make is smoothed:
+        api.export("morphs.glb", plant)
+
+# A field of two species, seen from the front as a row.
+objects.empty_scene(100)
+scene = bpy.context.scene
+ground = objects.add(shapes.sheet(1).moved(scale=(3.3, 1, 1)), "ground")
+plants = [api.grow(from_garden(model, 3)) for model in (garden.flower(), garden.fern())]
+field = api.scatter(
+    [each.lead for each in plants], ground, count=8, wave="DIRECTION", frame_start=0
+)
+for engine in ("godot", "three"):
+    api.export(f"{engine}/meadow.glb", field, engine=engine)
+for obj in (ground, *(obj for each in plants for obj in each.players)):
+    obj.hide_render = True
+sunlight()
+for frame in MOMENTS:
+    scene.frame_current, scene.render.filepath = frame, str(Path(f"meadow_{frame}.png").absolute())
+    bpy.ops.render.render(write_still=True)

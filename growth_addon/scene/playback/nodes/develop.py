@@ -5,8 +5,6 @@
 
 from __future__ import annotations
 
-from math import tau
-
 from ....core.motion.holds import Hold
 from ....core.motion.unfolding import BLADE_LAG
 from ....core.parts.kinds import Kind
@@ -123,8 +121,7 @@ def _turns(
     young = 1 - tree.ramp(_life(tree, clock), 0, 1, smooth=True)
     bent = tree.choose(column(schema.RIGID), closed, young * tree.choose(wood, youth, unfold))
     coiled = curl * (1 - tree.ramp(maturity, _UNROLLS, 1, smooth=True))
-    angle = tau * (_CIRCLES * clock + tree.random(column(schema.BRANCH), seed))
-    circling = tree.vector(tree.math("COSINE", angle), tree.math("SINE", angle), 0)
+    circling = tree.heading(360 * (_CIRCLES * clock + tree.random(column(schema.BRANCH), seed)))
     circling = circling * (column(schema.FLEX) * sway * 4 * (1 - maturity) * (1 - maturity))
     return column(schema.BEND) * bent + column(schema.CURL) * coiled + circling, closed
 

@@ -19,20 +19,18 @@ _KINDS = {
     Input.OUTPUT: "Int",
     Input.CARRIES: "Bool",
 } | dict.fromkeys(schema.STYLE_SWITCHES.values(), "Bool")
-_VARIANTS = {
-    Input.TABLE: Input.RENDER_TABLE,
-    Input.VERTICES: Input.RENDER_VERTICES,
-    Input.INSTANCES: Input.RENDER_INSTANCES,
-}
 
 
-def _control(tree: Tree, setting: Setting) -> Value:
+def control(tree: Tree, setting: Setting) -> Value:
     kind, details = type(setting.default), dict[str, Any](default_value=setting.before)
-    if kind is not bool:
+    if setting.choices:
+        kind, details = int, {"min_value": 0, "max_value": len(setting.choices) - 1}
+    elif kind in (int, float):
         details |= {"min_value": setting.low, "max_value": setting.high}
     if kind is float:
         details = {"subtype": setting.subtype} | details
-    return tree.input(setting.label, kind.__name__.title(), description=setting.tooltip, **details)
+    socket = "String" if kind is str else kind.__name__.title()
+    return tree.input(setting.label, socket, description=setting.tooltip, **details)
 
 
 def declare_sockets(tree: Tree) -> Inputs:
@@ -42,7 +40,7 @@ def declare_sockets(tree: Tree) -> Inputs:
         if name == Input.RESULT:
             tree.declare_output(name, "Geometry")
         elif name in schema.CONTROLS:
-            inputs[name] = _control(tree, schema.CONTROLS[name])
+            inputs[name] = control(tree, schema.CONTROLS[name])
         else:
             hidden = name != Input.GEOMETRY and name not in schema.STYLE_SWITCHES.values()
             inputs[name] = tree.input(
@@ -119,10 +117,11 @@ def build(tree: Tree) -> None:
     inputs = declare_sockets(tree)
     # A render may have another topology than the viewport, and then has a binding of its own.
     in_viewport = tree.node("GeometryNodeIsViewport")[0]
-    table, vertices, instances = (
-        tree.geometry_of(tree.choose(in_viewport, inputs[shown], inputs[rendered]))
-        for shown, rendered in _VARIANTS.items()
-    )
+    helpers = [
+        tree.choose(in_viewport, inputs[shown], inputs[rendered])
+        for shown, rendered in schema.RENDER_VARIANTS.items()
+    ]
+    (table, vertices, instances), frame = map(tree.geometry_of, helpers), tree.matrix_of(helpers[0])
     geometry = source.gathered(tree, inputs[Input.GEOMETRY], instances, inputs[Input.SOURCES])
     mesh = source.bound_mesh(
         tree, tree.part(geometry, "Mesh"), vertices, inputs[Input.VERTEX_COUNT]
@@ -133,27 +132,26 @@ def build(tree: Tree) -> None:
     mesh = tree.store(mesh, schema.REST, tree.position())
     at_rest = tree.joined(mesh, others)
 
-    table = timed_table(tree, pose.carried(tree, table, mesh), inputs)
+    table = timed_table(tree, pose.upright(tree, pose.carried(tree, table, mesh), frame), inputs)
     table, clock = posed_table(tree, table, inputs["progress"], inputs)
-    windy, weighed = inputs["wind_strength"] > 0, wind.weighed(tree, table)
-    signals = wind.signals(tree, wind.phase(tree, **inputs), **inputs)
-    table = tree.choose(windy, wind.blown(tree, weighed, *signals), table)
+    windy, own = inputs["wind_strength"] > 0, tree.matrix_of()
+    signals = wind.signals(tree, wind.phase(tree, **inputs), frame @ tree.inverse(own), **inputs)
+    table = tree.choose(windy, wind.blown(tree, wind.weighed(tree, table), *signals), table)
+    table = pose.in_object(tree, table, frame)
     mesh = grown_mesh(tree, mesh, table, clock, windy, inputs)
     others = skin.skinned_instances(tree, others, table, clock)
     copied = tree.has(instances, schema.SOURCE)
     # Particles are instanced from within their system, and their random values depend on that.
-    nested = tree.node("GeometryNodeGeometryToInstance", {0: others})[0]
+    nested = tree.instance_of(others)
     grown = tree.joined(mesh, tree.choose(copied, nested, others))
     # Once there is nothing left to move, Blender's own particles show in place of their copies.
     shown = tree.choose(copied > ((clock < 1) | windy), mesh, grown)
-    carrying = tree.joined(rider.carrier(tree, table, clock), grown)
-    shown = tree.choose(inputs[Input.CARRIES], carrying, shown)
+    carrier = rider.carrier(tree, table, clock)
+    shown = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, grown), shown)
 
+    wanted = inputs[Input.OUTPUT]
     real = source.realized(
-        tree,
-        tree.choose(
-            inputs[Input.OUTPUT].equals(Output.AT_REST), at_rest, tree.joined(mesh, others)
-        ),
+        tree, tree.choose(wanted.equals(Output.AT_REST), at_rest, tree.joined(mesh, others))
     )
-    shown = tree.choose(inputs[Input.OUTPUT], real, shown)
-    tree.output(tree.choose(inputs[Input.OUTPUT].equals(Output.TABLE), weighed, shown))
+    real = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, real), real)
+    tree.output(tree.choose(wanted.equals(Output.TABLE), table, tree.choose(wanted, real, shown)))

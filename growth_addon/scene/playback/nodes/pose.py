@@ -30,6 +30,19 @@ def carried(tree: Tree, table: Value, mesh: Value) -> Value:
     return tree.choose(tree.has(table, schema.PIN), moved, table)
 
 
+def upright(tree: Tree, table: Value, frame: Value) -> Value:
+    """With the axes and scale that the world had at Bind, in which turns are stored and are rigid."""
+    return tree.moved(table, frame @ tree.position())
+
+
+@subgroup
+def in_object(tree: Tree, table: Value, frame: Value) -> Value:
+    """An upright, posed table back in its object's space."""
+    back = tree.inverse(frame)
+    table = tree.store(table, schema.HEAD, back @ tree.attribute(schema.HEAD))
+    return tree.store(table, schema.MATRIX, back @ tree.attribute(schema.MATRIX) @ frame)
+
+
 @subgroup
 def posed(tree: Tree, table: Value) -> Value:
     """Add each row's `head` and `matrix`."""

@@ -63,9 +63,7 @@ def build(tree: Tree) -> None:
     )
     age = 1 - tree.math("MULTIPLY_ADD", lag, along, youth, clamp=True)
     mesh = tree.store(at_rest, schema.AGE, age)
-    outward = tree.named(
-        "GeometryNodeObjectInfo", "Transform", {0: lead}, transform_space="RELATIVE"
-    )
+    outward = tree.matrix_of(lead, "RELATIVE")
     place = outward @ blended(tree, start, end, along, tree.inverse(outward) @ tree.position())
     mesh = tree.moved(mesh, place, row + 1)
     tree.output(tree.choose(output.equals(Output.AT_REST), at_rest, mesh))

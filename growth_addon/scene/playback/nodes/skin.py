@@ -54,7 +54,4 @@ def skinned_instances(tree: Tree, instances: Value, table: Value, clock: Value) 
         "ADD", tree.sample(table, 1 + tree.attribute(schema.END) - clock, row), 0, clamp=True
     )
     instances = tree.store(instances, schema.AGE, age, "INSTANCE")
-    own = tree.node("GeometryNodeInstanceTransform")[0]
-    matrix = tree.sample(table, tree.attribute(schema.MATRIX), row) @ own
-    inputs = {0: instances, "Selection": row + 1, "Transform": matrix}
-    return tree.node("GeometryNodeSetInstanceTransform", inputs)[0]
+    return tree.placed(instances, tree.sample(table, tree.attribute(schema.MATRIX), row), row + 1)

@@ -87,8 +87,7 @@ def _bound(
     domain: str,
 ) -> Value:
     """By index; or, while the geometry is not that which was bound, from the nearest that was."""
-    nearest = tree.node("GeometryNodeSampleNearest", {0: binding, 1: tree.position()})[0]
-    index = tree.choose(fits, tree.index(), nearest)
+    index = tree.choose(fits, tree.index(), tree.nearest(binding))
     for name in names:
         value = tree.sample(binding, tree.attribute(name), index)
         geometry = tree.store(geometry, name, value, domain)

@@ -11,12 +11,12 @@ def build_originals(tree: Tree) -> None:
     """On a helper object, so that originals which stand still are not joined on every frame."""
     tree.input(Input.GEOMETRY, "Geometry")
     source, members = tree.input(Input.SOURCE, "Object"), tree.input(Input.MEMBERS, "Collection")
-    mirrored, relative = tree.input(Input.MIRRORED, "Bool"), {"transform_space": "RELATIVE"}
+    mirrored = tree.input(Input.MIRRORED, "Bool")
     inputs = {0: members, "Separate Children": True}
-    batches = tree.node("GeometryNodeCollectionInfo", inputs, **relative)[0]
+    batches = tree.node("GeometryNodeCollectionInfo", inputs, transform_space="RELATIVE")[0]
     team = realize(tree, batches, 2)
     team = tree.choose(mirrored, tree.node("GeometryNodeFlipFaces", {0: team})[0], team)
-    one = tree.named("GeometryNodeObjectInfo", "Geometry", {0: source}, **relative)
+    one = tree.geometry_of(source, "RELATIVE")
     tree.output(tree.choose(tree.count(batches, "INSTANCES"), team, one))
 
 
@@ -30,6 +30,4 @@ def build_view(tree: Tree) -> None:
     matrix = tree.matrix(x, y, z, origin)
     # Transform Geometry is set to take a matrix in another way in each version.
     mesh = tree.moved(tree.part(shown, "Mesh"), matrix @ tree.position())
-    own = tree.node("GeometryNodeInstanceTransform")[0]
-    inputs = {0: others_than_mesh(tree, shown), "Transform": matrix @ own}
-    tree.output(tree.joined(mesh, tree.node("GeometryNodeSetInstanceTransform", inputs)[0]))
+    tree.output(tree.joined(mesh, tree.placed(others_than_mesh(tree, shown), matrix)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import radians, tau
+from math import tau
 from operator import add
 
 from ...blender.node_builder import Operand, Tree, Value, subgroup
@@ -16,6 +16,7 @@ _GUSTS = (0.1, 0.25)
 _ROCKING = 0.45
 _BRANCHES = (0.7, 1.05)
 _LEAVES = (2.3, 3.35)
+_ROCKS = (0.25, 0.12)  # of the lean: how far the plant rocks along the wind, and across it
 _DROOP = 0.25  # what leans also sinks, by this times the square of the lean
 _FLUTTER = 0.7  # radians at full strength
 
@@ -35,21 +36,24 @@ def _wave(tree: Tree, phase: Value, frequency: Value) -> tuple[Value, Value]:
     return tree.math("COSINE", angle), tree.math("SINE", angle)
 
 
+def rocked(tree: Tree, phase: Value, strength: Value) -> tuple[Value, Value]:
+    """How far the whole plant leans downwind, and across the wind."""
+    rocking = wave(tree, phase, _ROCKING)
+    return strength * (1 + _ROCKS[0] * rocking[1]), strength * _ROCKS[1] * rocking[0]
+
+
 def wave(tree: Tree, phase: Value, frequency: Operand) -> tuple[Value, Value]:
     return _wave(tree, phase, tree.math("ADD", frequency, 0))
 
 
 @subgroup
-def local_axes(tree: Tree, wind_direction: Value) -> tuple[Value, Value, Value]:
-    """Downwind, across the wind and up, as unit vectors of the object's own space."""
-    into = tree.inverse(tree.matrix_of(tree.node("GeometryNodeSelfObject")[0]))
-    angle = wind_direction * radians(1)
-    x, y = tree.math("COSINE", angle), tree.math("SINE", angle)
+def axes(tree: Tree, into: Value, wind_direction: Value) -> tuple[Value, Value, Value]:
+    """Downwind, across the wind and up, as unit vectors of the space that `into` leads to."""
     down, across, up = (
         tree.vector_math(
             "NORMALIZE", tree.node("FunctionNodeTransformDirection", {0: v, 1: into})[0]
         )
-        for v in (tree.vector(x, y, 0), tree.vector(0 - y, x, 0), (0, 0, 1))
+        for v in (tree.heading(wind_direction), tree.heading(wind_direction + 90), (0, 0, 1))
     )
     return down, across, up
 
@@ -64,17 +68,17 @@ def force(tree: Tree, phase: Value, wind_strength: Value, wind_gustiness: Value)
 def signals(
     tree: Tree,
     phase: Value,
+    into: Value,
     wind_strength: Value,
     wind_direction: Value,
     wind_gustiness: Value,
     wind_flutter: Value,
 ) -> tuple[Value, ...]:
     """Three vectors by which rows move, and two rotation vectors by which organs turn."""
-    down, across, up = local_axes(tree, wind_direction)
+    down, across, up = axes(tree, into, wind_direction)
     strength = force(tree, phase, wind_strength, wind_gustiness)
-    rocking = wave(tree, phase, _ROCKING)
-    lean = strength * (1 + 0.25 * rocking[1])
-    whole = down * lean + across * (strength * 0.12 * rocking[0]) - up * (_DROOP * lean * lean)
+    lean, aside = rocked(tree, phase, strength)
+    whole = down * lean + across * aside - up * (_DROOP * lean * lean)
     pushes, bobs = (wave(tree, phase, frequency) for frequency in _BRANCHES)
     swings = [
         (down * a + (across + up) * (0.45 * b)) * strength

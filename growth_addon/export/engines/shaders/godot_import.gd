@@ -13,6 +13,9 @@ func _post_import(scene: Node) -> Object:
 	picture.convert(Image.FORMAT_RGBA8)
 	var table := ImageTexture.create_from_image(picture)
 	for plant: MeshInstance3D in scene.find_children("*", "MeshInstance3D"):
+		if not plant.mesh.surface_get_format(0) & (Mesh.ARRAY_FORMAT_CUSTOM0 << $custom):
+			continue
+		plant.mesh.custom_aabb = plant.mesh.get_aabb().grow($margin)
 		for surface in plant.mesh.get_surface_count():
 			var material := _growing(plant.mesh.surface_get_material(surface), code)
 			material.set_shader_parameter("growth_table", table)

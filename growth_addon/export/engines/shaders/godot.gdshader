@@ -13,9 +13,8 @@ render_mode unshaded;
 #endif
 
 uniform float progress : hint_range(0.0, 1.0) = 1.0;
-uniform float tip_length : hint_range(0.01, 1.0) = $tip_length;
-uniform float tip_shape : hint_range(0.0, 1.0) = $tip_shape;
-uniform float girth : hint_range(0.0, 0.95) = $girth;
+uniform float wind : hint_range(0.0, 2.0) = 1.0;
+uniform float seconds = -1.0; // below zero, the wind goes by the engine's own clock
 uniform sampler2D growth_table : filter_nearest, repeat_disable;
 
 // Named as in StandardMaterial3D, from which the import script copies them.
@@ -33,13 +32,29 @@ uniform float normal_scale = 1.0;
 uniform vec4 emission : source_color = vec4(0.0);
 uniform sampler2D emission_texture : source_color, hint_default_black;
 uniform float emission_energy_multiplier = 1.0;
+uniform bool emission_enabled = false;
+uniform int emission_operator = 0;
 uniform vec3 uv1_scale = vec3(1.0);
 uniform vec3 uv1_offset = vec3(0.0);
 
-$growth_function
+vec3 growth_bytes(sampler2D table, int index) {
+    return round(texelFetch(table, ivec2(index % $width, index / $width), 0).rgb * 255.0);
+}
 
+$glsl
 void vertex() {
-    VERTEX = growth_position(growth_table, VERTEX, CUSTOM$custom, progress, tip_length, tip_shape, girth);
+    // A MultiMesh's custom data: when it starts, how much sooner it is done, and its seconds of wind.
+    float own = (progress - INSTANCE_CUSTOM.x) / max(1.0 - INSTANCE_CUSTOM.y, 0.001);
+    vec2 blowing = vec2(wind, (seconds < 0.0 ? TIME : seconds) + INSTANCE_CUSTOM.z);
+    vec3 grown = VERTEX;
+    vec4 turn = growth_apply(growth_table, grown, CUSTOM$custom, own, blowing,
+            normalize(MODEL_MATRIX[0].xyz), normalize(MODEL_MATRIX[1].xyz), normalize(MODEL_MATRIX[2].xyz));
+    VERTEX = grown;
+    NORMAL = growth_rotate(turn, NORMAL);
+#ifdef NORMAL_MAPPED
+    TANGENT = growth_rotate(turn, TANGENT);
+    BINORMAL = growth_rotate(turn, BINORMAL);
+#endif
     UV = UV * uv1_scale.xy + uv1_offset.xy;
 }
 
@@ -49,7 +64,9 @@ void fragment() {
     METALLIC = metallic * texture(metallic_texture, UV).b;
     ROUGHNESS = roughness * texture(roughness_texture, UV).g;
     AO = texture(ao_texture, UV).r;
-    EMISSION = (emission.rgb + texture(emission_texture, UV).rgb) * emission_energy_multiplier;
+    vec3 glow = texture(emission_texture, UV).rgb;
+    glow = emission_operator == 0 ? emission.rgb + glow : emission.rgb * glow;
+    EMISSION = glow * (emission_enabled ? emission_energy_multiplier : 0.0);
 #ifdef NORMAL_MAPPED
     NORMAL_MAP = texture(normal_texture, UV).rgb;
     NORMAL_MAP_DEPTH = normal_scale;

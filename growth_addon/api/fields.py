@@ -1,0 +1,60 @@
+"""Scatter plants on a ground, or in a node tree of your own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.types import Object
+
+from ..scene import selection
+from ..scene.fields import poses, scattering
+from ..scene.fields.scattering import Scattered
+from ..scene.growing import Job
+from ..scene.playback import groups
+from ..scene.store import status as statuses
+from ..scene.store.plants import Plant, plants_of
+from ..scene.store.schema import Group, Input
+from ..scene.store.status import Status
+from ..work import OnProgress, Work, finish, part
+from .calling import Objects, editing, listed
+
+
+def scattering_plants(plants: Objects, ground: Object, **settings: Any) -> Work[Scattered]:
+    """`scatter` as a generator of the share done. Closing it cancels."""
+    chosen = [obj for obj in listed(plants) if obj != ground]
+    species = selection.by_species(chosen)
+    scattering.check_ground(ground, len(species))
+    given = scattering.checked_settings(settings, len(species), ground)
+    with editing() as changes:
+        grown: list[Plant] = []
+        for index, group in enumerate(species):
+            known = plants_of(group)
+            if not known or statuses.status_of(known[0]) in (*statuses.NEEDS_BIND, Status.BOUND):
+                work = Job(changes, selection.sources_among(group), {}).bind(
+                    not known, animate=True
+                )
+                known = [(yield from part(work, index / len(species), (index + 1) / len(species)))]
+            grown.append(known[0])
+        return scattering.scatter(changes, grown, ground, given)
+
+
+def scatter(
+    plants: Objects, ground: Object, *, on_progress: OnProgress | None = None, **settings: Any
+) -> Scattered:
+    """Cover a ground with instances of some plants, which grow in a wave. Any that is not grown
+    is grown first. `configure`, `get_settings`, `export` and `remove` take the result."""
+    return finish(scattering_plants(plants, ground, **settings), on_progress)
+
+
+def add_instances_node(tree: Any, plant: Objects = ()) -> Any:
+    """Add a Growth Instances node to a geometry node tree, for a grown plant if one is given."""
+    chosen = listed(plant)
+    with editing() as changes:
+        node = tree.nodes.new("GeometryNodeGroup")
+        changes.on_failure(lambda: tree.nodes.remove(node))
+        node.node_tree = groups.ensure(changes, Group.INSTANCES)
+        if chosen:
+            grown = selection.the_plant(chosen)
+            node.inputs[Input.PLANT].default_value = grown.lead
+            node.inputs[Input.POSES].default_value = poses.ensure(changes, grown)
+    return node

@@ -1,0 +1,138 @@
+"""Grow a plant, change it and take the growth away."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from bpy.types import Object
+
+from ..errors import GrowthError
+from ..scene import animating, removal, selection
+from ..scene.blender import current
+from ..scene.blender.changes import transaction
+from ..scene.fields import scattering
+from ..scene.growing import Job
+from ..scene.store import status as statuses
+from ..scene.store.plants import Plant, lead_of, plants_of
+from ..scene.store.status import Status
+from ..scene.store.stored_settings import settings_of
+from ..settings import Values
+from ..work import OnProgress, Work, finish, part
+from .calling import Objects, checked_settings, editing, field_among, follow, listed
+
+
+def growing(objects: Objects = None, **settings: Any) -> Work[Plant]:
+    """`grow` as a generator of the share done. Closing it cancels."""
+    groups = selection.kept_apart(listed(objects))
+    return _for_each(groups, settings, lambda job: job.bind(rebuild=True, animate=True))
+
+
+def grow(
+    objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any
+) -> Plant:
+    """Build a skeleton, bind and animate: the objects together become one growing plant.
+
+    Copies, and plants with settings of their own, stay apart. A skeleton that has been edited, or
+    a curve of your own, is kept and used.
+    """
+    return finish(growing(objects, **settings), on_progress)
+
+
+def building_skeleton(
+    objects: Objects = None, *, overwrite_edits: bool = False, **settings: Any
+) -> Work[Plant]:
+    """`build_skeleton` as a generator of the share done. Closing it cancels."""
+
+    def build(job: Job) -> Work[Plant]:
+        if job.has_edited_skeleton() and not overwrite_edits:
+            raise GrowthError(
+                f'"{job.skeleton.name}" has been edited. Press Bind to use it, or ask to '
+                "overwrite the edits."
+            )
+        return job.build_skeleton()
+
+    return _for_each(selection.by_plant(listed(objects)), settings, build)
+
+
+def build_skeleton(
+    objects: Objects = None,
+    *,
+    overwrite_edits: bool = False,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Plant:
+    """Make the skeleton curve, which is then the plant's `skeleton`."""
+    work = building_skeleton(objects, overwrite_edits=overwrite_edits, **settings)
+    return finish(work, on_progress)
+
+
+def binding(objects: Objects = None, **settings: Any) -> Work[Plant]:
+    """`bind` as a generator of the share done. Closing it cancels."""
+    groups = selection.by_plant(listed(objects))
+    return _for_each(groups, settings, lambda job: job.bind(rebuild=False, animate=False))
+
+
+def bind(
+    objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any
+) -> Plant:
+    """Bind every vertex to the skeleton, or to `curve`. Several plants are each bound alone."""
+    return finish(binding(objects, **settings), on_progress)
+
+
+def animate(objects: Objects = None, **settings: Any) -> Plant:
+    """Add the modifier and the Progress keys to a bound plant, or bring them up to date."""
+    members, given = selection.the_plant(listed(objects)).members, checked_settings(settings)
+    with editing() as changes:
+        return Job(changes, selection.sources_among(members), given).animate()
+
+
+def configure(objects: Objects = None, **settings: Any) -> None:
+    """Change a plant's or a field's settings. Live ones act at once; others wait for `bind`."""
+    with transaction() as changes:
+        if field := field_among(objects):
+            given = scattering.checked_settings(settings, len(field.poses), field.ground)
+            scattering.configure(changes, field, given)
+        else:
+            plant = selection.the_plant(listed(objects))
+            animating.configure(changes, plant, checked_settings(settings))
+        follow(changes)
+
+
+def get_settings(objects: Objects = None) -> Values:
+    if field := field_among(objects):
+        return scattering.settings_of(field)
+    return settings_of(selection.the_plant(listed(objects)))
+
+
+def status(objects: Objects = None) -> Status | None:
+    """Whether the plant is up to date; None if the objects are part of none."""
+    lead = next(filter(None, map(lead_of, listed(objects))), None)
+    for obj in current.layer().objects.selected if lead else ():
+        if obj.mode == "EDIT":
+            obj.update_from_editmode()
+    return statuses.status_of(Plant(lead)) if lead else None
+
+
+def remove(objects: Objects = None) -> None:
+    """Take away the fields among the objects, and all that Growth added to their plants."""
+    chosen = listed(objects)
+    fields = list(filter(None, map(scattering.field_of, chosen)))
+    plants = plants_of(chosen) or ([] if fields else [selection.the_plant(chosen)])
+    with editing(*plants) as changes:
+        scattering.remove(changes, fields)
+        removal.remove_plants(changes, plants)
+
+
+def _for_each(
+    groups: list[list[Object]], settings: Values, act: Callable[[Job], Work[Plant]]
+) -> Work[Plant]:
+    """One job for each group of objects, all or none. Gives the first plant."""
+    given, plants = checked_settings(settings), list[Plant]()
+    with editing() as changes:
+        for index, group in enumerate(groups):
+            job = Job(changes, selection.sources_among(group), given)
+            plants.append(
+                (yield from part(act(job), index / len(groups), (index + 1) / len(groups)))
+            )
+    return plants[0]

@@ -1,0 +1,80 @@
+"""The part of the panel that always shows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from ...scene.blender import current
+from ...scene.playback import stack
+from ...scene.store.status import NEEDS_ANIMATE, NEEDS_BIND, Status
+from .. import properties, watching
+from .base import GrowthPanel, plant_status
+from .field import draw_field
+
+
+class GROWTH_PT_main(GrowthPanel):
+    bl_label = "Growth"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if field := properties.active_field():
+            draw_field(layout, field)
+            self._complaint()
+            return
+        plant, status = properties.active_plant(), plant_status()
+        button = layout.row()
+        button.scale_y, button.enabled = 2, status is not Status.NEWER
+        button.operator("growth.grow", icon="PLAY")
+        if status is not Status.NEWER:
+            if plant and stack.modifier_of(plant.lead):
+                self.settings("progress")
+            self._presets()
+        self._state(context)
+        self._complaint()
+        if status is Status.NEWER:
+            return
+        self.settings("frame_start", "frame_end", "style")
+        if plant:
+            layout.operator("growth.remove", icon="X")
+
+    def _presets(self) -> None:
+        layout: Any = self.layout
+        row = layout.row(align=True)
+        row.menu("GROWTH_MT_presets", text=getattr(bpy.types, "GROWTH_MT_presets").bl_label)  # noqa: B009
+        row.operator("growth.preset_add", text="", icon="ADD")
+        row.operator("growth.preset_add", text="", icon="REMOVE").remove_active = True
+
+    def _state(self, context: Any) -> None:
+        layout: Any = self.layout
+        box, plant = layout.box().column(align=True), properties.active_plant()
+        if not plant:
+            count = len(context.view_layer.objects.selected)
+            text = f"{count:,} selected, not grown" if count else "Select a mesh to grow"
+            box.label(text=text, icon="INFO")
+            return
+        summary = watching.summary(plant)
+        stale = summary.status in NEEDS_BIND
+        chose = summary.status is Status.GROWING and properties.shown_settings()["style"] == "AUTO"
+        text = f"Auto chose {plant.style.title()}" if chose else summary.status.value
+        self.say(box, text, "ERROR" if stale or summary.status is Status.NEWER else "CHECKMARK")
+        if stale or summary.status in NEEDS_ANIMATE:
+            box.operator("growth.bind" if stale else "growth.animate", icon="FILE_REFRESH")
+        self.say(box, summary.counts)
+        if supports := summary.parts.get("support"):
+            self.say(
+                box,
+                f"Left still: {supports} pot, floor or wall"
+                if supports == 1
+                else f"Left still: {supports} pots, floors or walls",
+            )
+        if supports or (summary.parts and properties.shown_settings()["grow_supports"]):
+            box.prop(getattr(current.scene(), "growth"), "grow_supports")  # noqa: B009
+
+    def _complaint(self) -> None:
+        if properties.complaint:
+            layout: Any = self.layout
+            box = layout.box().column(align=True)
+            box.alert = True
+            self.say(box, " ".join(properties.complaint))
