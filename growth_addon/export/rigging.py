@@ -148,11 +148,12 @@ def _fit(
         for name in (schema.PARENT, schema.RIGID, schema.ROW_KIND)
     )
     rests = attributes.transformed(attributes.positions(plant.table), inward)
-    areas = np.concatenate([_vertex_areas(obj.data) for obj in copies.objects]) / frame.size**2
+    # An error shows along an outline, so a vertex counts by its width and not by its area.
+    widths = np.sqrt(np.concatenate([_vertex_areas(obj.data) for obj in copies.objects]))
     rows, shares = (each[:, :2] for each in followed)
     moments = bones.second_moments(
         frame.inward(copies.points).repeat(2, axis=0).astype(np.float64),
-        (areas[:, None] * shares * (rows >= 0)).ravel(),
+        (widths[:, None] / frame.size * shares * (rows >= 0)).ravel(),
         rows.clip(min=0).ravel(),
         rests,
     )

@@ -77,6 +77,8 @@ class Finished:
             return np.flatnonzero(self.selected)
         # By faces, since on a coarse mesh the nearest vertex may well be another part's.
         at, triangles = np.asarray(place, float), self.surface.triangles
+        if at.shape != (3,) or not np.isfinite(at).all():
+            raise GrowthError(f"place is {place!r}. Give three numbers, in world space.")
         corners = np.array([gather(self.surface.points, each) for each in triangles])
         near = np.argsort(length(at - at.clip(corners.min(axis=0), corners.max(axis=0))))[
             :_CANDIDATES
@@ -155,7 +157,9 @@ def kind_mark(changes: Changes, plant: Plant, kind: str, where: Where, like: boo
         chosen = finished.part_at(int(vertices[0]), like)
     left = np.flatnonzero(finished.flag(changes, mark.layer(), chosen))
     one_of_each = left[np.unique(finished.picker.piece_of_vertex[left], return_index=True)[1]]
-    return replace(mark, places=finished.local(one_of_each), on_vertices=len(left) < chosen.sum())
+    return replace(
+        mark, places=finished.local(one_of_each), on_vertices=len(left) < int(chosen.sum())
+    )
 
 
 def _at_vertices(changes: Changes, finished: Finished, mark: Mark, sides: list[Ints]) -> Mark:

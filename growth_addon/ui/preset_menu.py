@@ -29,8 +29,8 @@ class GROWTH_OT_preset_add(_AddPreset, bpy.types.Operator):
     bl_label = "Growth Preset"
     preset_menu = "GROWTH_MT_presets"
     preset_subdir = presets.FOLDER
-    preset_defines = ["growth = bpy.context.scene.growth"]
-    preset_values = [f"growth.{name}" for name in presets.SAVED]
+    # With no `preset_defines`, which Blender 4.3 cannot run on Python 3.13.
+    preset_values = [f"bpy.context.scene.growth.{name}" for name in presets.SAVED]
 
 
 CLASSES = (GROWTH_MT_presets, GROWTH_OT_preset_add)

@@ -17,8 +17,10 @@ from ..geometry.arrays import (
     Ints,
     Mask,
     among,
+    gather,
     group_best,
     group_max,
+    group_mean,
     group_min,
     group_sum,
     indices,
@@ -34,6 +36,7 @@ from ..skeletonize.skeleton import Skeleton
 _DETOUR = 6  # thicknesses: so much further along the skeleton than across the surface is a loop
 _AT_TIP = 3  # thicknesses from the end of a branch
 _MOST_ROUNDS = 40  # each settles the loops that lie one loop further from the root
+_JUNCTION = 2.5  # thicknesses: two other fronts that are further apart do not meet
 _MOST_RETREATS = 3  # rounds, in each of which one front of any junction stops short
 
 
@@ -72,7 +75,7 @@ def find_loops(skeleton: Skeleton, fine: Skeleton, proxy: Proxy, cell_segments: 
     places = _Places(skeleton, cell_segments, arcs, length(offsets) + proxy.spacing)
     closing = _closing_links(places, proxy, given_up)
     for _ in range(_MOST_RETREATS):
-        heirs = _retreats(places, proxy.links[:, closing])
+        heirs = _retreats(places, proxy, proxy.links[:, closing])
         if (heirs == indices(len(heirs))).all():
             break
         given_up |= heirs != indices(len(heirs))
@@ -100,7 +103,7 @@ def _closing_links(places: _Places, proxy: Proxy, given_up: Mask) -> Ints:
     return links[of_two_roots | (far & at_tip.any(axis=0))]
 
 
-def _retreats(places: _Places, closing: Ints) -> Ints:
+def _retreats(places: _Places, proxy: Proxy, closing: Ints) -> Ints:
     """For each cell the one whose place it takes: itself, unless its front meets two others."""
     skeleton, branches, count = places.skeleton, places.branches, len(places.skeleton.firsts)
     cells, others = np.concatenate([closing, closing[::-1]], axis=1)
@@ -109,7 +112,9 @@ def _retreats(places: _Places, closing: Ints) -> Ints:
     cells, others = cells[at_end], others[at_end]
     own = branches[cells]
     rivals = through(group_best(own, -places.arcs[others], count), others)
-    crowded = among(own[places.are_far(np.array([others, rivals[own]]))[0]], count)
+    gaps = length(gather(proxy.points, others) - gather(proxy.points, rivals[own]))
+    together = gaps < _JUNCTION * (group_mean(branches, places.thickness, count)[own])
+    crowded = among(own[together & places.are_far(np.array([others, rivals[own]]))[0]], count)
     limits = group_min(own, places.arcs[cells] - places.thickness[cells], count)
     # Only a front that ends there can stop short, and one of a junction is enough.
     forks = group_max(skeleton.branches, np.where(skeleton.forks, skeleton.arcs, -np.inf), count)

@@ -35,8 +35,10 @@ _SWEEPS = 4
 _STIFFNESS = 0.02  # of its pull: how firmly a bone keeps to its own row's motion
 _THICKNESS = 2e-3  # of the plant's size: the least that a row's points are spread
 _EXACT = 4e-4  # of the plant's size: an error that needs no further bone
+_EMPTY_ROW = 1e-4  # of the mean weight
 _REFITS = 3
-_SEEDLING = 0.15  # of the plant's size: an error counts for more on a young plant, down to this
+_YOUNG_FIRST = 0.9  # as a power of how much smaller the plant is
+_SEEDLING = 0.05  # of the plant's size: an error counts for more on a young plant, down to this
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Rows:
     rests: Floats
     parents: Ints
     rigid: Mask
-    moments: Floats  # (rows, 4, 4): its vertices times themselves, by their areas
+    moments: Floats  # (rows, 4, 4): its vertices times themselves, by their weights
     matrices: Floats  # (samples, rows, 3, 4)
 
 
@@ -58,15 +60,15 @@ class Skinning:
     weights: Floats  # (rows, INFLUENCES)
 
 
-def second_moments(points: Floats, areas: Floats, rows: Ints, rests: Floats) -> Floats:
-    """(rows, 4, 4), from points with an area and a row each. No row's is quite zero."""
+def second_moments(points: Floats, weights: Floats, rows: Ints, rests: Floats) -> Floats:
+    """(rows, 4, 4), from points with a weight and a row each. No row's is quite zero."""
     count, lifted = len(rests), np.column_stack([points, np.ones(len(points))])
     sums = np.empty((count, 4, 4))
     for first, second in zip(*np.triu_indices(4), strict=True):
-        products = np.bincount(rows, areas * lifted[:, first] * lifted[:, second], count)
+        products = np.bincount(rows, weights * lifted[:, first] * lifted[:, second], count)
         sums[:, first, second] = sums[:, second, first] = products
     own = np.column_stack([rests, np.ones(count)])
-    sums += 1e-4 * areas.sum() / count * own[:, :, None] * own[:, None]
+    sums += _EMPTY_ROW * weights.sum() / count * own[:, :, None] * own[:, None]
     sums[:, :3, :3] += sums[:, 3:, 3:] * np.eye(3) * _THICKNESS**2
     return sums
 
@@ -75,7 +77,7 @@ def choose_bones(rows: Rows, most: int, posable: bool) -> Skinning:
     """In a `posable` rig a leaf keeps to the bones of its own twig, at some cost in error."""
     count, draws, masses = len(rows.parents), np.random.default_rng(0), rows.moments[:, 3, 3]
     places = np.einsum("srij,rj->sri", rows.matrices[..., :3], rows.rests) + rows.matrices[..., 3]
-    sizes = np.linalg.norm(np.ptp(places, axis=1), axis=1).clip(min=_SEEDLING) ** 0.5
+    sizes = np.linalg.norm(np.ptp(places, axis=1), axis=1).clip(min=_SEEDLING) ** _YOUNG_FIRST
     rows = replace(rows, matrices=rows.matrices / sizes[:, None, None, None].astype(np.float32))
     roots = marked_ancestors(rows.parents, rows.parents < 0)
     loads = np.bincount(roots, masses, count)
@@ -234,6 +236,9 @@ class Fitter:
             others = np.einsum("fbij,bjk->fik", matrices[:, partners], shared[bone, partners])
             cross = crosses[:, bone] - others + owns[:, bone] @ anchor
             matrices[:, bone] = best_fit(cross, shared[bone, bone] + anchor, LEAST_SCALE)
+        # Before anything has grown, bones that stood apart would spread faces between them.
+        unborn = ~owns[..., :3].any(axis=(1, 2, 3))
+        matrices[unborn] = owns[unborn] + LEAST_SCALE * np.eye(3, 4)
         return matrices
 
 

@@ -31,6 +31,7 @@ class Hold(IntEnum):
 class Holds:
     kinds: Ints  # (rows,) of `Hold`
     still: Mask  # (rows,) neither bends nor sways, since it or what it leads to touches something
+    buried: Mask  # (rows,) unseen, and so worth no time
 
 
 def find_holds(stems: Stems, support_distance: Callable[[Floats], Floats] | None) -> Holds:
@@ -59,4 +60,22 @@ def find_holds(stems: Stems, support_distance: Callable[[Floats], Floats] | None
         [Hold.LOOP, Hold.SUPPORT, Hold.CARRIED],
         Hold.FREE,
     )
-    return Holds(kinds.astype(np.int64), held | lying)
+    buried = _buried(stems, support_distance)
+    return Holds(
+        np.where(buried, Hold.SUPPORT, kinds).astype(np.int64), held | lying | buried, buried
+    )
+
+
+def _buried(stems: Stems, support_distance: Callable[[Floats], Floats] | None) -> Mask:
+    """The part of a planted stem that goes down from where it comes out of the soil."""
+    skeleton = stems.skeleton
+    rooted, buried = np.flatnonzero(skeleton.parents < 0), np.zeros(len(skeleton.parents), bool)
+    if not support_distance or len(rooted) > _MOST_MEASURED:
+        return buried
+    rises = skeleton.points[:, 2] - skeleton.points[skeleton.roots, 2]
+    tops, depths = (subtree_maxima(skeleton.parents, each) for each in (rises, -rises))
+    planted = (
+        support_distance(gather(skeleton.points, rooted)) < _TOUCH * stems.radii[rooted] + _GAP
+    )
+    buried[rooted] = planted & (tops > depths)[rooted]
+    return buried[skeleton.roots] & (tops < 0) & ~path_maxima(skeleton.parents, rises > _GAP)

@@ -7,7 +7,7 @@ leaves fold and caps close.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -39,6 +39,7 @@ ROWS_ALONG = 100  # rows on the longest path, at least
 _BULK = 8  # of its mean radius: a bulky plant takes as long to fill out as to grow this far
 _ORGAN_BULK = 3  # of its size: the same for an organ
 _CHAIN_PACE = 2  # growth passes from one organ to the next at half the front's speed
+_UNSEEN = 0.05  # of the time that it would take in the open
 _PACE_ROWS = 160  # by whose areas the pace is evened
 
 Columns = dict[str, Floats]
@@ -123,6 +124,7 @@ def build_table(
     skeleton, count = stems.skeleton, len(stems.steps)
     stems = with_fronds(stems, organs, hung_on) if organs else stems
     holds = find_holds(stems, support_distance)
+    stems = replace(stems, steps=stems.steps * np.where(holds.buried, _UNSEEN, 1))
     loads = stems.areas.copy()
     if organs:
         loads += group_sum(hung_on[hung_on >= 0], organs.areas[hung_on >= 0], count)

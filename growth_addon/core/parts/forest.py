@@ -49,6 +49,8 @@ FALLEN_ORGAN = 0.7  # an organ on the ground
 AERIAL = 2.0  # the least for a root that touches nothing
 LIFT = 8  # how fast that rises with its height, in the plant's heights
 
+_SUNK = 2.8  # of both radii: how far from its end a stem may come out of its host
+_TOUCHING = 3  # spacings
 _STEEPEST = 0.4  # rise over run: ground that is not in the scene may slope this much
 _EDGE_FIRST = 0.1  # a leaf is held by its edge, unless its middle is nearer by this much of the way
 _MOST_CARRIERS = 20_000  # organs that may carry others; among more, a sample does
@@ -132,7 +134,7 @@ def _gap_costs(gaps: Floats, scale: Floats | float = NEAR) -> Floats:
 
 
 def _entry_costs(
-    survey: Survey, footing: Footing, blades: Mask, nodes: Ints, depths: Floats
+    survey: Survey, footing: Footing, blades: Mask, nodes: Ints, depths: Floats, gaps: Floats
 ) -> tuple[Floats, Ints]:
     """What it costs pieces to join at some of their nodes, by a host that is `depths` thick; and
     the node from which each would then grow."""
@@ -145,7 +147,10 @@ def _entry_costs(
         (from_end - depths) / (survey.sizes[pieces] + spacing)
     ).clip(0, 0.5)
     # The contact is on the host's skin; the end that it belongs to is deeper in.
-    buried = from_end < 2.5 * depths + 3 * (survey.girths[nodes] + spacing)
+    sunk = _SUNK * (depths + survey.girths[nodes] + spacing)
+    buried = from_end < np.where(
+        gaps < _TOUCHING * spacing, sunk, survey.girths[nodes] + _SUNK * spacing
+    )
     entries = np.where(
         buried | blades[pieces], np.where(from_start <= from_end, firsts, lasts), nodes
     )
@@ -166,7 +171,7 @@ def _between_traced(survey: Survey, footing: Footing, blades: Mask) -> Joints:
         survey.contours.cell_segments[others],
         survey.girths[survey.contours.cell_segments[cells]],
     )
-    costs, entries = _entry_costs(survey, footing, blades, nodes, host_girths)
+    costs, entries = _entry_costs(survey, footing, blades, nodes, host_girths, gaps)
     costs += _gap_costs(gaps) + ON_BLADE * blades[hosts] + 0.05 * proxy.points[others, 2]
     costs += THICKER * np.log(survey.girths[nodes] / host_girths).clip(0, 2) * ~blades[guests]
     return Joints(hosts, guests, costs, cells, gather(proxy.points, cells), entries)
@@ -223,7 +228,7 @@ def _with_organs(
         found, distances = nearest(
             probes.few[: 2 * _MOST_CARRIERS], gather(survey.points, survey.ends)
         )
-        costs, entries = _entry_costs(survey, footing, blades, survey.ends, distances)
+        costs, entries = _entry_costs(survey, footing, blades, survey.ends, distances, distances)
         costs += ON_ORGAN + _gap_costs(
             (distances - survey.flares[survey.ends]).clip(min=0),
             _reach(organs)[probes.few_owners[found]],

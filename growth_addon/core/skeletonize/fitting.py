@@ -52,7 +52,8 @@ def fitted(proxy: Proxy, contours: Contours, on_blade: Mask) -> tuple[Skeleton, 
     skeleton, index = _unstacked(contours.skeleton, width)
     cell_segments = index[contours.cell_segments]
     weights = np.bincount(cell_segments, proxy.weights, len(skeleton.points))
-    skeleton = _smoothed(_straight_ends(skeleton, weights, width, _SLANTED_END), width)
+    closing = _meet_others(skeleton, proxy, cell_segments)
+    skeleton = _smoothed(_straight_ends(skeleton, closing, weights, width, _SLANTED_END), width)
     skeleton = _forks_set_back(skeleton, width)
     # Thin twigs bend within a contour's width, and the gaps at forks need nodes too.
     skeleton, index = skeleton.subdivided((1.5 * skeleton.radii).clip(0.4 * width, 1.6 * width))
@@ -70,7 +71,7 @@ def fitted(proxy: Proxy, contours: Contours, on_blade: Mask) -> tuple[Skeleton, 
         skeleton.points[midribs] = centres
     weights = np.ones(len(skeleton.points))
     weights[_ends(skeleton)[0]] = 0.01
-    skeleton = _straight_ends(skeleton, weights, width, _CAPPED_END)
+    skeleton = _straight_ends(skeleton, closing, weights, width, _CAPPED_END)
     return _full_length(
         skeleton, proxy.samples, cell_segments[proxy.cell_of_sample], width
     ), cell_segments
@@ -112,7 +113,17 @@ def _ends(skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
     return nodes, inward, (skeleton.lasts - skeleton.firsts)[skeleton.branches[nodes]]
 
 
-def _straight_ends(skeleton: Skeleton, weights: Floats, width: float, zone: float) -> Skeleton:
+def _meet_others(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Mask:
+    """(branches,): those whose tips are no ends of the surface, but close a loop."""
+    own, others = cell_segments[proxy.arrows]
+    branches = skeleton.branches[own]
+    meets = (branches != skeleton.branches[others]) & (own >= skeleton.lasts[branches] - 1)
+    return among(branches[meets], len(skeleton.firsts))
+
+
+def _straight_ends(
+    skeleton: Skeleton, closing: Mask, weights: Floats, width: float, zone: float
+) -> Skeleton:
     """Put the nodes near each end on the line through their centre of mass and the next one's.
 
     One partial contour is off to a side, but a few together are a whole stub of tube.
@@ -126,6 +137,7 @@ def _straight_ends(skeleton: Skeleton, weights: Floats, width: float, zone: floa
     inner, forks = ends + inward * steps, running_total(skeleton.forks)
     forked = (inward > 0) & (forks[inner] > forks[ends])
     slender = (room * width > 6 * skeleton.radii[inner]) & ~forked & (steps > 0)
+    slender &= (inward > 0) | ~closing[skeleton.branches[ends]]
     ends, inward, steps = ends[slender], inward[slender], steps[slender]
     end, step = ragged(steps + 1)
     nodes = ends[end] + inward[end] * step

@@ -348,6 +348,8 @@ def subgroup(function: Callable[..., Any]) -> Callable[..., Any]:
     name are passed over, so that a caller can offer all the controls.
     """
     names = list(inspect.signature(function).parameters)[1:]
+    words = f"{function.__module__.rpartition('.')[2]}: {function.__name__.strip('_')}"
+    title = words.replace("_", " ").title()
 
     @wraps(function)
     def call(tree: Tree, *values: Value, **offered: Value) -> Any:
@@ -362,7 +364,7 @@ def subgroup(function: Callable[..., Any]) -> Callable[..., Any]:
             inner.output(*(results if isinstance(results, tuple) else [results]))
 
         assert tree.subgroups
-        group = tree.subgroups(function.__name__.strip("_").replace("_", " ").title(), build)
+        group = tree.subgroups(title, build)
         results = tree.node("GeometryNodeGroup", dict(enumerate(arguments)), node_tree=group)
         return results[0] if len(results) == 1 else tuple(results)
 
