@@ -33,7 +33,7 @@ def field_among(objects: Objects) -> Scattered | None:
 
 
 def checked_settings(settings: Values) -> Values:
-    """Scripts may name a preset, which the other settings overrule, and give the curve as an object."""
+    """Scripts may name a preset, which other settings overrule, and give the curve itself."""
     settings = dict(settings)
     if name := settings.pop("preset", None):
         settings = presets.values_of(name) | settings

@@ -54,7 +54,8 @@ def parser() -> argparse.ArgumentParser:
     add(
         "--format",
         choices=FORMATS,
-        help="what to write into a folder (default: blend; for an engine or a rig glb, and for Unreal fbx)",
+        help="what to write into a folder (default: blend; glb for an engine or a rig; "
+        "fbx for Unreal)",
     )
     add("--engine", choices=ENGINES, help="write a static model and a shader for this engine")
     add("--rig", action="store_true", help="write bones and weights in place of morph targets")

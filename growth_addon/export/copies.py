@@ -25,7 +25,7 @@ _MOST_NAMED = 3
 
 @dataclass(frozen=True)
 class Copies:
-    """A merged object for each level of detail, about the lead's origin and with the world's axes."""
+    """A merged object for each level of detail, about the lead's origin, with the world's axes."""
 
     levels: list[list[Any]]  # the hosts of each
     objects: list[Any]

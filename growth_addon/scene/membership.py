@@ -39,7 +39,7 @@ class Former:
         return {name: fields.get(name) for name in LEAD_FIELDS}
 
     def choose_lead(self, candidates: list[Any]) -> Object:
-        """The lead so far; else a large one with no action, so that the keys show in the timeline."""
+        """The lead so far; else a large one with no action, so that its keys show plainly."""
         if self.lead and self.lead in candidates:
             return self.lead
         active = current.layer().objects.active
@@ -58,7 +58,7 @@ class Former:
         values: Values,
         given: Values,
     ) -> None:
-        """Make the hosts and their originals one plant, led by the first, and let go of all else."""
+        """Make the hosts and their originals one plant, led by the first; let go of all else."""
         lead, skeleton = next(iter(hosts)), fields[Field.SKELETON]
         stand_in_of = {obj: host for host, team in reversed(hosts.items()) for obj in team}
         members = [*hosts, *stand_in_of]

@@ -56,7 +56,7 @@ class GROWTH_OT_remove_rig(Forwarding):
 _KINDS = [
     ("GLB", "glTF (.glb)", "One clip of morph targets that plays in any viewer"),
     ("FBX", "FBX (.fbx)", "One clip of blend shapes"),
-    *((name.upper(), f"{each.label} Shader", f"A static mesh, and a shader that grows it in {each.label}")
+    *((name.upper(), f"{each.label} Shader", "A static mesh, and a shader that grows it")
       for name, each in api.ENGINES.items()),
     ("GLB_RIG", "Skinned glTF (.glb)", "Bones and one clip, which play in any engine or viewer"),
     ("FBX_RIG", "Skinned FBX (.fbx)", "Bones and one clip"),

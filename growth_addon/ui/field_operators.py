@@ -44,7 +44,7 @@ class GROWTH_OT_scatter(Cancellable):
 
 
 class GROWTH_OT_set_sources(Forwarding):
-    """Have the wave spread from the other selected objects. With none, it spreads from the middle"""
+    """Have the wave spread from the other selected objects, or with none from the middle"""
 
     bl_idname = "growth.set_sources"
     bl_label = "Use Selected as Sources"

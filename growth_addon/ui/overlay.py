@@ -1,4 +1,4 @@
-"""Show Gradient and Show Parts: drawn over the viewport, so that no material and no render changes."""
+"""Show Gradient and Show Parts: drawn over the viewport, so no material or render changes."""
 
 from __future__ import annotations
 

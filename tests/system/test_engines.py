@@ -229,7 +229,9 @@ BLENDER_TO_GLTF = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
 INPUTS = """
 Texture2D Table;
 Texture2D Inputs;
-float4 read(float4 pixel, int line_) { return Inputs.Load(int3(pixel.x, (int)pixel.y * 3 + line_, 0)); }
+float4 read(float4 pixel, int line_) {
+    return Inputs.Load(int3(pixel.x, (int)pixel.y * 3 + line_, 0));
+}
 """
 # What each engine puts about the file.
 HARNESSES = {
@@ -242,7 +244,8 @@ float4 main(float4 pixel : SV_Position) : SV_Target {
     table.tex = Table;
     float3 position, normal, tangent;
     Grow_float(table, read(pixel, 0).xyz, float3(0, 1, 0), float3(1, 0, 0), read(pixel, 1).xyxy,
-               read(pixel, 1).zwzw, read(pixel, 2).x, 1, read(pixel, 2).y, position, normal, tangent);
+               read(pixel, 1).zwzw, read(pixel, 2).x, 1, read(pixel, 2).y,
+               position, normal, tangent);
     return float4(position, length(normal));
 }""",
     "unreal": """
@@ -254,7 +257,8 @@ BODY
 float4 main(float4 pixel : SV_Position) : SV_Target {
     float3 normal = 0, rest = read(pixel, 0).xyz;
     float3 offset = custom(rest, float3(0, 1, 0), read(pixel, 1).xy, read(pixel, 1).zw,
-        read(pixel, 2).x, 1, read(pixel, 2).y, float3(1, 0, 0), float3(0, 1, 0), float3(0, 0, 1), normal);
+        read(pixel, 2).x, 1, read(pixel, 2).y,
+        float3(1, 0, 0), float3(0, 1, 0), float3(0, 0, 1), normal);
     return float4(rest + offset, length(normal));
 }""",
 }

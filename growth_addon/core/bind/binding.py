@@ -100,7 +100,7 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
 def _bind_wood(
     anatomy: Anatomy, wood: Wood, finder: Finder, fine: Skeleton, cone_angle: float
 ) -> tuple[list[Floats], Stems, Ints]:
-    """The six columns for the wood's vertices, what is known of each row, and each cell's segment."""
+    """The wood's six vertex columns, what is known of each row, and each cell's segment."""
     skeleton, proxy = finder.skeleton, wood.proxy
     cell_segments, rivals = match_cells(wood, anatomy.axes, finder)
     segments, shares = _references(

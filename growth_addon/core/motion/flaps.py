@@ -31,10 +31,10 @@ _FOLD = np.radians(60)  # of each half
 _LEAST_FOLD = np.radians(15)
 _CREASE = 0.2  # of a leaf's half width, over which it bends
 _MOST_STRAIN = 0.05  # of any edge; more would show as a stretched texture
-# For a cap and for a corolla: how far the rim draws in, and toward what point on the axis, in radii.
+# Caps and corollas: how far the rim draws in, and toward what point on the axis, in radii.
 _CAP = (0.5, -0.55)
 _COROLLA = (0.72, 1.1)
-_SHALLOW = 0.9  # depth over width: a deeper crown is a ball, and does not close
+_SHALLOW = 0.62  # depth over width: a deeper crown is a ball, and does not close
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _folds(organs: Organs, vertices: OrganVertices) -> tuple[Ints, Floats, Float
 
 
 def _rims(organs: Organs, vertices: OrganVertices) -> tuple[Ints, Floats, Floats, Floats]:
-    """The organs that close about an axis, how far, toward which height, and each vertex's share."""
+    """The organs that close about an axis, how far, to which height, and each vertex's share."""
     count, owners = len(organs.kinds), vertices.owners
     shares, own = np.zeros(len(owners)), np.flatnonzero((organs.radial & organs.bendable)[owners])
     offsets, axes = vertices.points[own] - organs.pivots[owners[own]], organs.axes[owners[own]]

@@ -110,7 +110,7 @@ def develop_shoots(
 
 
 def _steps(stems: Stems, holds: Holds, loads: Floats) -> Floats:
-    """Each row's time from its parent. All tips finish together, and slighter shoots start later."""
+    """Each row's time from its parent. All tips finish together; slighter shoots start later."""
     skeleton, parents, firsts = stems.skeleton, stems.skeleton.parents, stems.skeleton.firsts
     carried = subtree_sums(parents, loads) + TINY
     rooted = parents[firsts] < 0

@@ -37,7 +37,9 @@ _SCHEDULE[Kind.LEAF] = (0.01, 0.72, 0.27, 0.2)
 _SCHEDULE[Kind.PETAL] = (0.24, 0.34, 0.64, 0.62)
 _SCHEDULE[Kind.FRUIT] = (0.5, 0.66, 0.34, 0)
 _SCHEDULE[Kind.CROWN] = (0.0, 0.3, 0.25, 0.4)
-_LATER_FIRST = 0.62  # as a power of its rank: few leaves appear early, and most late
+# A leaf's onset goes as a power of its rank, by how many there are: a herb has most of its few
+# leaves early, and a tree few of its many.
+_LEAF_COUNTS, _RANK_POWERS = (10, 200), (1.6, 0.62)
 _MIXING = 0.45  # how far chance, and not its place on the plant, decides a leaf's turn
 _BLADE_ONSET = 0.4  # the last
 _BLADE_SPAN = 0.6
@@ -71,7 +73,7 @@ def schedule(
     rises = unit(gather(skeleton.points, skeleton.lasts) - gather(skeleton.points, forks))[:, 2]
     onsets, areas = np.zeros(len(spans)), group_sum(branches, stems.areas, len(spans))
     order = times[forks] + 0.1 * rises + 0.15 * scattered(len(spans))
-    onsets[blades] = _BLADE_ONSET * _ranks(order[blades], areas[blades])
+    onsets[blades] = _BLADE_ONSET * _staggered(_ranks(order[blades], areas[blades]), len(blades))
     for_stems = {
         "onset": onsets[branches],
         "span": np.full(len(runs), _BLADE_SPAN),
@@ -116,6 +118,10 @@ def _ranks(order: Floats, weights: Floats) -> Floats:
     return ranks
 
 
+def _staggered(ranks: Floats, count: int) -> Floats:
+    return ranks ** np.interp(count, _LEAF_COUNTS, _RANK_POWERS)
+
+
 def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
     kinds, count = organs.kinds, len(times)
     first, last, spans, openings = _SCHEDULE[kinds].T
@@ -130,7 +136,9 @@ def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
     order -= (kinds == Kind.CROWN) * organs.sizes  # the largest stands for the sapling's foliage
     for own in (np.flatnonzero(kinds == kind) for kind in distinct(kinds)):
         ranks[own] = _ranks(order[own], organs.areas[own])
-    ranks = np.where(kinds == Kind.LEAF, ranks**_LATER_FIRST, ranks)[leaders]
+    ranks = np.where(kinds == Kind.LEAF, _staggered(ranks, int((kinds == Kind.LEAF).sum())), ranks)[
+        leaders
+    ]
     onsets = path_maxima(organs.carriers, first + (last - first) * ranks * 1.0)
     # A cap or a tier opens for as long as the plant grows.
     spans = np.where(

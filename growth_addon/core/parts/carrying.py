@@ -17,6 +17,7 @@ from ..geometry.arrays import (
     running_total,
     stacked,
 )
+from ..geometry.graph import marked_ancestors
 from ..geometry.nearest import nearest
 from ..skeletonize.contours import Seeds
 from ..skeletonize.seeding import joined, picked_seeds, seeds_at, standing_seeds
@@ -130,6 +131,9 @@ def _choose(pieces: Pieces, tracing: Tracing | None, clues: Clues, links: Floats
         roots, bool(len(clues.chosen)), hosts[hosts != guests], guests[hosts != guests]
     )
     joints = forest.choose_forest(survey, footing, blades, organs, constraints)
+    # A stem cannot start from an organ, so it starts from where that one hangs.
+    below = joints.cells[marked_ancestors(joints.hosts, joints.cells >= 0)]
+    joints = replace(joints, cells=np.where(indices(len(below)) < len(blades), below, joints.cells))
     probes = organs.probes if organs else None
     return Carrying(
         pieces, tracing, footing, organ_of_piece, probes, joints, distinct(cells[cells >= 0])

@@ -71,7 +71,7 @@ def fused_organs(survey: Survey, allowed: Mask) -> Ints:
     limits = np.full(len(arcs), np.inf)
     limits[necks[fits]] = _NECK * stalks[-1, fits]
     limits = limits[marked_ancestors(parents, limits < np.inf)]
-    # The contours of a cap's flat underside share one centre, and have no direction to be square to.
+    # The contours of a cap's flat underside share a centre, and have no direction to be square to.
     nodes = survey.contours.cell_segments
     spreads = group_mean(nodes, length(proxy.points - gather(skeleton.points, nodes)), len(arcs))
     begins = np.maximum(radii, spreads - proxy.spacing) > limits

@@ -75,7 +75,7 @@ class Footing:
 
 
 def hangs(survey: Survey, top: float) -> bool:
-    """Whether the stems are vines that reach the plant's `top`, and are stouter there than below."""
+    """Whether the stems are vines that reach the plant's `top`, and are stoutest there."""
     tips = np.zeros(len(survey.points), bool)
     tips[survey.skeleton.lasts] = tips[survey.skeleton.parents < 0] = True
     ends = np.flatnonzero(tips & (survey.spans > _VINE * survey.girths))
@@ -135,7 +135,7 @@ def find_footing(
         heights = np.append(survey.floors[feet], lumps[0][lumps[0] < level])
         radii = np.append(
             np.maximum(survey.girths, survey.local_radii)[feet], lumps[1][lumps[0] < level]
-        ).clip(max=survey.thickest.max())
+        )
         level = _best_level(heights, radii, survey)[0]
     on_ground = np.abs(survey.floors - level) < _LEVEL * survey.height + survey.proxy.spacing
     feet = survey.ends[on_ground[survey.ends] & ~blades[pieces[survey.ends]]]
@@ -254,7 +254,7 @@ def other_feet(survey: Survey, footing: Footing, rooted: Mask) -> Ints:
 
 
 def _dips(survey: Survey, footing: Footing, rooted: Mask, taken: Ints) -> Ints:
-    """Where a stem as stout as the root comes down to the ground and rises again, as in a lattice."""
+    """Where a stem as stout as the root dips to the ground and rises again, as in a lattice."""
     skeleton, pieces, girths = survey.skeleton, survey.piece_of_node, survey.girths
     stout = girths > _BLUNT * girths[footing.bases[pieces]]
     nodes = np.flatnonzero(footing.on_ground & rooted[pieces] & stout)

@@ -51,7 +51,6 @@ _SECTORS = 5
 _ALL_ROUND = 0.4  # of its radius: how far an organ that lies about an axis reaches in each sector
 _ASKEW = np.array([0.8, 0.53, 0.28], np.float32)  # a direction that no axis is likely to have
 _CORE = 0.3  # of its radius: the middle of an organ that lies about an axis
-_RIM = 0.75
 _LONE = 1.8  # of its longest path: a stem with less length in all has no branches to speak of
 _ORNAMENT = 0.3  # of its carrier's size
 _FOOT = 0.1  # of its height: the band on which a rooted organ stands
@@ -256,8 +255,10 @@ def _about_axes(probes: Probes, pivots: Floats, axes: Floats, asked: Mask) -> tu
     least = group_max(sectors, length(across), count * _SECTORS).reshape(count, -1).min(axis=1)
     radial = asked & (least > _ALL_ROUND * reaches)
     shares = length(across) / (reaches[owners] + TINY)
-    middles, rims = (
-        group_max(owners[b], heights[b], count) for b in (shares < _CORE, shares > _RIM)
+    middles = group_max(owners[shares < _CORE], heights[shares < _CORE], count)
+    outer = shares > _ALL_ROUND
+    rims = (
+        group_max(sectors[outer], heights[outer], count * _SECTORS).reshape(count, -1).min(axis=1)
     )
     return radial, radial & (rims > np.maximum(middles, _CORE * reaches))
 

@@ -25,6 +25,7 @@ from ..geometry.arrays import (
     group_sum,
     indices,
     length,
+    pair_keys,
     principal,
     rejected,
     renumbered,
@@ -40,6 +41,8 @@ _FACES_PER_PIECE = 1000  # a larger piece is judged by a sample
 _SLICES = 4  # along its length, since a bent tube as a whole faces one way more than others too
 _FLAT = 0.75  # share of the area that faces along one line: 1 for a card, 0.5 for a tube
 _SHEET = 0.62  # the same share, within each slice of a curved or folded blade
+_OPEN = 15  # its rim squared over its area: 16 for a square, and far less for a tube or a dome
+_SIMPLE = 200  # faces: a piece with more is not judged by its rim, which may be torn
 _PLUMP = 0.6  # area over size squared: about 1 for a ball, and far less for a tube
 _CONVEX = 0.7
 _CRUMB = 0.01  # of the plant's size: a smaller solid is a broken-off bit of twig
@@ -138,6 +141,9 @@ def measure(surface: Surface, piece_of_vertex: Ints, count: int) -> Shapes:
         sliced.reshape(-1, _SLICES).sum(axis=1) / sampled[chosen] > _SHEET,
         flatness[chosen] > _SHEET,
     ) & (length(extents[chosen]) > _CRUMB)
+    some = np.flatnonzero((~sheets & (faces <= _SIMPLE))[owners])
+    rims = _rim_lengths(surface.points, triangles[:, some], piece_of_vertex, count)
+    sheets |= rims**2 > _OPEN * sampled
     outward = np.abs(dot(unit(normals), unit(middles - gather(centres, owners))))
     convexity = group_mean(owners, outward, count, weights)
     low, high = group_min(pieces, points, count), group_max(pieces, points, count)
@@ -153,6 +159,16 @@ def measure(surface: Surface, piece_of_vertex: Ints, count: int) -> Shapes:
         flatness,
         convexity,
         sheets,
+    )
+
+
+def _rim_lengths(points: Floats, triangles: Ints, piece_of_vertex: Ints, count: int) -> Floats:
+    """For each piece, the length of the sides that only one of its triangles has."""
+    ends = np.sort([triangles.ravel(), np.roll(triangles, 1, axis=0).ravel()], axis=0)
+    keys, uses = np.unique(pair_keys(ends[0], ends[1], len(points)), return_counts=True)
+    first, second = np.divmod(keys[uses == 1], len(points))
+    return group_sum(
+        piece_of_vertex[first], length(gather(points, first) - gather(points, second)), count
     )
 
 

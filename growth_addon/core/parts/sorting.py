@@ -76,7 +76,7 @@ class Pieces:
 
 @dataclass(frozen=True)
 class Tracing:
-    """The traced pieces as a surface of their own, with a first skeleton from their lowest points."""
+    """The traced pieces as one surface, with a first skeleton from their lowest points."""
 
     surface: Surface
     of_vertex: Ints  # each vertex's index in that surface, or -1
@@ -154,7 +154,10 @@ def sort_out(
         return first, None
     pieces = _by_sections(first, tracing)
     organs = fused_organs(
-        tracing.survey, (pieces.open & (pieces.traced | low) & ~pieces.blades)[tracing.pieces]
+        tracing.survey,
+        (pieces.open & (pieces.traced | low & ~pieces.shapes.sheets) & ~pieces.blades)[
+            tracing.pieces
+        ],
     )
     if organs.max() >= 0:
         pieces = _cut(pieces, tracing, organs)

@@ -107,7 +107,7 @@ def write_plant(
     ]
     if first + 2 > engine.uv_sets:
         warnings.append(
-            f'The materials of "{name}" use so many UV sets that growth data is in sets {first} and '
+            f'The materials of "{name}" use so many UV sets that growth takes sets {first} and '
             f"{first + 1}, which older versions of {engine.label} cannot read."
         )
     return files, warnings

@@ -138,7 +138,7 @@ def check_ground(ground: Any, species: int) -> None:
     mesh = shown and (shown.data if ground.type == "MESH" else shown.to_mesh())
     if not mesh or not len(mesh.polygons):
         raise GrowthError(
-            f'"{ground.name}" has no faces to scatter on. Select the plants, and then the ground last.'
+            f'"{ground.name}" has no faces to scatter on. Select the plants, and the ground last.'
         )
 
 

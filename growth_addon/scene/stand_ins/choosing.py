@@ -36,7 +36,7 @@ def _instanced(obj: Any) -> Any:
 
 
 def without_prototypes(sources: list[Any]) -> list[Any]:
-    """Less colliders, and those that the others instance: growing one would change every instance."""
+    """Less colliders, and those that others instance: growing one would change each instance."""
     chosen, prototypes = set(sources), set(filter(levels.is_collider, sources))
     for obj in sources:
         collections = [_instanced(obj)]

@@ -112,7 +112,7 @@ def skeleton_digest(curve: Any) -> str:
 
 
 def _curve_placements(plant: Plant) -> Any:
-    """A curve of the user's own has moved only if it has both in the world and against the plant."""
+    """The user's own curve has moved only if it has both in the world and against the plant."""
     return [digests.placements([plant.skeleton], frame) for frame in (None, plant.lead)]
 
 

@@ -19,8 +19,8 @@ from .timing import normalised
 _FREE_GROWTH, _HELD_GROWTH = 0.5, 0.25
 _EMERGING = 0.3  # of a blade's duration: how soon all of it is there, coiled
 _UNROLLS = 0.35  # of its maturity, from which a row straightens
-_COILED = 0.45  # of its length and width that a coiled blade has
-_SEED_LEAVES = 0.55  # of the clock: a seedling's foliage is large for its height
+_COILED = 0.55  # of its length and width that a coiled blade has
+_SEED_LEAVES = 0.8  # of the clock: a seedling's foliage is large for its height
 _NECK = 0.7  # of the girth that its age gives the whole stem
 _TAPER = 1.5  # of Tip Length: a shoot whose length grows all along needs a longer tip
 _SLENDEREST = 0.95
@@ -84,7 +84,7 @@ def developed_size(
     stature = tree.ramp(clock, 0, 1, smooth=True) | clock * _SEED_LEAVES
     room = tree.math("MULTIPLY", stature, column(schema.ROOM), clamp=True)
     started = column(schema.END) - column(schema.LAG) * column(schema.DURATION)
-    emerged = tree.ramp(clock, started, started + _EMERGING * column(schema.DURATION), smooth=True)
+    emerged = tree.ramp(clock, started, started + _EMERGING * column(schema.DURATION))
     blade = tree.mix(emerged * _COILED, 1, tree.ramp(maturity, 0, 1, smooth=True))
     crown = column(schema.ROW_KIND).equals(Kind.CROWN)
     swollen = tree.choose(crown, tree.ramp(maturity, 0, _EMERGING), maturity)

@@ -31,7 +31,7 @@ def carried(tree: Tree, table: Value, mesh: Value) -> Value:
 
 
 def upright(tree: Tree, table: Value, frame: Value) -> Value:
-    """With the axes and scale that the world had at Bind, in which turns are stored and are rigid."""
+    """With the world's axes and scale as at Bind, in which turns are stored and are rigid."""
     return tree.moved(table, frame @ tree.position())
 
 
