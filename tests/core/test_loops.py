@@ -1,0 +1,61 @@
+"""Where a surface closes on itself, its fronts meet with no web between them."""
+
+import numpy as np
+import pytest
+
+from core.growing import Grown
+from core.specimens import around, curve, fused
+from growth_addon.core.geometry.graph import path_sums
+from growth_addon.core.motion.holds import Hold
+from shapes import Limb, rod
+
+
+def ring():
+    return fused([Limb(around(120)[:, [0, 2, 1]], np.full(120, 0.12))], 0.06)
+
+
+def lattice():
+    bars = [rod((x, 0, 0), (x, 0, 3), 0.07, 90) for x in (0, 1, 2.3)]
+    return fused(bars + [rod((0, 0, z), (2.3, 0, z), 0.07, 70) for z in (0.8, 1.9, 3)], 0.045)
+
+
+# Two ways from one fork to another, of which one is far longer.
+DETOUR = curve((0, 0, 0.8), (2.5, 0, 0.5), (2.5, 0, 2.5), (0, 0, 2), count=120)
+LOPSIDED = [rod((0, 0, 0), (0, 0, 3), 0.08, 90), Limb(DETOUR, np.full(120, 0.07))]
+
+
+def fronts(grown, time):
+    """Where each vertex is when stems are bare lines: on its anchor, or waiting at its front."""
+    table, bound = grown.table, grown.bound
+    arrivals, rows = path_sums(table.parent, table.step), bound.rows
+    wanted = np.minimum(time, arrivals[rows] - (1 - bound.along) * table.step[rows])
+    while (late := (arrivals[table.tail[rows]] > wanted + 1e-6) & (table.parent[rows] >= 0)).any():
+        rows = np.where(late, table.parent[rows], rows)
+    left = ((arrivals[rows] - wanted) / (table.step[rows] + 1e-12)).clip(0, 1)[:, None]
+    return grown.places[rows] * (1 - left) + grown.places[table.tail[rows]] * left
+
+
+def widest_web(grown):
+    """Faces on bare lines are needles, so one that has any width spans the air."""
+    faces, widest = grown.shape.triangulated().faces, 0
+    for time in np.linspace(0, 1, 16):
+        sides = np.diff(fronts(grown, time)[faces[:, [0, 1, 2, 0]]], axis=1)
+        doubled = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+        widest = max(widest, (doubled / (np.linalg.norm(sides, axis=2).max(axis=1) + 1e-9)).max())
+    return widest
+
+
+@pytest.mark.parametrize(
+    ("grow", "radius"),
+    [
+        (lambda: Grown(ring()), 0.12),
+        (lambda: Grown(fused(LOPSIDED, 0.045)), 0.07),
+        (lambda: Grown(fused(LOPSIDED, 0.045), [limb.axis for limb in LOPSIDED]), 0.07),
+        (lambda: Grown(lattice()), 0.07),
+    ],
+    ids=["ring", "lopsided", "lopsided as drawn", "lattice"],
+)
+def test_loops_close_with_no_web_that_their_stems_would_not_hide(grow, radius):
+    grown = grow()
+    assert widest_web(grown) < radius
+    assert (grown.table.hold == Hold.LOOP).any()

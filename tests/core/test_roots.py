@@ -1,0 +1,141 @@
+"""Where plants start: on the ground, on a wall, from above, or where the artist says."""
+
+import numpy as np
+import pytest
+
+import garden
+import shapes
+from core.growing import Grown
+from core.specimens import UP, around, ball, bent, card, curve, foliage, fused, pole, stick, strap
+from shapes import Limb, rod
+
+
+def distances(places, others):
+    """From each place to the nearest of the others."""
+    return np.linalg.norm(np.array(places)[:, None] - others, axis=2).min(axis=1)
+
+
+def assert_roots(grown, feet, within):
+    assert len(grown.roots) == len(feet)
+    assert distances(feet, grown.roots).max() < within
+
+
+@pytest.mark.parametrize(("across", "along"), [(10, 20), (40, 50)])
+def test_every_blade_of_a_lawn_has_its_root(across, along):
+    random = np.random.default_rng(0)
+    feet = np.mgrid[:across, :along, :1].reshape(3, -1).T * 0.06
+    feet[:, :2] += random.uniform(-0.015, 0.015, (len(feet), 2))
+    blades = []
+    for foot in feet:
+        top, lean = foot + random.uniform(0.3, 0.6) * UP, around(1, random.uniform(0, 7))[0]
+        blades.append(strap([foot, top, top + 0.04 * lean], 0.02, lean, 5))
+    grown = Grown(shapes.merged(blades))
+    assert len(grown.roots) == len(feet)
+    starts = grown.places[grown.root_rows].reshape(len(feet), -1, 3)
+    assert np.linalg.norm(starts - feet[:, None], axis=2).max() < 0.03
+
+
+@pytest.mark.parametrize(("seed", "wall"), [(0, "selected"), (2, "beside")])
+def test_both_stems_of_ivy_start_at_the_foot_of_the_wall(seed, wall):
+    model = garden.ivy(seed)
+    grown = Grown(model, beside=model.pop("wall") if wall == "beside" else None)
+    assert_roots(grown, [(-0.55, 0, 0), (0.6, 0, 0)], 0.06)
+
+
+def test_a_second_stem_may_start_higher_on_the_wall():
+    stems = {
+        "first": bent([(-0.5, -0.03, 0), (-0.9, -0.03, 1), (-0.4, -0.03, 2.4)], [0.03, 0.012]),
+        "second": bent([(0.3, -0.03, 0.9), (0.8, -0.03, 1.5), (0.5, -0.03, 2.4)], [0.025, 0.01]),
+    }
+    grown = Grown(stems, beside=card((0, 0, 1.3), (1.6, 0, 0), (0, 0, 1.3)))
+    assert_roots(grown, [(-0.5, 0, 0), (0.3, 0, 0.9)], 0.06)
+
+
+def mangrove():
+    props = [curve((0, 0, 1.3), 0.9 * out + 1.2 * UP, 1.1 * out, count=60) for out in around(5)]
+    return [
+        rod((0, 0, 1.1), (0, 0, 4), [0.16, 0.08], 60),
+        *(Limb(p, 0.07 + 0 * p[:, 0]) for p in props),
+    ]
+
+
+def animal():
+    legs = [
+        rod((x, y, 1.1), (x, y * 1.2, 0.1), [0.14, 0.1], 30)
+        for x in (-0.8, 0.8)
+        for y in (-0.25, 0.25)
+    ]
+    body, neck = (
+        rod((-0.8, 0, 1.3), (0.8, 0, 1.3), 0.4, 30),
+        rod((0.9, 0, 1.4), (1.5, 0, 2.1), 0.17, 20),
+    )
+    return [body, neck, *legs]
+
+
+@pytest.mark.parametrize(
+    "build", [shapes.tubes, lambda limbs: fused(limbs, 0.04)], ids=["apart", "fused"]
+)
+def test_a_mangrove_stands_on_all_its_props(build):
+    assert_roots(Grown(build(mangrove())), 1.1 * around(5), 0.15)
+
+
+@pytest.mark.parametrize(
+    "build", [shapes.tubes, lambda limbs: fused(limbs, 0.05)], ids=["apart", "fused"]
+)
+def test_an_animal_stands_on_four_feet(build):
+    assert_roots(Grown(build(animal())), [leg.axis[-1] for leg in animal()[2:]], 0.15)
+
+
+def vines():
+    lines = [
+        [0.05 * out, 0.7 * out, 0.6 * out - drop * UP]
+        for out, drop in zip(around(4), (3, 2.2, 2.6, 1.8), strict=True)
+    ]
+    return shapes.merged([bent(line, [0.03, 0.008], 40, 6) for line in lines]).moved(3 * UP)
+
+
+def test_a_hanging_plant_grows_from_the_top():
+    grown = Grown(vines())
+    assert grown.anatomy.hangs
+    assert distances(grown.roots, [3 * UP]).max() < 0.12
+    assert grown.gradients[grown.points[:, 2].argmin()] > 0.97
+
+
+def test_an_even_stem_hangs_from_a_ceiling_and_stands_without_one():
+    stem = stick((0, 0, 3), (0.3, 0, 0), 0.04)
+    assert_roots(Grown(stem, beside=card(3 * UP, (2, 0, 0), (0, 2, 0)), detail=0.5), [3 * UP], 0.05)
+    assert_roots(Grown(stem, detail=0.5), [(0.3, 0, 0)], 0.05)
+
+
+def test_an_ear_of_wheat_does_not_hang():
+    grown = Grown(stick((0, 0, 0), (0, 0, 4), [0.02] * 17 + [0.06, 0.06, 0.02], 40), detail=0.5)
+    assert_roots(grown, [(0, 0, 0)], 0.05)
+
+
+def test_a_curve_grows_from_its_first_point_although_it_ends_lower_and_thicker():
+    line = [(0, 0, 2), (1, 0, 3), (2, 0, 0)]
+    grown = Grown(bent(line, [0.05, 0.08]), starts=np.array(line[:1], float), detail=0.5)
+    assert_roots(grown, line[:1], 0.08)
+
+
+def test_a_rosette_starts_where_its_fronds_meet_although_their_tips_hang_lower():
+    fronds = [strap([0.03 * out + 0.15 * UP, out + 1.4 * UP, 1.8 * out], 0.25) for out in around(6)]
+    assert distances(Grown(shapes.merged(fronds)).roots, [0.15 * UP]).max() < 0.15
+
+
+def test_a_chosen_root_is_the_only_one():
+    model = {"left": pole(0), "right": pole(1), "leaves": foliage([3.9])}
+    grown = Grown(model, roots=np.array([(0, 0, 4.0)]), detail=0.5)
+    assert_roots(grown, [(0, 0, 4)], 0.15)
+
+
+def test_a_marked_root_replaces_only_that_of_its_own_plant():
+    model = {"trunk": pole(0), "bough": stick((0, 0, 2), (-1.5, 0, 3), 0.05), "other": pole(2)}
+    grown = Grown(model, marked_roots=np.array([(-1.5, 0, 3)]), detail=0.5)
+    assert_roots(grown, [(-1.5, 0, 3), (2, 0, 0)], 0.1)
+    assert grown.carriers("trunk") == {"bough"}
+
+
+def test_a_lump_starts_from_the_middle_of_its_underside():
+    grown = Grown({"rock": ball((0, 0, 1), 1, 12), "pole": pole(4)}, detail=0.5)
+    assert_roots(grown, [(0, 0, 0), (4, 0, 0)], 0.1)

@@ -1,0 +1,121 @@
+"""Pots, floors and walls stay put, and no part of a plant does."""
+
+import numpy as np
+import pytest
+
+import shapes
+from core.growing import Grown
+from core.specimens import (
+    ball,
+    bloom,
+    card,
+    foliage,
+    leaf,
+    pole,
+    stick,
+    turned,
+)
+from growth_addon.core.anatomy import NothingToGrow
+from growth_addon.core.parts.kinds import Kind
+
+PLANT = {"stem": pole(0, 0.04, 3), "leaves": foliage([1.4, 1.8, 2.2, 2.6])}
+POT = turned([(0.35, -0.05), (0.45, 0.65), (0.52, 0.65), (0.52, 0.8), (0.45, 0.8), (0.45, 0.7)], 24)
+SOIL = turned([(0.44, 0.72), (0.01, 0.72)], 12, capped=False)
+FLOOR = card((0, 0, 0), (2, 0, 0), (0, 2, 0))
+WALL = card((0, 0.06, 1.5), (2, 0, 0), (0, 0, 1.6))
+SUPPORTS = {
+    "pot": {"pot": POT},
+    "pot and soil": {"pot": POT, "soil": SOIL},
+    "vase": {"vase": turned([(0.2, -0.05), (0.3, 0.4), (0.15, 1.2), (0.13, 1.2), (0.18, 0)], 12)},
+    "floor": {"floor": FLOOR},
+    "vast floor": {"floor": FLOOR.moved(scale=50)},
+    "round bed": {"bed": turned([(1.5, -0.1), (1.5, 0)])},
+    "pot on a floor": {"pot": POT, "floor": FLOOR.moved((0, 0, -0.05))},
+    "corner": {"floor": FLOOR.moved((0, -1.9, 0)), "wall": WALL.moved((0, 0.05, 0))},
+}
+
+
+def still(grown):
+    return set(grown.names[grown.anatomy.static])
+
+
+@pytest.mark.parametrize("name", SUPPORTS)
+def test_what_holds_a_plant_stays_put(name):
+    grown = Grown(PLANT | SUPPORTS[name], detail=0.5)
+    static = np.isin(grown.names, list(SUPPORTS[name]))
+    assert np.array_equal(grown.bound.rows < 0, static)
+    assert grown.anatomy.supports == len(SUPPORTS[name])
+    assert not grown.bound.displacements[static].any()
+    assert (grown.kinds("stem"), grown.kinds("leaves")) == ({Kind.STEM}, {Kind.LEAF})
+
+
+def test_growth_starts_where_the_stem_leaves_the_soil():
+    grown = Grown(PLANT | {"pot": POT, "soil": SOIL}, detail=0.5)
+    assert grown.roots == pytest.approx(np.array([(0, 0, 0.7)]), abs=0.05)
+
+
+def test_one_switch_grows_the_pot_too():
+    assert still(Grown(PLANT | {"pot": POT}, find_supports=False, detail=0.5)) == set()
+
+
+def test_a_marked_support_stays_put_and_a_marked_pot_grows():
+    model, marks = (
+        PLANT | {"pot": POT, "cane": pole(0.2, 0.02)},
+        {"cane": Kind.SUPPORT, "pot": Kind.STEM},
+    )
+    assert still(Grown(model, marks=marks, detail=0.5)) == {"cane"}
+
+
+def test_with_everything_marked_to_stay_nothing_grows():
+    with pytest.raises(NothingToGrow):
+        Grown({"floor": FLOOR}, marks={"floor": Kind.SUPPORT})
+
+
+LOOKALIKES = {
+    "bulb": PLANT | {"bulb": ball((0, 0, 0.2), 0.45, 8)},
+    "cactus with a flower": {
+        "body": turned([(0.4, 0), (0.5, 0.8), (0.45, 1.7), (0.25, 2), (0.02, 2.1)]),
+        "stalk": stick((0, 0, 1.9), (0, 0, 2.8), 0.03),
+    },
+    "jointed cane": {
+        f"joint {i}": turned([(0.25, 0), (0.4, 0.7)]).moved((0, 0, 0.6 * i)) for i in range(4)
+    },
+    "stump with a trunk as wide": {
+        "stump": turned([(0.5, 0), (0.45, 0.7)], 12),
+        "trunk": stick((0, 0, 0.5), (0, 0, 4), 0.4),
+    },
+    "lily pad with a bloom": {
+        "pad": turned([(1.5, 0), (0.01, 0)], capped=False),
+        "bloom": bloom(np.array([0, 0, 0.02])),
+    },
+    "star of leaves on the ground": PLANT
+    | {
+        "star": turned([(1.5, 0), (0.01, 0)], capped=False).moved(
+            scale=np.tile([[1], [0.3]], (16, 1))
+        )
+    },
+    "parasol": PLANT | {"parasol": turned([(1.5, 3), (0.01, 3.05)], capped=False)},
+    "flat tier half way up": {
+        "stem": pole(0, 0.04, 3),
+        "crown": ball((0, 0, 3), 0.6),
+        "tier": turned([(1.5, 1.4), (0.01, 1.4)], capped=False),
+    },
+    "large cards of foliage": {
+        "trunk": pole(),
+        "cards": shapes.merged(
+            [
+                card((0.9 * x, 0.05, z), (0.9, 0, 0), (0, 0.3 * z - 0.6, 0.9))
+                for x, z in ((1, 1.4), (-1, 1.7), (1, 2), (-1, 2.4), (1, 2.8), (-1, 3.2))
+            ]
+        ),
+    },
+    "one great leaf": {
+        "stem": pole(0, 0.04, 2),
+        "leaf": leaf((0, 0.03, 1.5), (0, 0.03, 4), face=(0, 1, 0)),
+    },
+}
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_no_part_of_a_plant_is_frozen(name):
+    assert still(Grown(LOOKALIKES[name], detail=0.3)) == set()
