@@ -12,10 +12,14 @@ import pytest
 import objects
 import shapes
 from growth_addon import api, errors
+from growth_addon.scene.blender.changes import transaction
+from growth_addon.scene.blender.node_builder import Tree
+from growth_addon.scene.playback import groups
 from growth_addon.scene.store import schema
+from growth_addon.scene.store.schema import Group
 from looking import LAST, MIDDLE, same_shape, select, snapshot, triangles
 
-SOURCE = str(Path(api.__file__).parent)
+SOURCE = str(Path(errors.__file__).parent)
 
 
 def no_faces(pole):
@@ -120,13 +124,23 @@ class Injected(Exception):
     pass
 
 
-def is_node_code(code):
-    """Building nodes touches only a new group, and one failure in there stands for all."""
-    return "node" in code.co_filename and code.co_qualname != "Tree.output"
+def can_fail(code):
+    """Whether a failure is tried there. Node code and the core change nothing that was there
+    before, so one failure in each stands for all."""
+    if not code.co_filename.startswith(SOURCE) or code.co_name.startswith("<"):
+        return False
+    if code.co_flags & inspect.CO_GENERATOR:  # it would be entered again while unwinding
+        return False
+    path = Path(code.co_filename).relative_to(SOURCE)
+    if path.parts[0] in ("core", "ui"):
+        return code.co_name in ("analyse", "bind")
+    if "node" in str(path):
+        return code.co_qualname == "Tree.output"
+    return not code.co_qualname.startswith("Changes.")
 
 
 def run_until(call, doomed):
-    """Run, and fail on entering the first function of the add-on that is in `doomed`.
+    """Run, and fail on first entering the function whose code is `doomed`.
 
     Gives the functions entered. The last step of each operation is a list of plain deletions that
     cannot be undone, and `test_nothing_is_worked_out_while_deleting` holds it to that.
@@ -135,26 +149,14 @@ def run_until(call, doomed):
 
     def tracer(frame, event, _):
         code = frame.f_code
-        if not code.co_filename.startswith(SOURCE) or code.co_name.startswith("<"):
+        if (code is not doomed) if doomed else (code in entered or not can_fail(code)):
             return
-        caller = frame
-        while caller:
-            if caller.f_code.co_qualname in ("Changes.undo", "Changes.finish", "_on_update"):
+        while frame := frame.f_back:
+            if frame.f_code.co_qualname in ("Changes.undo", "Changes.finish", "_on_update"):
                 return
-            caller = caller.f_back
-        resumed = code.co_flags & inspect.CO_GENERATOR  # it would be entered again while unwinding
-        layer = Path(code.co_filename).relative_to(SOURCE).parts[0]
-        in_step = layer not in ("core", "ui") or code.co_name in ("analyse", "bind")
-        if (
-            in_step
-            and not resumed
-            and not is_node_code(code)
-            and not code.co_qualname.startswith("Changes.")
-        ):
-            key = (code.co_filename, code.co_qualname)
-            entered[key] = None
-            if key == doomed:
-                raise Injected
+        entered[code] = None
+        if doomed:
+            raise Injected
 
     before = sys.gettrace()
     sys.settrace(tracer)
@@ -180,48 +182,71 @@ STEPS = {
     ),
     "bake": (api.grow, lambda folder: api.bake_shape_keys()),
     "export": (api.grow, lambda folder: api.export(folder / "out.glb")),
+    "rig": (api.grow, lambda folder: api.make_rig(max_bones=4)),
     "export shader": (api.grow, lambda folder: api.export(folder / "out.glb", engine="godot")),
 }
 
 
+def three_stems():
+    """One with a plain modifier, one that reads another's surface, and that one."""
+    objects.empty_scene(5)
+    stems = [
+        objects.add(shapes.tube(shapes.rod((x, 0, 0), (x, 0, 2), 0.1, 3), 4), f"stem {x}")
+        for x in (1, 2, 3)
+    ]
+    stems[1].modifiers.new("mirror", "MIRROR")
+    stems[1].modifiers.new("wrap", "SHRINKWRAP").target = stems[2]
+    select(*stems)
+
+
+def assert_failures_change_nothing(call, functions, folder):
+    def state():
+        layer, frame = bpy.context.view_layer, bpy.context.scene.frame_current
+        return snapshot(), set(layer.objects.selected), layer.objects.active, frame
+
+    shown, before, files = triangles(3), state(), os.listdir(folder)
+    for function in functions:
+        with pytest.raises(Injected):
+            run_until(call, function)
+        assert (state(), os.listdir(folder)) == (before, files), function
+    assert same_shape(triangles(3), shown)
+
+
+@pytest.fixture(scope="module")
+def with_node_groups(tmp_path_factory):
+    """The stems in a file that has the node groups, which take longer to build than all else."""
+    three_stems()
+    with transaction() as changes:
+        for name in (Group.GROWTH, Group.RIDER, Group.VIEW, Group.ORIGINALS):
+            groups.ensure(changes, name).use_fake_user = True
+    path = str(tmp_path_factory.mktemp("stems") / "stems.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+    return path
+
+
 @pytest.mark.parametrize("step", STEPS)
-def test_a_failure_anywhere_changes_nothing(step, tmp_path):
+def test_a_failure_anywhere_changes_nothing(step, with_node_groups, tmp_path):
     prepare, act = STEPS[step]
 
     def fresh():
-        """One object that holds its binding, one that cannot, and one that needs a stand-in."""
-        objects.empty_scene(5)
-        both = [
-            objects.add(shapes.tube(shapes.rod((x, 0, 0), (x, 0, 2), 0.1, 3), 4), f"stem {x}")
-            for x in (1, 2, 3)
-        ]
-        both[1].modifiers.new("mirror", "MIRROR")
-        both[1].modifiers.new("wrap", "SHRINKWRAP").target = both[2]
-        select(*both)
+        bpy.ops.wm.open_mainfile(filepath=with_node_groups)
         if prepare:
             prepare(**QUICK)
-
-    def state():
-        layer = bpy.context.view_layer
-        return (
-            snapshot(),
-            set(layer.objects.selected),
-            layer.objects.active,
-            bpy.context.scene.frame_current,
-        )
 
     fresh()
     (rehearsal := tmp_path / "rehearsal").mkdir()
     functions = run_until(lambda: act(rehearsal), None)
+    assert len(functions) > 40
     fresh()
-    shown, before = triangles(3), state()
-    assert len(functions) > 5
-    for function in functions:
-        with pytest.raises(Injected):
-            run_until(lambda: act(tmp_path), function)
-        assert state() == before, function
-        assert os.listdir(tmp_path) == ["rehearsal"], function
-    assert same_shape(triangles(3), shown)
+    assert_failures_change_nothing(lambda: act(tmp_path), functions, tmp_path)
+
+
+def test_a_failure_takes_new_node_groups_away(tmp_path):
+    three_stems()
+    functions = run_until(lambda: api.grow(**QUICK), None)
+    three_stems()
+    doomed = [Tree.output.__code__, functions[-1]]
+    assert_failures_change_nothing(lambda: api.grow(**QUICK), doomed, tmp_path)
 
 
 @pytest.mark.parametrize("step", ["remove", "grow again", "remove shape keys"])
