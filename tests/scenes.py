@@ -245,6 +245,22 @@ def also_in_an_excluded_collection(pole):
     bpy.context.view_layer.layer_collection.children["away"].exclude = True
 
 
+def levels_of_detail(names=("Oak_LOD0", "Oak_LOD1", "Oak_LOD2_Billboard", "UCX_Oak_LOD0_00")):
+    """A tree at two levels, a picture of it and a collider, away from the origin."""
+    limbs = shapes.tree_limbs(3, levels=1, rings=7)
+    fine, coarse = (
+        shapes.tubes(limbs, sides) + shapes.leaves(limbs[1:], count, 0.4)
+        for sides, count in ((8, 24), (4, 8))
+    )
+    corners = np.array([(-1, 0, 0), (1, 0, 0), (1, 0, 1), (-1, 0, 1.0)])
+    picture = shapes.Shape(corners * fine.points.max(axis=0), np.array([[0, 1, 2, 3]]))
+    hull = shapes.tube(shapes.rod((0, 0, 0), (0, 0, 2), 0.4, 2), 4)
+    made = [objects.add(*each) for each in zip((fine, coarse, picture, hull), names, strict=False)]
+    for obj in made:
+        obj.location = (3, 1, 0)
+    return made
+
+
 SCENES = {
     "particles shown at a tenth": sparse_particles,
     "multires at level 0": multires,

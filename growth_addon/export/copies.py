@@ -13,6 +13,7 @@ from ..scene.blender import attributes, current, versions
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import live, stack
 from ..scene.reading import levels
+from ..scene.stand_ins import views
 from ..scene.store.plants import Plant
 from ..scene.store.schema import CONTROLS, Output
 from ..settings import Values
@@ -65,14 +66,19 @@ def take_names(changes: Changes, copies: Copies) -> None:
     """Engines pair levels of detail and colliders by name, so copies borrow their hosts'."""
     if len(copies.levels) > 1 or copies.colliders:
         for obj, hosts in zip(copies.objects, copies.levels, strict=True):
-            name = hosts[0].name
-            changes.set(hosts[0], "name", f"{name} ")
+            originals = [each for host in hosts for each in views.shown_by(host)]
+            named = list(filter(None, map(levels.namesake, originals)))
+            # The first by name, so that levels of several objects each take the same part's.
+            lender = min(named, key=lambda each: each.name) if named else originals[0]
+            name = lender.name
+            changes.set(lender, "name", f"{name} ")
             changes.set(obj, "name", name)
 
 
 def _colliders(hosts: list[Any]) -> list[Any]:
-    stems = {re.sub(r"(?i)[ _.]?lod[ _]?\d+.*", "", obj.name) for obj in hosts}
-    families = {*hosts, *(obj.parent for obj in hosts)} - {None}
+    originals = [each for host in hosts for each in views.shown_by(host)]
+    stems = {re.sub(r"(?i)[ _.]?lod[ _]?\d+.*", "", obj.name) for obj in originals}
+    families = {*originals, *(obj.parent for obj in originals)} - {None}
     return [
         obj
         for obj in current.layer().objects

@@ -40,10 +40,21 @@ def check_kind(path: Path, engine: str | None, rig: bool) -> None:
         )
 
 
+def _check_neighbours(path: Path, data: str) -> None:
+    """A .glb and an .fbx of one name would share the files beside them, which fit only one."""
+    other = path.with_suffix(".fbx" if path.suffix.lower() == ".glb" else ".glb")
+    if path.with_name(data).exists() and other.exists() and not path.exists():
+        raise GrowthError(
+            f'"{path.name}" would replace "{data}", which "{other.name}" needs. Give another '
+            "name, or delete the older export."
+        )
+
+
 def write_export(
     plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
     if engine:
+        _check_neighbours(path, f"{path.stem}.growth.png")
         files, warnings = yield from export_plant(plant, path, ENGINES[engine], values, stage)
         return Exported(files, None, warnings)
     if rig:
@@ -59,5 +70,6 @@ def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) 
             f'"{field.object.name}" is a field, whose instances only a shader can grow. Export it '
             "for an engine."
         )
+    _check_neighbours(path, f"{path.stem}.field.json")
     files, warnings = yield from export_field(field, path, ENGINES[engine], stage)
     return Exported(files, None, warnings)

@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from ..errors import MOST_OBJECTS, GrowthError, check_vertex_count
 from .blender import attributes, current, versions
+from .reading import levels
 from .stand_ins.choosing import can_grow, without_prototypes
 from .store import records
 from .store.plants import Plant, is_stand_in, lead_of, plants_of
@@ -24,9 +25,15 @@ def sources_among(objects: list[Any]) -> list[Object]:
     """The user's own objects: a stand-in means its originals, a lone skeleton its plant."""
     if not objects:
         raise GrowthError("Nothing is selected. Select the mesh objects that make up the plant.")
+    # A baked or rigged copy means each of the objects that it shows.
+    copies = {obj for obj in objects if records.role(obj) in (Role.BAKED, Role.RIG)}
+    shown: dict[Any, list[Any]] = {}
+    for host in (host for plant in plants_of(copies) for host in plant.hosts):
+        shown.setdefault(records.get(host, Field.BAKED_COPY), []).append(host)
     objects = [
-        lead_of(obj) or obj if records.role(obj) in (Role.BAKED, Role.RIG) else obj
+        each
         for obj in objects
+        for each in (shown.get(obj, [lead_of(obj) or obj]) if obj in copies else [obj])
     ]
     growing = [obj for obj in objects if can_grow(obj)]
     growing = growing or [obj for plant in plants_of(objects) for obj in plant.members]
@@ -66,15 +73,18 @@ def kept_apart(objects: list[Object]) -> list[list[Object]]:
 def by_species(objects: list[Any]) -> list[list[Object]]:
     """The objects of each plant, in the order given.
 
-    Those that are not grown are one plant if they have one topmost parent, or if one is held up in
-    the air within another's outline, as leaves are by a trunk.
+    Those that are not grown are one plant if they have one topmost parent, are levels of detail of
+    one model, or if one is held up in the air within another's outline, as leaves are by a trunk.
     """
     if not (objects := [obj for obj in objects if can_grow(obj) or lead_of(obj)]):
         raise GrowthError("There is no plant to scatter. Select the plants, and the ground last.")
     current.layer().update()
     groups: dict[Any, list[Any]] = {}
-    for obj in objects:
-        groups.setdefault(lead_of(obj) or _topmost(obj), []).append(obj)
+    families: dict[str, Any] = {}
+    for obj in without_prototypes(objects):
+        top = _topmost(obj)
+        key = lead_of(obj) or families.setdefault(levels.family_of(top), top)
+        groups.setdefault(key, []).append(obj)
     boxes = {key: _box(group) for key, group in groups.items() if not lead_of(key)}
     for key, (low, high) in sorted(boxes.items(), key=lambda item: -item[1][0, 2]):
         for other, (below, top) in boxes.items() if len(boxes) <= _MOST_COMPARED else ():

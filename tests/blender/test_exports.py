@@ -1,15 +1,30 @@
 """Shape keys and files. The engines themselves are run in tests/system."""
 
+import re
+
 import bpy
 import numpy as np
 import pytest
 
 import objects
 import scenes
+import shapes
 from glb import read_glb
 from growth_addon import api
-from growth_addon.scene.blender import attributes
-from looking import FIRST, LAST, MIDDLE, points_of, same_shape, select, snapshot, triangles
+from growth_addon.export import sampling
+from growth_addon.scene.blender import attributes, versions
+from growth_addon.scene.playback import stack
+from looking import (
+    FIRST,
+    LAST,
+    MIDDLE,
+    points_of,
+    rendered,
+    same_shape,
+    select,
+    snapshot,
+    triangles,
+)
 from truth import area
 
 
@@ -63,7 +78,8 @@ def test_the_key_cap_holds_and_the_error_is_reported(tree):
 
 
 def test_the_error_of_a_large_mesh_covers_every_vertex():
-    select(*(both := objects.leafy_tree(leaves=8000)))
+    select(*(both := objects.leafy_tree(leaves=5000, levels=2)))
+    assert sum(len(obj.data.vertices) for obj in both) > sampling._MOST_WATCHED
     api.grow()
     live = poses(both)
     baked = api.bake_shape_keys(tolerance=0.01)
@@ -180,3 +196,81 @@ def test_a_morph_export_keeps_stretched_time(pole, scene, tmp_path):
     objects.empty_scene()
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out.glb"))
     assert same_shape(triangles(MIDDLE - 2), wanted, within_tolerance(wanted, finished))
+
+
+@pytest.mark.parametrize(
+    "leaves", [scenes.node_leaves, scenes.particle_leaves, scenes.on_its("VERTS")]
+)
+def test_instanced_leaves_are_baked_and_exported_as_they_play(pole, tmp_path, leaves):
+    leaves(pole)
+    api.grow(pole, frame_start=0, frame_end=8)
+    live = {frame: rendered(frame) for frame in (2, 4, 6, 8)}
+    assert len(live[8]) > len(attributes.triangles(pole.data)) + 30
+
+    def assert_plays():
+        for frame, wanted in live.items():
+            assert same_shape(rendered(frame), wanted, within_tolerance(wanted, live[8])), frame
+
+    api.export(tmp_path / "out.glb", pole)
+    api.bake_shape_keys(pole)
+    assert_plays()
+    objects.empty_scene()
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out.glb"))
+    assert_plays()
+
+
+def wave(pole):
+    pole.modifiers.new("ripple", "WAVE")
+
+
+def keyed_girth(pole):
+    api.grow(pole, frame_end=9)
+    pole.keyframe_insert(versions.input_path(stack.modifier_of(pole), "Girth"), frame=1)
+
+
+@pytest.mark.parametrize(
+    ("move", "kind", "warning"),
+    [
+        (wave, {"engine": "godot"}, 'motion that Wave gives to "pole" is not exported'),
+        (wave, {"rig": True}, 'motion that Wave gives to "pole" is not exported'),
+        (scenes.armature, {"engine": "unity"}, "that Armature gives"),
+        (scenes.shape_keys, {"engine": "unity"}, "that keys give"),
+        (scenes.own_animation, {"engine": "unity"}, "that keys give"),
+        (keyed_girth, {"engine": "unity"}, "keys on Girth are not exported"),
+        (scenes.modifier("SIMPLE_DEFORM"), {"engine": "unity"}, None),
+        (wave, {}, None),
+    ],
+)
+def test_motion_that_an_export_drops_is_named(pole, tmp_path, move, kind, warning):
+    move(pole)
+    api.grow(pole, frame_end=9)
+    warnings = api.export(tmp_path / "out.glb", pole, **kind).warnings
+    assert [warning in each for each in warnings] == [True] * bool(warning)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.mark.parametrize("engine", api.ENGINES)
+def test_an_export_shares_no_file_with_others_in_its_folder(pole, tmp_path, engine):
+    """So none can break another, whichever version wrote it, and even when asked to overwrite."""
+    api.grow(pole, frame_end=9)
+    api.export(tmp_path / "oak_1.glb", pole, engine=engine)
+    older = contents(tmp_path)
+    assert all(name.startswith("oak_1.") for name in older)
+    # Godot has one namespace for all of a project's classes and global uniforms.
+    assert not any(re.search(rb"(?m)^(class_name|global uniform) ", f) for f in older.values())
+    field = api.scatter(pole, objects.add(shapes.sheet(2)), count=3)
+    api.export(tmp_path / "oak.glb", field, engine=engine, overwrite=True)
+    assert contents(tmp_path).items() > older.items()
+    assert all(name.startswith("oak.") for name in contents(tmp_path).keys() - older.keys())
+
+
+def test_an_fbx_never_takes_the_table_of_a_glb_of_its_name(pole, tmp_path):
+    api.grow(pole, frame_end=9)
+    api.export(tmp_path / "oak.glb", engine="unreal")
+    older = contents(tmp_path)
+    with pytest.raises(api.GrowthError, match=r'"oak.growth.png", which "oak.glb" needs'):
+        api.export(tmp_path / "oak.fbx", engine="unreal", overwrite=True)
+    assert contents(tmp_path) == older

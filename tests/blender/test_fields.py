@@ -332,7 +332,7 @@ def test_a_field_exports_each_plant_once_with_its_instances(pole, leafy, ground,
     assert snapshot() == before
     assert sorted(files) == sorted(tmp_path.iterdir())
     plants = json.loads((tmp_path / "wood.field.json").read_text())["plants"]
-    assert [plant["model"] for plant in plants] == ["wood_1.glb", "wood_2.glb"]
+    assert [plant["model"] for plant in plants] == ["wood.plant1.glb", "wood.plant2.glb"]
     feet = np.concatenate([plant["transforms"] for plant in plants])[:, 12:15]
     assert np.sort(-feet[:, 0]) == pytest.approx(np.sort(wanted[:, 0]), abs=0.1)
     with pytest.raises(api.GrowthError, match="for an engine"):

@@ -6,12 +6,14 @@ import pytest
 
 import awkward
 import objects
+import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from looking import (
     FIRST,
     LAST,
     MIDDLE,
+    ages,
     assert_grows,
     grown,
     points_of,
@@ -210,3 +212,42 @@ def test_a_moved_copy_binds_to_the_skeleton_in_its_own_place(tree):
     api.bind(copy)
     assert_grows(finished + np.array((20, 0, 0)))
     assert len(awkward.LIMBS) == len(api.Plant(copy).skeleton.data.splines)
+
+
+@pytest.mark.parametrize("style", ["EXTEND", "DEVELOP"])
+@pytest.mark.parametrize("radius", [0.03, 0.08])
+def test_a_delay_painted_on_side_tubes_leaves_the_trunk_alone(style, radius):
+    """They are nearly level and start on its axis, so their first rings lie inside and about it."""
+    trunk = shapes.tube(shapes.rod((0, 0, 0), (0, 0, 4), radius, 41))
+    sides = [
+        shapes.rod((0, 0, z), (np.cos(2 * z), np.sin(2 * z), z + 0.1), 0.04) for z in (1, 2, 3)
+    ]
+    plant, own = objects.add(trunk + shapes.tubes(sides)), len(trunk.points)
+    painted = list(range(own, len(plant.data.vertices)))
+    plant.vertex_groups.new(name="slow").add(painted, 1, "REPLACE")
+    api.grow(plant, style=style, even_pace=False, delay_group="slow", painted_delay=1)
+    births = 1 - ages(plant, LAST)
+    steps = np.diff(births[:410].reshape(41, 10).mean(axis=1))
+    assert steps.max() < 0.1 * steps.sum()
+    tips = births[own:].reshape(3, -1).max(axis=1)
+    assert tips.min() > births[:own].max()
+
+
+def test_grease_pencil_is_refused_alone_and_left_as_it_is_among_meshes(pole):
+    bpy.ops.object.grease_pencil_add(type="STROKE")
+    drawing, before = bpy.context.object, snapshot()
+    with pytest.raises(api.GrowthError, match=f'"{drawing.name}" .* Convert it to a mesh'):
+        api.grow(drawing)
+    assert snapshot() == before
+    assert api.grow([drawing, pole]).players == [pole]
+    assert snapshot()["object", drawing.name] == before["object", drawing.name]
+
+
+def test_growing_again_with_baked_copies_selected_keeps_every_part(leafy):
+    for obj in leafy:
+        obj.modifiers.new("thick", "SOLIDIFY")
+    finished = triangles(LAST)
+    api.grow(frame_end=5)
+    api.bake_shape_keys()
+    api.grow(frame_end=LAST)
+    assert_grows(finished)

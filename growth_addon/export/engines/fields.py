@@ -36,7 +36,8 @@ def export_field(field: Scattered, path: Path, engine: Engine, stage: Draft) -> 
     into = np.eye(4)
     into[:3, :3] = engine.axes
     for species, poses in enumerate(field.poses):
-        model = path.with_name(f"{path.stem}_{species + 1}{path.suffix}")
+        # Not "name_1", which may well be another model's.
+        model = path.with_name(f"{path.stem}.plant{species + 1}{path.suffix}")
         work = _write_species(poses, values, model, engine, stage)
         more = yield from part(work, species / len(field.poses), (species + 1) / len(field.poses))
         files, warnings = files + more[0], warnings + more[1]

@@ -35,6 +35,7 @@ from .supports import support_distance
 GROUP_SETTINGS = ("root_group", "static_group", "leaf_group")
 MATERIAL_SETTINGS = ("static_materials", "leaf_materials")
 _ABOVE_LETTERS = 0.04  # lines: measuring from here, no line's top strays into the one before
+_APART = 0.01  # of the plant's size: how far outside its box a level's middle may be
 _MOST_ORIGINS = 16  # in a plant of more objects each leaf has one, which says nothing of the root
 
 
@@ -109,7 +110,7 @@ def read_plant(changes: Changes, hosts: Hosts, values: Values, said: Said) -> Re
         return None
     into, by_level, stop = np.eye(4), list[list[Share]](), 0
     into[:3, 3] = -np.array(objects[0].matrix_world.translation)
-    for level in levels.by_level(list(shown)):
+    for level in _levels_in_place({obj: rendered.get(obj, shown[obj]) for obj in shown}):
         by_level.append([])
         for obj in level:
             body, full = shown[obj], rendered.get(obj, shown[obj])
@@ -120,6 +121,30 @@ def read_plant(changes: Changes, hosts: Hosts, values: Values, said: Said) -> Re
     finest, *coarser = map(_joined, by_level)
     hints = _hints(by_level[0], finest, into, hosts, values, said)
     return Reading(finest, into, [share for level in by_level for share in level], hints, coarser)
+
+
+def _levels_in_place(bodies: dict[Any, Body]) -> list[list[Any]]:
+    """A level that is laid out beside the finest cannot follow it, so it grows as a part of it."""
+    finest, *coarser = levels.by_level(list(bodies))
+    if not coarser:
+        return [finest]
+
+    def box(level: list[Any]) -> Floats:
+        placed = (
+            attributes.transformed(bodies[obj].surface.points, np.array(obj.matrix_world))
+            for obj in level
+        )
+        points = np.concatenate(list(placed))
+        return np.array([points.min(axis=0), points.max(axis=0)])
+
+    (low, high), found = box(finest), [finest]
+    for level in coarser:
+        middle = box(level).mean(axis=0)
+        if max(*(middle - high), *(low - middle)) > _APART * max(high - low):
+            finest += level
+        else:
+            found.append(level)
+    return found
 
 
 def _hints(

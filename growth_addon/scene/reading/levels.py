@@ -15,24 +15,34 @@ def is_collider(obj: Any) -> bool:
     return bool(_COLLIDER.search(obj.name))
 
 
-def level_of(obj: Any) -> int | None:
-    """That which its own name gives, or else the nearest parent's."""
-    while obj:
-        if found := _LEVEL.search(obj.name):
-            return int(found[1])
-        if _PICTURE.search(obj.name):
-            return BILLBOARD
+def namesake(obj: Any) -> Any:
+    """The object whose name gives its level: itself, or else the nearest such parent; or None."""
+    while obj and not (_LEVEL.search(obj.name) or _PICTURE.search(obj.name)):
         obj = obj.parent
-    return None
+    return obj
+
+
+def level_of(obj: Any) -> int | None:
+    if not (named := namesake(obj)):
+        return None
+    return int(found[1]) if (found := _LEVEL.search(named.name)) else BILLBOARD
+
+
+def family_of(obj: Any) -> str:
+    """Its name less the level, which is the same for all levels of one model."""
+    return _PICTURE.sub("", _LEVEL.sub("", (namesake(obj) or obj).name)).strip(" _.-")
 
 
 def by_level(objects: list[Any]) -> list[list[Any]]:
     """The finest level first, with all objects that have none. A billboard alone is no level."""
     levels = {obj: level_of(obj) for obj in objects}
-    numbers = sorted({level for level in levels.values() if level is not None})
-    if not numbers or numbers == [BILLBOARD]:
+    numbers = {level for level in levels.values() if level is not None}
+    if not numbers - {BILLBOARD}:
         return [objects]
+    families = {family_of(obj) for obj in objects if levels[obj] is not None}
+    # "Oak" beside "Oak_LOD1" is level 0.
+    numbers |= {0 for obj in objects if levels[obj] is None and family_of(obj) in families}
     return [
-        [o for o in objects if (numbers[0] if levels[o] is None else levels[o]) == n]
-        for n in numbers
+        [o for o in objects if (min(numbers) if levels[o] is None else levels[o]) == n]
+        for n in sorted(numbers)
     ]
