@@ -14,6 +14,8 @@ from ..errors import GrowthError
 from ..export.staging import last_line
 from ..scene.blender import attributes, current
 from ..scene.stand_ins.choosing import can_grow
+from ..scene.store import records
+from ..scene.store.schema import Role
 
 READERS: dict[str, Callable[[str], Any]] = {
     ".blend": lambda path: bpy.ops.wm.open_mainfile(
@@ -67,11 +69,10 @@ def load_ground(name: str) -> Object:
             f'There is no object or model file "{name}" to scatter on. A ground in a .blend must '
             "be in the input itself."
         )
-    before = set(current.layer().objects)
-    added = [obj for obj in _read(Path(name), None) if obj not in before]
-    if not added:
-        raise GrowthError(f'"{name}" holds no mesh to scatter on. {_OTHERWISE}')
-    return max(added, key=lambda obj: obj.dimensions.length)
+    try:
+        return max(_read(Path(name), None), key=lambda obj: obj.dimensions.length)
+    except GrowthError as error:
+        raise GrowthError(f'The ground "{name}" is at fault. {error}') from error
 
 
 def _read(path: Path, names: list[str] | None) -> list[Object]:
@@ -87,6 +88,7 @@ def _read(path: Path, names: list[str] | None) -> list[Object]:
     if path.suffix.lower() in _TEXT and (cause := _cause(head, _MISREAD)):
         raise GrowthError(cause)
     remedy = _cause(head, _UNREAD) or _OTHERWISE
+    before = set(current.layer().objects)
     try:
         reader(str(path))
     except RuntimeError as error:
@@ -95,13 +97,18 @@ def _read(path: Path, names: list[str] | None) -> list[Object]:
     for name in names or ():
         if name not in objects:
             raise GrowthError(f'There is no object "{name}". Check the name given to --objects.')
-    shown = [obj for obj in objects if can_grow(obj) and obj.visible_get() and not obj.hide_render]
-    chosen = [objects[name] for name in names] if names else shown
+    shown = [obj for obj in objects if obj not in before and _shows_a_surface(obj)]
+    chosen = [objects[name] for name in names] if names else sorted(shown, key=lambda obj: obj.name)
     if path.suffix.lower() != ".blend":
         chosen = [obj for obj in chosen if obj.type != "MESH" or _has_area(obj.data)]
     if not chosen:
         raise GrowthError(f"The file holds no visible mesh with any area. {remedy}")
     return chosen
+
+
+def _shows_a_surface(obj: Any) -> bool:
+    grows = can_grow(obj) or records.role(obj) == Role.BAKED
+    return grows and obj.visible_get() and not obj.hide_render
 
 
 def _has_area(mesh: Any) -> bool:

@@ -8,6 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,6 +22,12 @@ from .loading import READERS
 FORMATS = ("blend", "glb", "fbx")
 PREVIEWS = ("png", "mp4")
 _MARKS = (*Kind.__members__, "ROOT")
+_WAVE_OF = {
+    "source": "SOURCE",
+    "reach": "SOURCE",
+    "wave_group": "GROUP",
+    "wave_direction": "DIRECTION",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,13 @@ class Task:
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise GrowthError(f"{message}. See --help.")
+
+
+def _name(text: str) -> str:
+    """An empty one is most likely a variable that a script did not set."""
+    if not text:
+        raise argparse.ArgumentTypeError("it is empty")
+    return text
 
 
 def parser() -> argparse.ArgumentParser:
@@ -49,6 +63,7 @@ def parser() -> argparse.ArgumentParser:
         "-o",
         "--output",
         required=True,
+        type=_name,
         help="a .blend, .glb or .fbx file; a folder for several inputs",
     )
     add(
@@ -61,6 +76,7 @@ def parser() -> argparse.ArgumentParser:
     add("--rig", action="store_true", help="write bones and weights in place of morph targets")
     add(
         "--preset",
+        type=_name,
         metavar="NAME",
         help="start from a preset: tree, flower, fern, vine, mushroom, logo, or your own",
     )
@@ -68,6 +84,7 @@ def parser() -> argparse.ArgumentParser:
         add(
             f"--mark-{way}",
             nargs=2,
+            type=_name,
             action="append",
             default=[],
             metavar=("KIND", "NAME"),
@@ -102,10 +119,17 @@ def parser() -> argparse.ArgumentParser:
     add = made.add_argument_group("a field", "Frames, seed and wind apply to it too.").add_argument
     add(
         "--scatter",
+        type=_name,
         metavar="GROUND",
         help="scatter the plants on this object of the input, or on this model file",
     )
-    add("--shares", nargs="+", type=float, metavar="SHARE", help="how common each plant is")
+    add(
+        "--shares",
+        nargs="+",
+        type=float,
+        metavar="SHARE",
+        help="how common each plant is, in the order of --objects or else of their names",
+    )
     _add_settings(
         add, (setting for name, setting in FIELD_SETTINGS.items() if name not in SETTINGS)
     )
@@ -130,6 +154,8 @@ def settings_from(options: argparse.Namespace) -> Values:
         raise GrowthError("--frames takes a start of 0 or more, and an end after it.")
     if options.rig and (options.engine or options.bake or options.scatter):
         raise GrowthError("--rig goes with none of --engine, --bake and --scatter. Leave one out.")
+    if options.bake and (options.engine or options.scatter):
+        raise GrowthError("--bake goes with neither --engine nor --scatter. Leave one out.")
     for kind, _ in (*options.mark_material, *options.mark_group):
         if kind.upper() not in _MARKS:
             raise GrowthError(
@@ -144,7 +170,17 @@ def field_settings_from(options: argparse.Namespace) -> Values:
     given |= {"shares": options.shares} if options.shares else {}
     if not options.scatter and (own := sorted(given.keys() - SETTINGS.keys())):
         raise GrowthError(f"--{own[0].replace('_', '-')} is for a field. Add --scatter GROUND.")
-    return given
+    if options.shares and not (all(0 <= s < inf for s in options.shares) and any(options.shares)):
+        raise GrowthError("--shares takes numbers of 0 or more, and at least one above 0.")
+    waves = {_WAVE_OF[name] for name in given.keys() & _WAVE_OF.keys()}
+    if len(waves := waves | set(filter(None, [options.wave]))) > 1:
+        raise GrowthError(
+            f"The options ask for a wave by {' and by '.join(sorted(waves)).lower()}. Keep those "
+            "of one."
+        )
+    if waves == {"GROUP"} and not options.wave_group:
+        raise GrowthError("--wave group follows a vertex group. Add --wave-group NAME.")
+    return given | ({"wave": waves.pop()} if waves else {})
 
 
 def _given(options: argparse.Namespace, names: Iterable[str]) -> Values:
@@ -155,6 +191,8 @@ def _given(options: argparse.Namespace, names: Iterable[str]) -> Values:
 def tasks_from(options: argparse.Namespace) -> list[Task]:
     sources = _sources(options.inputs)
     outputs = _outputs(options, sources)
+    if options.scatter and not options.engine and outputs[0].suffix.lower() != ".blend":
+        raise GrowthError("Only a shader can grow a field in a .glb or .fbx. Add --engine.")
     previews = [_preview(options.preview, output, len(sources)) for output in outputs]
     grounds = [Path(options.scatter)] if options.scatter else []
     taken = dict.fromkeys(map(_identity, [*sources, *grounds]), "an input")

@@ -9,7 +9,6 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from .. import api
 from ..errors import GrowthError
@@ -19,18 +18,15 @@ from ..export.sampling import growth_frames
 from ..export.staging import Draft
 from ..export.writing import write_export, write_field
 from ..scene.blender import current
-from ..scene.selection import by_species
 from ..settings import Values
 from ..work import finish
+from .growing import Entry, Grown, grow
 from .loading import load, load_ground, missing_textures
 from .options import Task, field_settings_from, parser, settings_from, tasks_from
 from .preview import render_preview
 from .stopping import Stopped, stoppable
 
 SOME_FAILED, BAD_USAGE = 1, 2
-
-Entry = dict[str, Any]
-Grown = api.Plant | api.Scattered
 
 
 def main(arguments: list[str]) -> int:
@@ -96,48 +92,18 @@ def _run(
 
     with timed("load"):
         objects = load(task.source, options.objects)
+        ground = options.scatter and load_ground(options.scatter)
     entry["warnings"] += missing_textures()
     with staging.staged(task.output, options.overwrite, make_folder=True) as stage:
         if options.frames:
             current.scene().frame_start, current.scene().frame_end = options.frames
         with timed("grow"):
-            grown = _grow(objects, options, settings, entry)
+            grown = grow(objects, ground, options, settings, entry)
         with timed("write"):
             _write(grown, task.output, options, stage, entry)
         if task.preview:
             with timed("preview"):
                 render_preview(grown, *growth_frames(api.get_settings(grown)), stage(task.preview))
-
-
-def _grow(objects: list[Any], options: Namespace, settings: Values, entry: Entry) -> Grown:
-    ground = options.scatter and load_ground(options.scatter)
-    objects = [obj for obj in objects if obj != ground and obj.name not in (options.source or ())]
-    plants = [
-        api.grow(group, **settings) for group in (by_species(objects) if ground else [objects])
-    ]
-    for way, marks in (("material", options.mark_material), ("group", options.mark_group)):
-        for kind, name in marks:
-            having = [plant for plant in plants if _has(plant, way, name)]
-            for plant in having or plants:
-                api.mark_kind(plant, kind, **{way: name})
-    parts = [plant.parts for plant in plants]
-    entry["counts"] = {
-        "objects": len(objects),
-        "vertices": sum(plant.vertex_count for plant in plants),
-        "splines": sum(len(plant.skeleton.data.splines) for plant in plants),
-    }
-    entry["parts"] = {name: sum(each[name] for each in parts) for name in parts[0]}
-    entry["styles"] = [plant.style for plant in plants]
-    if not ground:
-        return plants[0]
-    return api.scatter([plant.lead for plant in plants], ground, **field_settings_from(options))
-
-
-def _has(plant: api.Plant, way: str, name: str) -> bool:
-    return any(
-        name in (obj.vertex_groups if way == "group" else obj.material_slots)
-        for obj in plant.members
-    )
 
 
 def _write(grown: Grown, output: Path, options: Namespace, stage: Draft, entry: Entry) -> None:
