@@ -30,6 +30,7 @@ READERS: dict[str, Callable[[str], Any]] = {
 }
 _HEAD = 1 << 16  # bytes
 _TEXT = (".obj", ".ply", ".stl")
+_TEXT_STL = rb"solid[^\n\0]*\n\s*facet normal"  # a binary one may begin with "solid" too
 # Blender reads these without complaint, into a mesh that may look sound and is not.
 _MISREAD = {
     rb"(?m)^[ \t]*(?:v|vertex)?(?:[ \t]*-?\d+(?:,\d+)?[ \t]){2}[ \t]*-?\d+,\d+": (
@@ -45,6 +46,9 @@ _UNREAD = {
     rb"KHR_draco_mesh": "It has Draco compression. Export it again without.",
     rb"\A(\xff\xfe|\xfe\xff)": "It is UTF-16 text. Save it as UTF-8.",
     rb"\A[^\n\0]*\r[^\n\0]*\Z": "Its lines end in CR alone. Save it with LF or CRLF line ends.",
+    rb"\Aply[ \t]": "Its lines end in spaces, which a .ply's header must not. Remove them.",
+    rb"(?s)\Aply\s+format ascii.*\n\r?\n\S": "It has a blank line. Remove that.",
+    rb"\A\Z": "It is empty. Export it again.",
     rb"\A\xef\xbb\xbf": "It begins with a byte order mark. Save it as UTF-8 without one.",
 }
 _OTHERWISE = "It may be empty or cut off: export it again."
@@ -83,10 +87,14 @@ def _read(path: Path, names: list[str] | None) -> list[Object]:
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD)
+            file.seek(max(0, path.stat().st_size - _HEAD))
+            tail = file.read()
     except OSError as error:
         raise GrowthError(f"It cannot be opened ({error.strerror}). Check the path.") from error
     if path.suffix.lower() in _TEXT and (cause := _cause(head, _MISREAD)):
         raise GrowthError(cause)
+    if re.match(_TEXT_STL, head) and b"endsolid" not in tail:
+        raise GrowthError('It is cut off before its last line, "endsolid". Export it again.')
     remedy = _cause(head, _UNREAD) or _OTHERWISE
     before = set(current.layer().objects)
     try:

@@ -20,8 +20,8 @@ WRITERS = {
     "gltf": lambda path: bpy.ops.export_scene.gltf(filepath=path, export_format="GLTF_SEPARATE"),
     "fbx": lambda path: bpy.ops.export_scene.fbx(filepath=path),
     "obj": lambda path: bpy.ops.wm.obj_export(filepath=path),
-    "ply": lambda path: bpy.ops.wm.ply_export(filepath=path),
-    "stl": lambda path: bpy.ops.wm.stl_export(filepath=path),
+    "ply": lambda path: bpy.ops.wm.ply_export(filepath=path, ascii_format="text." in path),
+    "stl": lambda path: bpy.ops.wm.stl_export(filepath=path, ascii_format="text." in path),
 }
 
 
@@ -56,11 +56,12 @@ def test_each_kind_of_file_under_an_awkward_name(write, tmp_path, kind):
     assert_grows(finished)
 
 
-def test_an_obj_with_crlf_and_no_mtl(write, tmp_path):
-    source = write("in.obj")
+@pytest.mark.parametrize("name", ["in.obj", "text.ply", "text.stl"])
+def test_text_with_crlf_and_no_mtl(write, tmp_path, name):
+    source = write(name)
     finished = triangles(LAST)
     source.write_bytes(source.read_bytes().replace(b"\n", b"\r\n"))
-    source.with_suffix(".mtl").unlink()
+    source.with_suffix(".mtl").unlink(missing_ok=True)
     assert run(source, "-o", tmp_path / "out.blend", "--frames", FIRST, LAST) == 0
     assert_grows(finished)
 
@@ -87,6 +88,11 @@ def with_meshopt(data):
         ("in.obj", lambda data: b"\xef\xbb\xbf" + from_first_vertex(data), "byte order mark"),
         ("in.obj", lambda data: data.replace(b"\n", b"\r"), "CR alone"),
         ("in.obj", lambda data: data.decode().encode("utf-16"), "UTF-16"),
+        ("text.ply", with_commas, "decimal commas"),
+        ("text.ply", lambda data: data.replace(b"\n", b" \n"), "end in spaces"),
+        ("text.ply", lambda data: data.replace(b"\n0", b"\n\n0", 1), "blank line"),
+        ("text.stl", with_commas, "decimal commas"),
+        ("text.stl", lambda data: data[: len(data) * 9 // 10], "cut off before its last line"),
         ("in.gltf", with_meshopt, "meshopt compression"),
     ],
 )
