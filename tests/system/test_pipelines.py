@@ -18,6 +18,24 @@ assert not hasattr(bpy.types, "GROWTH_OT_grow")
 first, middle, last = (area(looking.triangles(frame)) for frame in (1, 31, 61))
 assert first < 1e-6 and 0.1 < middle / last < 0.9, (first, middle, last)
 """
+SAVES_EACH_KIND = """
+import objects, scenes, shapes
+from growth_addon import api
+objects.empty_scene()
+limb = shapes.rod((0, 0, 0), (0, 0, 4), 0.1)
+for name in ("mirror", "subdivision", "node leaves", "particle leaves", "text", "metaballs"):
+    before = set(bpy.context.scene.objects)
+    scenes.SCENES[name](objects.add(shapes.tube(limb), name))
+    api.grow(set(bpy.context.scene.objects) - before)
+cards = [objects.add(shapes.leaves([limb], 1, 0.6, seed)) for seed in range(220)]
+api.grow([objects.add(shapes.tube(limb), "joined"), *cards])
+bpy.ops.wm.save_as_mainfile(filepath="kinds.blend")
+"""
+IS_UP_TO_DATE = """
+from growth_addon import api
+found = {obj.name: api.status(obj) for obj in bpy.context.visible_objects}
+assert len(found) > 14 and set(found.values()) == {api.Status.GROWING}, found
+"""
 
 
 @pytest.fixture
@@ -113,18 +131,14 @@ def test_a_saved_file_plays_without_the_add_on_or_scripts(
 
 
 @pytest.mark.skipif("OLDER_BLENDER" not in os.environ, reason="needs a second Blender")
-def test_a_file_from_an_older_blender_plays(run, batch, python_in_blender, tree_file, tmp_path):
-    run(
-        os.environ["OLDER_BLENDER"],
-        *batch[1:],
-        tree_file,
-        "-o",
-        tmp_path / "out.blend",
-        "--frames",
-        1,
-        61,
-    )
-    python_in_blender(PLAYS, tmp_path / "out.blend")
+def test_a_file_from_an_older_blender_plays_and_is_up_to_date(
+    run, python_in_blender, project, tmp_path
+):
+    paths = [str(project / folder) for folder in (".", "tools", "tests")]
+    code = f"import sys, bpy; sys.path[:0] = {paths!r}{SAVES_EACH_KIND}"
+    headless = ("-b", "--factory-startup", "--python-exit-code", 1)
+    run(os.environ["OLDER_BLENDER"], *headless, "--python-expr", code, cwd=tmp_path)
+    python_in_blender(PLAYS + IS_UP_TO_DATE, tmp_path / "kinds.blend")
 
 
 def test_frames_from_separate_processes_match_those_from_one(

@@ -88,7 +88,11 @@ def settings_of(struct: Any) -> dict[str, Any]:
         if each.is_readonly or name in animated or name.startswith(_NOT_SHAPING):
             continue
         if each.type in ("INT", "FLOAT", "BOOLEAN"):
-            found[name] = np.round(np.array(getattr(struct, name), float).ravel(), 5).tolist()
+            # Some defaults lie outside their own range, until a later Blender opens the file.
+            ends = getattr(each, "hard_min", 0), getattr(each, "hard_max", 1)
+            found[name] = (
+                np.array(getattr(struct, name), float).clip(*ends).round(5).ravel().tolist()
+            )
         elif each.type == "ENUM" and not each.is_enum_flag:
             # By number, since names change between versions.
             found[name] = getattr(each.enum_items.get(getattr(struct, name)), "value", 0)
