@@ -165,6 +165,11 @@ def particles_in_the_wind(pole):
     particle_leaves(pole)
 
 
+def render_only_mirror(pole):
+    pole.modifiers.new("thick", "SOLIDIFY")
+    modifier("MIRROR", show_viewport=False)(pole)
+
+
 def multires(pole):
     select(pole)
     made = pole.modifiers.new("sculpt", "MULTIRES")
@@ -264,7 +269,7 @@ def levels_of_detail(names=("Oak_LOD0", "Oak_LOD1", "Oak_LOD2_Billboard", "UCX_O
 SCENES = {
     "particles shown at a tenth": sparse_particles,
     "multires at level 0": multires,
-    "render-only mirror": modifier("MIRROR", show_viewport=False),
+    "render-only mirror": render_only_mirror,
     "leaves on vertices": on_its("VERTS"),
     "leaves on faces": on_its("FACES"),
     "particles in the wind": particles_in_the_wind,

@@ -110,18 +110,19 @@ def test_keys_outlive_a_new_modifier(request, plant, added, again):
 
 
 @pytest.mark.parametrize("again", [api.bind, api.grow])
-def test_a_slid_nla_strip_stays(pole, again):
-    api.grow(frame_end=21)
-    data = pole.animation_data
+def test_a_slid_nla_strip_stays(arrayed, again):
+    lead = api.grow(frame_end=21).lead
+    data = lead.animation_data
     strip = data.nla_tracks.new().strips.new("pushed", 1, data.action)
     versions.assign_action(strip, data.action)
     data.action, strip.frame_start_ui = None, 31
+    arrayed.modifiers["array"].count = 3
     again()
     assert shows(21, 41) == [False, True]
     assert (api.get_settings()["frame_start"], api.get_settings()["frame_end"]) == (31, 51)
     api.configure(frame_start=11, frame_end=16)
     assert shows(11, 13) == [False, True]
-    assert grown(pole, 16).all()
+    assert same_shape(triangles(16), finished_without_growth())
 
 
 @pytest.mark.parametrize("plant", ["crowd", "throng"])
@@ -201,6 +202,25 @@ def set_origin():
 
 
 @pytest.mark.parametrize("edit", [apply_transform, set_origin])
+@pytest.mark.parametrize("target", ["original", "player"])
+@pytest.mark.parametrize("plant", ["arrayed", "wrapped"])
+def test_a_transform_applied_to_an_original_or_its_stand_in_moves_nothing(
+    request, pole, plant, target, edit
+):
+    request.getfixturevalue(plant)
+    pole.scale, pole.location = (2, 2, 2), (0, 0.1, 1)
+    finished = triangles(LAST)
+    players = api.grow().players
+    obj = pole if target == "original" else max(players, key=lambda each: each.dimensions.z)
+    hidden, obj.hide_viewport = obj.hide_viewport, False
+    select(obj)
+    edit()
+    obj.hide_viewport, pole.data.vertices[3].select = hidden, False
+    api.bind(obj)
+    assert_grows(finished)
+
+
+@pytest.mark.parametrize("edit", [apply_transform, set_origin])
 @pytest.mark.parametrize("target", ["lead", "view"])
 def test_applying_a_transform_keeps_the_plant_in_place(throng, edit, target):
     for obj in throng[1:]:
@@ -220,12 +240,19 @@ def test_an_applied_transform_is_no_edit_of_the_skeleton(pole, scene):
     pole.scale, pole.location = (2, 2, 2), (1, 0, 0)
     api.grow()
     apply_transform()
-    with pytest.raises(api.GrowthError, match="Press Bind first"):
-        api.export("never.glb")
     api.bind()
     scene.cursor.location = (1, 0, 8)
     api.bind(roots="CURSOR")
     assert points_of(pole, FIRST)[:, 2].min() > 7.5
+
+
+def test_a_stale_binding_is_never_baked_or_exported(pole, tmp_path):
+    pole.scale = (2, 2, 2)
+    api.grow()
+    apply_transform()
+    for call in (lambda: api.export(tmp_path / "out.glb", engine="godot"), api.bake_shape_keys):
+        with pytest.raises(api.GrowthError, match="Press Bind first"):
+            call()
 
 
 def tick_an_axis(pole):
@@ -333,7 +360,7 @@ def test_new_paint_in_a_group_is_noticed(pole):
 @pytest.mark.parametrize("plant", ["arrayed", "throng"])
 def test_it_grows_in_a_second_scene_too(request, scene, plant):
     request.getfixturevalue(plant)
-    other = bpy.data.scenes.new("other")
+    other = bpy.data.scenes.new("Second")
     for obj in scene.objects:
         other.collection.objects.link(obj)
     finished = rendered(LAST, other)
@@ -442,7 +469,8 @@ def test_a_baked_plant_refuses_retiming_and_survives_renamed_keys(pole):
 @pytest.fixture
 def wrapped(pole):
     """A twig that reads the pole's surface, which therefore plays through a view."""
-    twig = objects.add(shapes.tube(shapes.rod((0, 0, 2), (2, 0, 3), 0.05)), "twig")
+    # Off the axis, where all sides would be equally near.
+    twig = objects.add(shapes.tube(shapes.rod((0.1, 0.03, 2.02), (2, 0.3, 3), 0.05)), "twig")
     wrap = twig.modifiers.new("wrap", "SHRINKWRAP")
     wrap.target, wrap.wrap_mode = pole, "OUTSIDE"
     select(pole, twig)

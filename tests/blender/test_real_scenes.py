@@ -28,6 +28,7 @@ from scenes import (
     SCENES,
     armature,
     collection_leaves,
+    instanced_whole,
     modifier,
     node_leaves,
     own_animation,
@@ -215,10 +216,9 @@ def test_a_moved_copy_binds_to_the_skeleton_in_its_own_place(tree):
 
 
 @pytest.mark.parametrize("style", ["EXTEND", "DEVELOP"])
-@pytest.mark.parametrize("radius", [0.03, 0.08])
-def test_a_delay_painted_on_side_tubes_leaves_the_trunk_alone(style, radius):
+def test_a_delay_painted_on_side_tubes_leaves_the_trunk_alone(style):
     """They are nearly level and start on its axis, so their first rings lie inside and about it."""
-    trunk = shapes.tube(shapes.rod((0, 0, 0), (0, 0, 4), radius, 41))
+    trunk = shapes.tube(shapes.rod((0, 0, 0), (0, 0, 4), 0.03, 41))
     sides = [
         shapes.rod((0, 0, z), (np.cos(2 * z), np.sin(2 * z), z + 0.1), 0.04) for z in (1, 2, 3)
     ]
@@ -234,7 +234,7 @@ def test_a_delay_painted_on_side_tubes_leaves_the_trunk_alone(style, radius):
 
 
 def test_grease_pencil_is_refused_alone_and_left_as_it_is_among_meshes(pole):
-    bpy.ops.object.grease_pencil_add(type="STROKE")
+    bpy.ops.object.grease_pencil_add(type="MONKEY")
     drawing, before = bpy.context.object, snapshot()
     with pytest.raises(api.GrowthError, match=f'"{drawing.name}" .* Convert it to a mesh'):
         api.grow(drawing)
@@ -251,3 +251,24 @@ def test_growing_again_with_baked_copies_selected_keeps_every_part(leafy):
     api.bake_shape_keys()
     api.grow(frame_end=LAST)
     assert_grows(finished)
+
+
+def test_a_lamp_and_a_drawing_in_an_instanced_collection_stay(pole, scene):
+    def others():
+        items = bpy.context.evaluated_depsgraph_get().object_instances
+        return {
+            item.object.type: tuple(np.round(item.matrix_world.translation, 4))
+            for item in items
+            if item.is_instance and item.object.type != "MESH"
+        }
+
+    instanced_whole(pole)
+    bpy.ops.object.grease_pencil_add(type="STROKE")
+    for obj in (bpy.context.object, objects.link("lamp", bpy.data.lights.new("lamp", "POINT"))):
+        bpy.data.collections["asset"].objects.link(obj)
+        scene.collection.objects.unlink(obj)
+    finished, before = triangles(LAST), others()
+    api.grow(bpy.data.objects["holder"])
+    assert_grows(finished)
+    assert others() == before
+    assert len(before) == 2

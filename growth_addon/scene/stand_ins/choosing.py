@@ -23,6 +23,7 @@ SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
 MOST_POSING = 8  # the largest objects always stay in place, and work out the pose themselves
 _MOST_OPENED = 8  # instanced collections, and objects in each, that get a view apiece
 _WITH_SURFACE = ("MESH", "CURVE", "FONT", "SURFACE", "META")
+_UNSEEN = ("EMPTY", "ARMATURE", "LATTICE", "CAMERA", "SPEAKER")
 _ONLY_PLACES = ("mirror_object", "offset_object", "origin", "object_from", "object_to")
 
 
@@ -91,8 +92,11 @@ def _sorted_out(
     reads_its_object = cache(materials.reads_its_object)
     alone, teams = list[tuple[Any, Any]](), dict[Any, list[Any]]()
     for obj in sources:
-        inside = [each for each in getattr(_instanced(obj), "all_objects", ()) if can_grow(each)]
-        if inside and max(len(empties), len(inside)) <= _MOST_OPENED:
+        every = getattr(_instanced(obj), "all_objects", ())
+        inside = list(filter(can_grow, every))
+        # A view for each would leave out lamps, hair and drawings. A team's view keeps them.
+        opens = all(can_grow(each) or each.hide_render or each.type in _UNSEEN for each in every)
+        if inside and opens and max(len(empties), len(inside)) <= _MOST_OPENED:
             alone += [(obj, each) for each in inside if not each.hide_render]
         elif obj.type == "SURFACE" or (obj in read and not inside):
             alone.append((obj, obj))
