@@ -6,8 +6,10 @@ from pathlib import Path
 import bpy
 
 sys.path.insert(0, str(Path(__file__).parent))
+import garden
 import objects
+import studio
 
 objects.empty_scene()
-objects.leafy_tree()
+studio.plant(garden.tree(), "Tree")
 bpy.ops.wm.save_as_mainfile(filepath=sys.argv[-1])

@@ -47,14 +47,14 @@ def test(arguments: list[str]) -> int:
 
 
 def benchmark(arguments: list[str]) -> int:
-    """Time Growth against its peers, or with `width [SHAPE...]` on many shapes."""
+    """Time Growth against its `peers`, in `crowds`, or in `width [SUBJECT...]`."""
     peers = CACHE / "peers"
     if not (peers / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", peers], check=True)
         subprocess.run([peers / "bin/pip", "install", "-q", "skeletor[fast]==1.8.*"], check=True)
         (peers / "ready").touch()
     return subprocess.run(
-        [peers / "bin/python", PROJECT / "tools/benchmark.py", *arguments]
+        [peers / "bin/python", "-m", "benchmarks.report", *arguments], cwd=PROJECT / "tools"
     ).returncode
 
 
@@ -85,16 +85,21 @@ def private(arguments: list[str]) -> int:
 
 
 def pictures(arguments: list[str]) -> int:
-    """Make the README's animation again (needs ImageMagick)."""
-    with tempfile.TemporaryDirectory() as folder:
-        if failed := in_blender("tools/readme_frames.py", folder):
+    """Make the manual's pictures again, or those named (needs ImageMagick)."""
+    with tempfile.TemporaryDirectory() as scratch:
+        if failed := in_blender("tools/pictures.py", scratch, *arguments):
             return failed
-        *frames, last = sorted(Path(folder).glob("*.png"))
-        timing = ["-delay", "7", *frames, "-delay", "150", last]
-        target = PROJECT / "docs/images/growth.gif"
-        return subprocess.run(
-            ["convert", *timing, "+dither", "-colors", "64", "-layers", "Optimize", target]
-        ).returncode
+        for folder in Path(scratch).iterdir():
+            *frames, last = sorted(folder.glob("*.png"))
+            target = PROJECT / "docs/images" / folder.name
+            if folder.name == "growth":
+                timing = ["-delay", "9", *frames, "-delay", "150", last]
+                small = ["-fuzz", "4%", "-layers", "Optimize", "+dither", "-colors", "96", "+remap"]
+                command = [*timing, *small, f"{target}.gif"]
+            else:
+                command = [*frames, last, "+append", "-strip", "-quality", "82", f"{target}.jpg"]
+            subprocess.run(["convert", *command], check=True)
+    return 0
 
 
 COMMANDS = {"demo": demo, "test": test, "zip": build_zip, "benchmark": benchmark,

@@ -95,6 +95,8 @@ def exporting(
     with temporarily() as changes, staging.staged(path, overwrite) as draft:
         leave_edit_mode(changes)
         if isinstance(target, Scattered):
+            for name in settings:
+                raise GrowthError(f"{name} does not apply to a field's export. Leave it out.")
             follow(changes)
             return (yield from writing.write_field(target, path, engine, draft))
         migrations.migrate(changes, target)

@@ -92,7 +92,7 @@ def _skeleton(lead: Any) -> list[Any]:
     ]
 
 
-def _prepare(plant: Plant, by_kind: bool) -> None:
+def prepare(plant: Plant, by_kind: bool) -> None:
     for shown in live.evaluated(plant.players):
         mesh = live.mesh_of(shown)
         if mesh and schema.GRADIENT in mesh.attributes and len(mesh.polygons):
@@ -109,7 +109,7 @@ def _draw() -> None:
         return
     if _is_stale and plant.table:
         _drawings.clear()
-        _prepare(plant, values["show_parts"])
+        prepare(plant, values["show_parts"])
         _is_stale = False
     # Pulled a hair toward the eye, to win against the surface that it covers.
     projection = gpu.matrix.get_projection_matrix()

@@ -1,10 +1,12 @@
 """The real window, under Xvfb, with the extension installed."""
 
+from itertools import combinations
+
 import numpy as np
 from PIL import Image
 
 
-def test_an_artist_grows_changes_undoes_and_cancels(run, blender, project, installed, tmp_path):
+def test_an_artist_grows_corrects_undoes_and_cancels(run, blender, project, installed, tmp_path):
     screen = ("xvfb-run", "-a", "-s", f"-screen 0 1400x1000x24 -fbdir {tmp_path}")
     script = project / "tests/system/scripts/window_session.py"
     run(
@@ -31,8 +33,9 @@ def test_an_artist_grows_changes_undoes_and_cancels(run, blender, project, insta
     assert "session passed" in printed, printed[-3000:]
     assert "Traceback" not in printed
     run("mogrify", "-format", "png", *tmp_path.glob("*.xwd"))
-    plain, coloured = (
-        np.asarray(Image.open(tmp_path / f"{name}.png").convert("RGB")).astype(int)
-        for name in ("panel", "gradient")
+    plain, *coloured = (
+        np.asarray(Image.open(tmp_path / f"{name}.png").convert("RGB")).astype(int)[:, :700]
+        for name in ("panel", "gradient", "parts")
     )
-    assert (np.abs(plain - coloured)[:, :700].max(axis=2) > 30).sum() > 3000
+    for first, second in combinations([plain, *coloured], 2):
+        assert (np.abs(first - second).max(axis=2) > 30).sum() > 3000

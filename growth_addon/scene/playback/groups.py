@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 
+from ...settings import FIELD_SETTINGS
 from ..blender.changes import Changes
 from ..blender.node_builder import Build, Tree
 from ..store import records, schema
@@ -29,6 +30,7 @@ _BUILDERS = {
 def _signature() -> str:
     """Changes with the format, and whenever an input or a column is added."""
     stored = [schema.FORMAT, *schema.SOCKETS, *schema.VERTEX, *schema.TABLE, *schema.STEERING]
+    stored += [*FIELD_SETTINGS, *schema.LAYOUT, *schema.SCATTERED]
     return f"{zlib.crc32(' '.join(map(str, stored)).encode()):x}"
 
 

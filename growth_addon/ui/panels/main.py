@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import bpy
@@ -61,7 +62,7 @@ class GROWTH_PT_main(GrowthPanel):
         self.say(box, text, "ERROR" if stale or summary.status is Status.NEWER else "CHECKMARK")
         if stale or summary.status in NEEDS_ANIMATE:
             box.operator("growth.bind" if stale else "growth.animate", icon="FILE_REFRESH")
-        self.say(box, summary.counts)
+        self.say(box, re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", summary.counts))
         if supports := summary.parts.get("support"):
             self.say(
                 box,
