@@ -161,7 +161,7 @@ def test_many_objects_look_the_same(request, plant):
     select(*many)
     finished, looks, before = triangles(LAST), corner_looks(), snapshot()
     players = api.grow(many).players
-    assert len(players) == (41 if plant == "crowd" else 10)
+    assert len(players) == (41 if plant == "crowd" else 3)
     assert_grows(finished)
     assert np.allclose(corner_looks(), looks, atol=1e-3)
     bpy.ops.growth.remove()

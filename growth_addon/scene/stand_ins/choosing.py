@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from statistics import median
 from typing import Any
 
 from ..blender import current, versions
@@ -20,7 +21,8 @@ from ..store.schema import Field, Role
 from . import likeness, snapshots, views
 
 SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
-MOST_POSING = 8  # the largest objects always stay in place, and work out the pose themselves
+MOST_POSING = 8  # the largest objects in place work out the pose themselves
+_OUTSTANDING = 3  # times the median size: so large an object stays in place, even in a crowd
 _MOST_OPENED = 8  # instanced collections, and objects in each, that get a view apiece
 _WITH_SURFACE = ("MESH", "CURVE", "FONT", "SURFACE", "META")
 _UNSEEN = ("EMPTY", "ARMATURE", "LATTICE", "CAMERA", "SPEAKER")
@@ -88,7 +90,7 @@ def _sorted_out(
     empties = [obj for obj in sources if _instanced(obj)]
     viewed = {obj for originals in former.values() for obj in originals}
     crowded = len(sources) >= SMALLEST_TEAM or bool(viewed)
-    largest = set(by_size([obj for obj in sources if obj not in viewed])[:MOST_POSING])
+    largest = _outstanding(sources, viewed)
     reads_its_object = cache(materials.reads_its_object)
     alone, teams = list[tuple[Any, Any]](), dict[Any, list[Any]]()
     for obj in sources:
@@ -116,6 +118,13 @@ def _sorted_out(
         if len(team) >= SMALLEST_TEAM / 2 or team[0].type == "EMPTY" or viewed.intersection(team)
     ]
     return alone, worthwhile
+
+
+def _outstanding(sources: list[Any], viewed: set[Any]) -> set[Any]:
+    """Each of these works out the whole pose on every frame, so a mere leaf must not be one."""
+    largest = by_size([obj for obj in sources if obj not in viewed])[:MOST_POSING]
+    least = _OUTSTANDING * median([obj.dimensions.length for obj in sources] or [0])
+    return {*largest[:1], *(obj for obj in largest if obj.dimensions.length > least)}
 
 
 def objects_read_by(obj: Any) -> Iterator[Any]:
