@@ -113,3 +113,43 @@ def test_a_vertex_gets_each_bone_once_with_whole_weights_that_add_up():
     assert list(own[0, :3]) == [6, 7, 5]
     assert counts.sum() == 9
     assert counts[0] == pytest.approx([4.5, 3, 1.5, 0], abs=0.5)
+
+
+def test_a_leaf_keeps_to_its_own_twig_only_in_a_rig_for_posing():
+    """It hangs at the foot of a stem, but moves as the tip does."""
+    rows = stems()[0]
+    order = np.append(np.arange(60), 29)
+    moments = rows.moments[order] * np.append(np.ones(60), 1e-9)[:, None, None]
+    leafy = bones.Rows(
+        rows.rests[order],
+        np.append(rows.parents, 0),
+        np.arange(61) == 60,
+        moments,
+        rows.matrices[:, order],
+    )
+    highest = []
+    for posable in (True, False):
+        skinning = bones.choose_bones(leafy, 12, posable)
+        highest.append(skinning.rows[skinning.bones[60][skinning.weights[60] > 0]].max())
+    assert highest[0] < 15 < highest[1] < 30
+
+
+def test_before_anything_has_grown_every_bone_is_at_its_root():
+    rows = stems()[0]
+    skinning = bones.choose_bones(rows, 3, posable=False)
+    fitter = bones.Fitter(skinning, rows.moments)
+    fitter.add(rows.matrices[0])
+    [matrices] = fitter.fitted()
+    assert np.array_equal(matrices[..., 3], rows.matrices[0, skinning.rows, :, 3])
+    assert matrices[..., :3] == pytest.approx(bones.LEAST_SCALE * np.array([np.eye(3)] * 3))
+
+
+def test_leaves_never_share_the_bones_of_another_plant():
+    rows = stems()[0]
+    leafy = bones.Rows(
+        **vars(rows)
+        | {"rigid": rows.parents >= 0, "matrices": rows.matrices[:, np.arange(60) % 30]}
+    )
+    skinning = bones.choose_bones(leafy, 8, posable=False)
+    plants = skinning.rows[skinning.bones] // 30
+    assert (plants == np.arange(60)[:, None] // 30)[skinning.weights > 0].all()

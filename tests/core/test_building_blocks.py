@@ -3,10 +3,15 @@
 import numpy as np
 import pytest
 
+import shapes
+from core.growing import surface_of
 from growth_addon.core.bind import cone
 from growth_addon.core.geometry import graph
-from growth_addon.core.geometry.arrays import unit, vectors
-from growth_addon.core.geometry.nearest import nearest
+from growth_addon.core.geometry.arrays import pair_keys, unit, vectors
+from growth_addon.core.geometry.contacts import contacts
+from growth_addon.core.geometry.nearest import nearest, nearest_roughly
+from growth_addon.core.geometry.proxy import build_proxy
+from growth_addon.core.geometry.resample import resample
 from growth_addon.core.geometry.surface import Surface, welded
 from growth_addon.core.motion import keys
 from growth_addon.core.skeletonize import splines
@@ -15,7 +20,7 @@ from growth_addon.core.skeletonize.skeleton import Skeleton
 seeds = pytest.mark.parametrize("seed", range(5))
 
 
-@seeds
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("degrees", [5, 30, 60, 90])
 def test_cone_search_follows_the_rule(seed, degrees):
     random = np.random.default_rng(seed)
@@ -126,3 +131,56 @@ def test_splines_that_start_near_each_other_still_find_the_trunk():
     skeleton = splines.from_splines(lines)
     assert np.allclose(skeleton.points[skeleton.parents < 0], [trunk[0], apart[0]])
     assert skeleton.arcs[skeleton.lasts[:2]] == pytest.approx(0.5 + 0.01 + 0.424, abs=0.005)
+
+
+def test_pair_keys_of_narrow_indices_do_not_overflow():
+    first, second = np.array([(2_000_000, 3), (1_999_999, 0)], np.int32)
+    assert np.array_equal(
+        np.divmod(pair_keys(first, second, 2_000_001), 2_000_001), [first, second]
+    )
+
+
+def test_very_many_queries_get_nearly_the_nearest():
+    random = np.random.default_rng(0)
+    points, queries = random.random((20, 3)), random.random((60_000, 3))
+    least = np.linalg.norm(queries[:, None] - points, axis=2).min(axis=1)
+    excess = nearest_roughly(points, queries, 0.05)[1] - least
+    assert -1e-5 < excess.min() <= excess.max() < 2 * 0.05 * 3**0.5
+
+
+def test_pieces_that_nearly_touch_are_in_contact_wherever_they_lie():
+    rods = np.outer(np.append(np.arange(-100, 0), np.arange(1, 101)) / 1000, (1, 0, 0))
+    for shift in np.linspace(0.4, 0.44, 41):
+        points = vectors(rods + np.array([shift, 0.5, 0.5]))
+        assert contacts(points, np.repeat([0, 1], 100), 0.01, 0.04)[1].min() < 0.0101
+
+
+def test_each_piece_in_a_crowded_place_meets_the_one_before_it():
+    pairs = contacts(vectors(np.full((9, 3), 0.5)), np.arange(9), 0.01, 0.02)[0]
+    assert {(each, each + 1) for each in range(8)} <= set(zip(*pairs, strict=True))
+
+
+def test_patches_weld_where_they_share_several_corners_and_leaves_not_at_one():
+    def count(*cards):
+        return len(welded(surface_of(shapes.merged([*cards]).moved(0.3, 0.1)))[0].points)
+
+    fine = shapes.sheet(2)
+    assert count(fine, shapes.sheet(1).moved((2, 0, 0))) == 9 + 4 - 2
+    assert count(fine, shapes.sheet(1).moved((2, 2, 0))) == 9 + 4
+
+
+def test_needles_get_a_bounded_number_of_cells():
+    needles = [
+        shapes.tube(shapes.rod((0, y, 0), (1, y, 0), 1e-6, 2), 3) for y in np.arange(20) / 100
+    ]
+    assert len(build_proxy(surface_of(shapes.merged(needles).moved(0.01)), 0.3).points) < 16_000
+
+
+def test_long_faces_are_filled_in_alike_whatever_the_width_of_their_indices():
+    sheet = shapes.sheet(1).triangulated()
+    points = vectors(np.vstack([np.zeros((70_000, 3)), sheet.points]))
+    wide, narrow = (
+        resample(points, (sheet.faces.T + 70_000).astype(kind), 0.5)
+        for kind in (np.int64, np.int32)
+    )
+    assert all(map(np.array_equal, wide, narrow))

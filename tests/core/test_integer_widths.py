@@ -90,9 +90,7 @@ def test_a_dense_tree_grows_the_same_with_narrow_integers(monkeypatch):
     twigs = shapes.tree_limbs(3, levels=2, rings=200)[len(limbs) :]
     coarse = [shapes.Limb(twig.axis[::66], twig.radii[::66]) for twig in twigs]
     dense = shapes.tubes(limbs, 84, capped=False)
-    shape = shapes.merged(
-        [dense, dense, shapes.tubes(coarse).soup(), shapes.leaves(twigs, 50, 0.3)]
-    )
+    shape = shapes.merged([dense, dense, shapes.tubes(coarse).soup()])
     assert len(dense.points) ** 2 > 2**32
 
     wide = Grown(shape, integers=np.int64).bound

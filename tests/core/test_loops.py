@@ -20,7 +20,7 @@ def lattice():
 
 
 # Two ways from one fork to another, of which one is far longer.
-DETOUR = curve((0, 0, 0.8), (2.5, 0, 0.5), (2.5, 0, 2.5), (0, 0, 2), count=120)
+DETOUR = curve((0, 0, 0.5), (2.5, 0, 0.5), (2.5, 0, 2.5), (0, 0, 2), count=120)
 LOPSIDED = [rod((0, 0, 0), (0, 0, 3), 0.08, 90), Limb(DETOUR, np.full(120, 0.07))]
 
 
@@ -59,3 +59,13 @@ def test_loops_close_with_no_web_that_their_stems_would_not_hide(grow, radius):
     grown = grow()
     assert widest_web(grown) < radius
     assert (grown.table.hold == Hold.LOOP).any()
+
+
+def test_the_short_way_round_a_loop_waits_for_the_long_one_and_neither_bends():
+    table = Grown(fused(LOPSIDED, 0.05), [limb.axis for limb in LOPSIDED], detail=0.5).table
+    looped = table.hold == Hold.LOOP
+    for steps in (table.step, table.step_develop):
+        times = path_sums(table.parent, steps)
+        short, long = (times[looped & (table.branch == branch)].max() for branch in (0, 1))
+        assert short == pytest.approx(long, abs=0.01)
+    assert not table.bend[looped].any()

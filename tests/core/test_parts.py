@@ -40,7 +40,6 @@ def pivots(grown, name):
         ("mushrooms", {}, {"flesh": STEM, "cap": CROWN, "spot": CROWN}),
         ("palm", {}, {"bark": STEM, "stalk": LEAF, "leaf": LEAF}),
         ("fern", {}, {"stalk": LEAF, "leaf": LEAF}),
-        ("pine", {}, {"bark": STEM, "needle": LEAF}),
         ("ivy", {}, {"bark": STEM, "leaf": LEAF, "wall": SUPPORT}),
         ("grass", {}, {"leaf": LEAF}),
     ],

@@ -21,7 +21,7 @@ KNOWN = {
 
 @cache
 def awkwardly(name):
-    return Grown(awkward.MESHES.get(name, awkward.TREE))
+    return Grown(awkward.MESHES.get(name, awkward.TREE), detail=0.7)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -142,7 +142,7 @@ def test_a_file_as_people_save_it_grows_like_a_clean_one(name):
 
 
 def test_a_plant_grows_the_same_every_time():
-    assert np.array_equal(Grown(awkward.TREE).references, awkwardly("clean").references)
+    assert np.array_equal(Grown(awkward.TREE, detail=0.7).references, awkwardly("clean").references)
 
 
 def test_coincident_vertices_move_as_one():

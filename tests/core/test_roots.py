@@ -6,7 +6,21 @@ import pytest
 import garden
 import shapes
 from core.growing import Grown
-from core.specimens import UP, around, ball, bent, card, curve, foliage, fused, pole, stick, strap
+from core.specimens import (
+    UP,
+    around,
+    ball,
+    bent,
+    card,
+    curve,
+    foliage,
+    fused,
+    leaf,
+    pole,
+    stick,
+    strap,
+)
+from growth_addon.core.parts.kinds import Kind
 from shapes import Limb, rod
 
 
@@ -129,6 +143,12 @@ def test_a_chosen_root_is_the_only_one():
     assert_roots(grown, [(0, 0, 4)], 0.15)
 
 
+def test_a_marked_root_leaves_alone_a_small_plant_that_stands_near():
+    model = {"trunk": pole(0), "other": pole(0.45, 0.05, 2)}
+    grown = Grown(model, marked_roots=np.array([4 * UP]), detail=0.4)
+    assert_roots(grown, [4 * UP, (0.45, 0, 0)], 0.1)
+
+
 def test_a_marked_root_replaces_only_that_of_its_own_plant():
     model = {"trunk": pole(0), "bough": stick((0, 0, 2), (-1.5, 0, 3), 0.05), "other": pole(2)}
     grown = Grown(model, marked_roots=np.array([(-1.5, 0, 3)]), detail=0.5)
@@ -139,3 +159,71 @@ def test_a_marked_root_replaces_only_that_of_its_own_plant():
 def test_a_lump_starts_from_the_middle_of_its_underside():
     grown = Grown({"rock": ball((0, 0, 1), 1, 12), "pole": pole(4)}, detail=0.5)
     assert_roots(grown, [(0, 0, 0), (4, 0, 0)], 0.1)
+
+
+def test_a_root_that_is_chosen_on_a_leaf_is_on_the_stem_there():
+    model = {"trunk": pole(), "leaf": leaf((0, 0, 3), (0.7, 0, 3))}
+    assert_roots(Grown(model, roots=np.array([(0.5, 0, 3)]), detail=0.4), [3 * UP], 0.1)
+
+
+def test_a_root_that_is_chosen_on_a_lump_is_at_that_very_place():
+    grown = Grown(ball(UP, 1, 12), roots=np.array([(1.0, 0, 1)]), find_leaves=False, detail=0.4)
+    assert_roots(grown, [(1, 0, 1)], 0.15)
+
+
+def test_a_sprig_high_on_a_wall_has_its_own_root():
+    stems = {
+        "first": stick((0, -0.03, 0), (0, -0.03, 3), 0.03),
+        "sprig": stick((0.3, -0.02, 2), (0.6, -0.3, 2.4), [0.02, 0.01]),
+    }
+    grown = Grown(stems, beside=card((0, 0, 1.5), (2, 0, 0), 1.5 * UP), detail=0.4)
+    assert_roots(grown, [(0, 0, 0), (0.3, 0, 2)], 0.06)
+
+
+def test_a_lump_on_a_ledge_has_its_own_root():
+    grown = Grown(
+        {"trunk": pole(), "lump": ball((0.6, 0, 2.27), 0.3)},
+        beside=card((1.3, 0, 2), (1, 0, 0), (0, 1, 0)),
+        detail=0.4,
+    )
+    assert grown.carriers("lump") == {"ground"}
+
+
+def test_a_stem_that_is_tied_to_a_marked_peg_starts_there():
+    model = {"stem": pole(0, 0.04), "peg": stick((0.03, 0, 2.2), (0.5, 0, 2.2), 0.05, 2, 4)}
+    assert_roots(Grown(model, marks={"peg": Kind.SUPPORT}, detail=0.4), [2.2 * UP], 0.2)
+
+
+def test_a_vine_that_lies_on_the_ground_carries_its_great_melon():
+    model = {
+        "vine": stick((0, 0, 0.05), (1.6, 0, 0.05), [0.05, 0.03]),
+        "melon": ball((1.85, 0, 0.94), 1, 8),
+    }
+    assert Grown(model, marks={"melon": Kind.FRUIT}, detail=0.4).carriers("melon") == {"vine"}
+
+
+def test_a_stalk_that_is_stoutest_under_its_crown_does_not_hang():
+    model = {"stalk": stick((0, 0, 0), (0, 0, 4), [0.025, 0.06]), "crown": ball((0, 0, 4.9), 1)}
+    assert not Grown(model, detail=0.4).anatomy.hangs
+
+
+def test_a_stem_that_creeps_under_its_origin_starts_where_it_comes_up():
+    stem = bent([(-6, 0, -0.7), *[(0, 0, -0.65)] * 4, (0, 0, 1.5)], [0.065, 0.055], 40)
+    [root] = Grown(stem, detail=0.4).roots
+    assert root[2] == pytest.approx(0, abs=0.1)
+
+
+@pytest.mark.parametrize("radii", [(0.14, 0.04), (0.035, 0.035)], ids=["tapering", "thread"])
+def test_a_twig_that_hangs_to_the_ground_is_no_foot(radii):
+    twig = Limb(curve((0, 0, 2), (1.5, 0, 2.5), (1.5, 0, 0), count=120), np.linspace(*radii, 120))
+    grown = Grown(fused([rod((0, 0, 0.2), (0, 0, 3), 0.25, 30), twig], 0.04), detail=0.6)
+    assert_roots(grown, [(0, 0, 0)], 0.15)
+
+
+def test_a_stem_has_a_root_wherever_it_dips_to_the_ground():
+    along = np.linspace(0, 4, 81)
+    wave = Limb(
+        np.column_stack([along, 0 * along, 2 * np.abs(np.sin(np.pi * along / 2)) ** 1.5]),
+        np.full(81, 0.06),
+    )
+    assert_roots(Grown(shapes.tube(wave), detail=0.5), [(x, 0, 0) for x in (0, 2, 4)], 0.15)

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+import garden
 import shapes
 from core.growing import Grown
 from core.specimens import (
+    UP,
     ball,
     bloom,
     card,
@@ -27,6 +29,7 @@ SUPPORTS = {
     "pot": {"pot": POT},
     "pot and soil": {"pot": POT, "soil": SOIL},
     "vase": {"vase": turned([(0.2, -0.05), (0.3, 0.4), (0.15, 1.2), (0.13, 1.2), (0.18, 0)], 12)},
+    "trough in which it stands on top": {"trough": turned([(0.6, -0.6), (0.7, 0.02)])},
     "floor": {"floor": FLOOR},
     "vast floor": {"floor": FLOOR.moved(scale=50)},
     "round bed": {"bed": turned([(1.5, -0.1), (1.5, 0)])},
@@ -72,6 +75,21 @@ def test_with_everything_marked_to_stay_nothing_grows():
 
 
 LOOKALIKES = {
+    "square tiers": {
+        "trunk": pole(),
+        "tiers": shapes.merged([card(z * UP, (1.5, 0, 0), (0, 1.5, 0)) for z in (0.5, 2)]),
+    },
+    "cup high on a stem": PLANT
+    | {"cup": POT.moved((0, 0, 1.5)), "shoot": stick((0.1, 0, 1.6), (0.1, 0, 3.2), 0.03)},
+    "card through the middle": PLANT
+    | {"card": card((0, 0.01, 1.8), (1.2, 0, 0), 1.2 * UP), "more": foliage([1, 1.2, 1.6, 2])},
+    "turnip": PLANT | {"turnip": turned([(0.02, -0.5), (0.4, -0.2), (0.55, 0.1), (0.5, 0.3)])},
+    "nested joints": {
+        f"joint {i}": turned([(0.15, 0), (0.2, 0.25), (0.45, 0.5), (0.45, 0.6)]).moved(
+            (0, 0, 0.55 * i), 1 - 0.55 * i
+        )
+        for i in range(2)
+    },
     "bulb": PLANT | {"bulb": ball((0, 0, 0.2), 0.45, 8)},
     "cactus with a flower": {
         "body": turned([(0.4, 0), (0.5, 0.8), (0.45, 1.7), (0.25, 2), (0.02, 2.1)]),
@@ -119,3 +137,32 @@ LOOKALIKES = {
 @pytest.mark.parametrize("name", LOOKALIKES)
 def test_no_part_of_a_plant_is_frozen(name):
     assert still(Grown(LOOKALIKES[name], detail=0.3)) == set()
+
+
+def test_a_round_patch_under_a_crowd_of_blades_is_ground():
+    model = garden.grass(0, blades=20, radius=0.4) | {
+        "patch": turned([(0.6, 0), (0.01, 0)], capped=False)
+    }
+    assert still(Grown(model, detail=0.3)) == {"patch"}
+
+
+def test_a_vast_floor_does_not_change_how_the_plant_is_read():
+    floor = SUPPORTS["vast floor"]
+    alone, selected = (
+        Grown(PLANT, beside=floor["floor"], detail=0.3),
+        Grown(PLANT | floor, detail=0.3),
+    )
+    assert selected.references[: len(alone.points)] == pytest.approx(alone.references, abs=1e-4)
+
+
+def test_a_mark_holds_across_split_faces_and_each_marked_piece_is_counted():
+    canes = pole(0.5, 0.05) + pole(1, 0.05)
+    kinds = np.full(canes.faces.size, -1)
+    kinds[np.unique(canes.faces, return_index=True)[1]] = Kind.SUPPORT
+    grown = Grown(
+        {"canes": canes.soup(), "stem": PLANT["stem"]},
+        kinds=np.append(kinds, [-1] * len(PLANT["stem"].points)),
+        detail=0.3,
+    )
+    assert np.array_equal(grown.anatomy.static, grown.of("canes"))
+    assert grown.anatomy.supports == 2

@@ -13,8 +13,10 @@ from core.specimens import (
     ball,
     bloom,
     foliage,
+    leaf,
     pole,
     stick,
+    turned,
 )
 from growth_addon.core.geometry.graph import path_sums
 from growth_addon.core.motion.table import delay_steps
@@ -167,3 +169,31 @@ def test_a_painted_delay_never_lets_a_row_precede_its_parent():
     parents, rows = np.array([-1, 0, 1, 0]), np.array([0, 1, 1, 2, 3, -1])
     steps = delay_steps(parents, rows, np.array([0.1, 0.4, 0.6, 0.2, 0.3, 9]))
     assert steps == pytest.approx([0.1, 0.4, 0, 0.2])
+
+
+def test_a_shoot_in_leaf_starts_sooner_than_a_bare_one():
+    def wait(model):
+        grown = Grown(
+            {"trunk": pole(), "twig": stick((0, 0, 2), (1, 0, 2.5), 0.02)} | model, detail=0.4
+        )
+        return grown.table.step_develop[grown.table.sprouts & ~grown.table.rigid].sum()
+
+    assert wait({"leaf": leaf((1, 0, 2.5), (2.5, 0, 2.5))}) < 0.7 * wait({})
+
+
+def test_a_great_leaf_fills_out_more_slowly_and_a_small_one_may_be_full_sooner():
+    model = {
+        "trunk": pole(),
+        "small": leaf((0.1, 0, 1), (0.4, 0, 1)),
+        "great": leaf((0.1, 0, 3), (1.6, 0, 3)),
+    }
+    grown = Grown(model, detail=0.4)
+    table, (small, great) = grown.table, (grown.rows(name)[0] for name in ("small", "great"))
+    assert table.spread[great] > 1.3 * table.spread[small]
+    assert table.room[small] > 3 * table.room[great] >= 3
+
+
+def test_a_young_mushroom_is_mostly_cap():
+    cap = turned([(0.05, 0), (0.6, -0.1), (0.5, 0.12), (0.3, 0.25), (0.05, 0.3)])
+    grown = Grown({"stalk": pole(0, 0.08, 1.5), "cap": cap.moved(1.4 * UP)}, detail=0.4)
+    assert grown.table.room[grown.rows("cap")] > 1.5

@@ -18,8 +18,10 @@ from core.specimens import (
     pole,
     stick,
     strap,
+    tilted,
     turned,
 )
+from growth_addon.core.parts.kinds import Kind
 
 
 def rotated(points, turns):
@@ -187,3 +189,66 @@ def test_a_cap_closes_downward_a_corolla_upward_and_a_ball_not_at_all():
             [0, 1], abs=0.1
         )
     assert not grown.table.tuck[grown.bound.rows[grown.of("ball")]].any()
+
+
+def test_every_leaf_folds_upward_and_none_so_far_as_to_stretch():
+    """The last has no vertices on its midrib."""
+    fine = [leaf(2 * UP + 0.1 * out, 2 * UP + 0.7 * out) for out in around(5)]
+    coarse = shapes.sheet(3).moved((0.4, 0, 3), (0.3, 0.25, 1))
+    grown = Grown(shapes.merged([pole(), *fine, coarse]), detail=0.5)
+    table, bound = grown.table, grown.bound
+    flaps = table.rigid[bound.rows] & (table.tail[bound.rows] != bound.rows)
+    offsets = grown.points - grown.places[bound.rows]
+    moves = (rotated(offsets, table.bend[bound.rows]) - offsets) * (bound.along * flaps)[:, None]
+    assert moves[:, 2].min() > -0.01
+    assert (moves[:, 2] > 0.03).sum() >= 5 * 4
+    faces = grown.shape.faces
+    before, after = (
+        size(each[faces] - each[np.roll(faces, 1, axis=1)])
+        for each in (grown.points, grown.points + moves)
+    )
+    assert np.abs(after - before).max() < 0.015
+
+
+def test_a_leaf_that_carries_something_does_not_fold_away_from_it():
+    model = {
+        "trunk": pole(),
+        "leaf": leaf((0.1, 0, 2), (1.1, 0, 2)),
+        "next": leaf((0.9, 0, 2), (1.7, 0, 2.1)),
+    }
+    grown = Grown(model, detail=0.5)
+    assert grown.carriers("next") == {"leaf"}
+    assert [len(set(grown.bound.rows[grown.of(name)])) for name in ("leaf", "next")] == [1, 2]
+
+
+def test_a_palms_blade_does_not_coil_like_a_ferns():
+    blade = strap([(0, 0, 4), (0.2, 0, 6), (1.8, 0, 5.8)], 0.4, count=40)
+    grown = Grown({"trunk": pole(0, 0.2), "blade": blade}, detail=0.5)
+    assert -np.pi / 2 < grown.table.curl[branch(grown, "blade"), 1].sum() < 0
+
+
+def test_a_leaf_on_a_runner_closes_along_it_and_not_toward_the_sky():
+    model = {
+        "trunk": pole(),
+        "runner": stick((0, 0, 0.05), (3, 0, 0.04), 0.04),
+        "leaf": leaf((1.5, 0.04, 0.05), (1.5, 0.5, 0.05)),
+    }
+    assert closed_directions(Grown(model, detail=0.5), "leaf")[0, 0] > 0.9
+
+
+def test_the_wind_never_turns_a_row_so_far_that_it_would_look_stretched():
+    model = {"trunk": pole(0, 0.3), "wisp": stick((0, 0, 3.9), (0, 0.3, 5), 0.01)}
+    assert 0.4 < np.abs(Grown(model, detail=0.5).table.bendiness).max() <= 0.7 + 1e-6
+
+
+def test_petals_fold_toward_their_axis_however_the_bloom_nods():
+    head = tilted(bloom(3 * UP, rise=0.2), 2.6, 3 * UP)
+    grown = Grown(
+        {"stem": bent([(-1, 0, 0), (-1, 0, 4), (-0.5, 0, 3.9), 3 * UP], 0.03), "bloom": head},
+        detail=0.5,
+    )
+    rows = grown.bound.rows[grown.of("bloom")]
+    offsets = grown.points[grown.of("bloom")] - grown.places[rows]
+    lifts = (rotated(offsets, grown.table.bend[rows]) - offsets) @ (np.sin(2.6), 0, np.cos(2.6))
+    assert grown.kinds("bloom") == {Kind.PETAL}
+    assert -0.015 < lifts.min() < 0.03 < lifts.max()

@@ -1,0 +1,219 @@
+"""Parts that could be taken for one another, each with the clue that tells them apart."""
+
+import numpy as np
+import pytest
+
+import shapes
+from core.growing import Grown
+from core.specimens import (
+    UP,
+    around,
+    ball,
+    bent,
+    bloom,
+    card,
+    curve,
+    foliage,
+    leaf,
+    pole,
+    stick,
+    strap,
+    turned,
+)
+from growth_addon.core.parts.kinds import Kind
+from shapes import Shape
+
+STEM, LEAF, PETAL, FRUIT, CROWN, _ = Kind
+BENDS, SWELLS = "grows along an axis", "swells as a whole"
+TRUNK, STALK = {"trunk": pole(0, 0.2)}, {"stalk": pole(0, 0.04)}
+LEAFY = STALK | {"leaves": foliage(np.linspace(0.5, 3, 8), 0.7)}
+TOP, FUNNEL = 4 * UP, turned([(0.04, 0), (0.25, 0.15), (0.4, 0.4), (0.5, 0.6)], capped=False)
+
+
+def fan(directions, reaches=0.5):
+    tips = TOP + shapes.normalised(directions) * np.reshape(reaches, (-1, 1))
+    return shapes.merged([leaf(TOP + 0.08 * (tip - TOP), tip) for tip in tips])
+
+
+def crumpled():
+    sheet = shapes.sheet(6)
+    x, y, _ = sheet.points.T
+    return Shape(
+        np.column_stack([x + 1, y, 0.4 * np.cos(3 * np.pi * x) + 0.4 * np.cos(3 * np.pi * y)]),
+        sheet.faces,
+    )
+
+
+# The rest of a plant, the part, and what that is and does.
+CASES = {
+    "small twig": (TRUNK, stick((0.15, 0, 3), (0.5, 0, 3), [0.07, 0.04]), STEM, BENDS),
+    "long strap": (TRUNK, strap([(0.1, 0, 3), (1, 0, 4), (2, 0, 3)], 0.3), LEAF, BENDS),
+    "short strap": (TRUNK, strap([(0.1, 0, 3), (0.4, 0, 3.3), (0.7, 0, 3)], 0.1), LEAF, SWELLS),
+    "tiny repeat of a long strap": (
+        TRUNK | {"long": strap([(-0.1, 0, 3), (-1, 0, 4), (-2, 0, 3)], 0.3)},
+        strap([(0.2, 0, 3), (0.3, 0, 3.1), (0.4, 0, 3)], 0.03),
+        LEAF,
+        SWELLS,
+    ),
+    "long card with a picture": (TRUNK, card((0.8, 0, 3), (0.6, 0, 0), (0, 0.2, 0)), LEAF, SWELLS),
+    "crumpled sheet": (STALK, crumpled().moved((0, 0, 3), 0.25), LEAF, SWELLS),
+    "flat stalk under a head": (
+        {"head": ball((0.5, 0, 3.4), 0.5)},
+        strap([(0, 0, 0), (0, 0, 2), (0.5, 0, 3)], 0.15, (1, 0, 0)),
+        STEM,
+        BENDS,
+    ),
+    "stubby twig": (TRUNK, stick((0.15, 0, 3), (0.75, 0, 3), 0.07), STEM, BENDS),
+    "stump of a limb": (TRUNK, stick((0.1, 0, 3), (0.65, 0, 3), 0.16), STEM, BENDS),
+    "vein on a leaf": (
+        STALK | {"leaf": leaf((0, 0, 3), (1.6, 0, 3))},
+        stick((0.7, 0, 3.01), (1.4, 0, 3.01), 0.015),
+        LEAF,
+        SWELLS,
+    ),
+    "lone dumpy shape": ({}, bent([(0, 0, 0), (0, 0, 2), (2, 0, 2), (2, 0, 1)], 0.55), STEM, BENDS),
+    "lump that sits on a leafy tree": (
+        LEAFY | {"bough": stick((0, 0, 3), (2, 0, 3), 0.04)},
+        ball((1.5, 0, 3.3), 0.3),
+        FRUIT,
+        SWELLS,
+    ),
+    "lump that hangs on a bare tree": (
+        TRUNK | {"bough": stick((0, 0, 3), (2, 0, 3), 0.04)},
+        ball((1.5, 0, 2.7), 0.3),
+        FRUIT,
+        SWELLS,
+    ),
+    "lump that sits on a bare tree": (
+        TRUNK | {"bough": stick((0, 0, 3), (2, 0, 3), 0.04)},
+        ball((1.5, 0, 3.3), 0.3),
+        CROWN,
+        SWELLS,
+    ),
+    "leaf that its stem pierces near one edge": (
+        STALK,
+        leaf((-0.03, 0, 3), (0.6, 0, 3), 0.5),
+        LEAF,
+        SWELLS,
+    ),
+    "leaf that its stem pierces off its middle": (
+        STALK,
+        shapes.sheet(3).moved((0.1, 0.1, 3), 0.22),
+        LEAF,
+        SWELLS,
+    ),
+    "funnel at the tip": (LEAFY, FUNNEL.moved(0.995 * TOP), PETAL, SWELLS),
+    "funnel half way up": (STALK, FUNNEL.moved(2 * UP), CROWN, SWELLS),
+    "ring at the tip": (LEAFY, fan(around(6) + 0.4 * UP), PETAL, SWELLS),
+    "ring half way up": (STALK, bloom(2 * UP), LEAF, SWELLS),
+    "fan to one side": (STALK, fan(around(14)[:5] + 0.2 * UP), LEAF, SWELLS),
+    "ring of all sizes": (STALK, fan(around(6) + 0.4 * UP, [0.25, 0.75] * 3), LEAF, SWELLS),
+    "ring that droops": (STALK, fan(around(6) - 0.9 * UP), LEAF, SWELLS),
+    "heart of a rosette of straps": (
+        STALK
+        | {
+            "straps": shapes.merged(
+                [
+                    strap([TOP + 0.03 * out, TOP + out / 2 + 0.3 * UP, TOP + 1.2 * out], 0.2)
+                    for out in around(5)
+                ]
+            )
+        },
+        shapes.merged(
+            [
+                strap(
+                    [TOP + 0.03 * out, TOP + 0.4 * UP + 0.2 * out, TOP + 0.6 * out + 0.5 * UP],
+                    0.12,
+                    count=7,
+                )
+                for out in around(5, 0.6)
+            ]
+        ),
+        LEAF,
+        SWELLS,
+    ),
+}
+
+
+def reading(grown, name):
+    rigid = set(grown.table.rigid[grown.rows(name)])
+    return *grown.kinds(name), *(SWELLS if each else BENDS for each in rigid)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_part_is_read_by_its_shape_and_place(name):
+    rest, part, *wanted = CASES[name]
+    assert reading(Grown(rest | {"part": part}, detail=0.4), "part") == tuple(wanted)
+
+
+def test_flat_letters_are_drawn_and_do_not_unfold():
+    letters = [shapes.sheet(3).moved((x, 0, 0), (0.3, 0.4, 1)) for x in range(3)]
+    assert reading(Grown(shapes.merged(letters), detail=0.3), "all") == (STEM, BENDS)
+
+
+def test_a_small_card_through_a_large_one_is_a_part_of_its_own():
+    model = {"large": card(UP, (1, 0, 0), UP), "small": card(UP, (0, 0.4, 0), 0.4 * UP)}
+    assert len(set(Grown(model, detail=0.3).anatomy.part_of_vertex)) == 2
+
+
+def test_an_instance_swells_as_one_part_however_it_is_made_and_placed():
+    sprig = stick((0.2, 0, 3), (1.5, 0, 3), 0.03) + leaf((1.4, 0, 3), (2, 0, 3))
+    bud = ball((1.5, 0, 3.05), 0.05)
+    model = TRUNK | {"first": sprig, "twin": sprig, "bud": bud}
+    counts = [len(shape.points) for shape in model.values()]
+    grown = Grown(model, instances=np.repeat([-1, 0, 1, 2], counts), detail=0.3)
+    rows = [row for name in list(model)[1:] for row in set(grown.bound.rows[grown.of(name)])]
+    assert len(rows) == len(set(rows)) == 3
+    assert grown.table.rigid[rows].all()
+
+
+def test_a_mark_on_some_faces_cuts_them_from_their_piece():
+    shape = stick((0, 0, 0), (0, 0, 4), 0.1, 21)
+    head = shape.points[:, 2] > 3.3
+    grown = Grown(shape, kinds=np.where(head, FRUIT, -1), detail=0.3)
+    assert np.array_equal(grown.table.kinds_at(grown.bound.rows), np.where(head, FRUIT, STEM))
+
+
+def stalks(starts, reach=1.3, leaflets=10, sag=1.2):
+    """Stalks that arch outward from the given places, and their leaflets."""
+    lines = [
+        curve(at, at + reach * (out / 2 + sag / 2 * UP), at + reach * out, count=leaflets + 4)
+        for at, out in zip(starts, around(len(starts)), strict=True)
+    ]
+    sides = [np.cross(line[-1] - line[0], UP) * 0.2 / reach for line in lines]
+    leaves = [
+        leaf(at, at + side * (-1) ** i)
+        for line, side in zip(lines, sides, strict=True)
+        for i, at in enumerate(line[4:])
+    ]
+    return {
+        "part": shapes.tubes([shapes.Limb(line, np.full(len(line), 0.02)) for line in lines], 5),
+        "leaflets": shapes.merged(leaves),
+    }
+
+
+HEAD = stalks(np.tile(3.95 * UP, (4, 1)))
+TWIGS = [stick(3.95 * UP + 0.9 * out + 0.3 * UP, 4.9 * UP + 0.9 * out, 0.012) for out in around(4)]
+FRONDS = {
+    "forked": (STALK | HEAD | {"twigs": shapes.merged(TWIGS)}, STEM),
+    "at the top": (STALK | HEAD, LEAF),
+    "straight": (STALK | stalks(np.tile(3.95 * UP, (4, 1)), sag=0), STEM),
+    "below others": (
+        STALK
+        | {f"high {n}": s for n, s in HEAD.items()}
+        | stalks(np.tile(2 * UP, (3, 1)), leaflets=8),
+        STEM,
+    ),
+    "each on a stem of its own": (
+        {f"stalk {i}": pole(2 * i, 0.04, 2) for i in range(3)}
+        | stalks(np.array([(2 * i, 0, 1.2) for i in range(3)])),
+        STEM,
+    ),
+    "with little of the foliage": (LEAFY | HEAD, STEM),
+}
+
+
+@pytest.mark.parametrize("name", FRONDS)
+def test_stalks_with_leaflets_are_fronds_only_if_they_arch_together_as_the_plants_head(name):
+    model, kind = FRONDS[name]
+    assert Grown(model, detail=0.4).kinds("part") == {kind}

@@ -1,0 +1,88 @@
+"""On thick shapes the front is smooth: neighbours start together, and from places close by."""
+
+import numpy as np
+import pytest
+
+from core.growing import Grown
+from core.specimens import (
+    UP,
+    around,
+    curve,
+    fused,
+    stick,
+)
+from growth_addon.core.geometry.graph import path_sums
+from shapes import Limb, Shape, rod
+
+
+def fork():
+    return fused(
+        [rod((0, 0, 0), (0, 0, 3), 0.3, 60), rod((0, 0, 1.2), (1.5, 0, 2.9), 0.2, 60)], 0.06
+    )
+
+
+def hand():
+    fingers = [rod((0, 0, 1), (x, 0, 3), 0.25, 30) for x in (-1.2, 0, 1.2)]
+    return fused([rod((0, 0, 0), (0, 0, 1), 0.45, 20), *fingers], 0.08)
+
+
+def scan():
+    shape = stick((0, 0, 0), (0, 0, 4), 0.5, 60, 40)
+    return Shape(
+        shape.points + np.random.default_rng(0).normal(0, 0.015, shape.points.shape), shape.faces
+    )
+
+
+def tripod():
+    legs = [curve(1.2 * out, 1.2 * out + 2 * UP, 2 * UP, count=70) for out in around(3)]
+    return fused([Limb(leg, np.full(70, 0.1)) for leg in legs], 0.06)
+
+
+def excess(grown, values):
+    """The most by which (vertices, k) values differ over an edge, beyond that edge's length."""
+    ends = grown.shape.faces, np.roll(grown.shape.faces, 1, axis=1)
+    spans = [
+        np.linalg.norm(each[ends[0]] - each[ends[1]], axis=-1) for each in (values, grown.points)
+    ]
+    return (spans[0] - spans[1]).max()
+
+
+def arrivals(grown):
+    """(vertices, 1): when each starts, as the length that a front covers in that time."""
+    table, bound = grown.table, grown.bound
+    lengths = np.linalg.norm(grown.places - grown.places[table.tail], axis=1)
+    speed = np.median(lengths[lengths > 0] / table.step[lengths > 0])
+    times = (
+        path_sums(table.parent, table.step)[bound.rows] - (1 - bound.along) * table.step[bound.rows]
+    )
+    return speed * times[:, None]
+
+
+def anchors(grown):
+    def place(rows, along):
+        tails = grown.places[grown.table.tail[rows]]
+        return tails + (grown.places[rows] - tails) * along[:, None]
+
+    bound = grown.bound
+    own, other = (
+        place(bound.rows, bound.along),
+        place(bound.partners.astype(int), bound.partners % 1),
+    )
+    return own + (other - own) * bound.leans[:, None]
+
+
+@pytest.mark.parametrize(("make", "radius"), [(fork, 0.2), (hand, 0.25), (scan, 0.5)])
+def test_the_front_does_not_tear(make, radius):
+    grown = Grown(make(), find_leaves=False, detail=0.5)
+    assert excess(grown, arrivals(grown)) < radius / 2
+
+
+def test_a_fork_has_no_crease():
+    grown = Grown(fork(), detail=0.5)
+    assert excess(grown, anchors(grown)) < 0.2 / 2
+
+
+def test_fronts_from_three_feet_arrive_together():
+    grown = Grown(tripod(), detail=0.5)
+    assert len(grown.roots) == 3
+    assert excess(grown, arrivals(grown)) < 0.1
