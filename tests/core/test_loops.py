@@ -48,7 +48,7 @@ def widest_web(grown):
 @pytest.mark.parametrize(
     ("grow", "radius"),
     [
-        (lambda: Grown(ring()), 0.12),
+        (lambda: Grown(ring(), detail=0.5), 0.12),
         (lambda: Grown(fused(LOPSIDED, 0.045)), 0.07),
         (lambda: Grown(fused(LOPSIDED, 0.045), [limb.axis for limb in LOPSIDED]), 0.07),
         (lambda: Grown(lattice()), 0.07),

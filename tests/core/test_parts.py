@@ -46,7 +46,7 @@ def pivots(grown, name):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_the_garden_is_read_without_its_names(species, options, kinds):
-    grown = Grown(garden.SPECIES[species](1, **options))
+    grown = Grown(garden.SPECIES[species](1, **options), detail=0.7)
     found = grown.table.kinds_at(grown.bound.rows)
     shares = {name: (found[grown.of(name)] == kind).mean() for name, kind in kinds.items()}
     assert shares == pytest.approx(dict.fromkeys(kinds, 1), abs=0.05)
@@ -161,7 +161,7 @@ def test_leaves_that_are_one_surface_with_their_stem_are_organs_on_it():
                 np.cross(out, UP) * 0.28 * np.sin(np.pi * share),
             )
             limbs.append(shapes.rod(middle - half, middle + half, 0.03, 20))
-    grown = Grown(fused(limbs, 0.025))
+    grown = Grown(fused(limbs, 0.025), detail=0.7)
     kinds, away = grown.table.kinds_at(grown.bound.rows), np.hypot(*grown.points[:, :2].T)
     assert set(kinds[away > 0.7]) == {LEAF}
     assert set(kinds[away < 0.4]) == {STEM}

@@ -43,7 +43,7 @@ def test_every_blade_of_a_lawn_has_its_root(across, along):
     for foot in feet:
         top, lean = foot + random.uniform(0.3, 0.6) * UP, around(1, random.uniform(0, 7))[0]
         blades.append(strap([foot, top, top + 0.04 * lean], 0.02, lean, 5))
-    grown = Grown(shapes.merged(blades))
+    grown = Grown(shapes.merged(blades), detail=0.6)
     assert len(grown.roots) == len(feet)
     starts = grown.places[grown.root_rows].reshape(len(feet), -1, 3)
     assert np.linalg.norm(starts - feet[:, None], axis=2).max() < 0.03
@@ -52,7 +52,7 @@ def test_every_blade_of_a_lawn_has_its_root(across, along):
 @pytest.mark.parametrize(("seed", "wall"), [(0, "selected"), (2, "beside")])
 def test_both_stems_of_ivy_start_at_the_foot_of_the_wall(seed, wall):
     model = garden.ivy(seed)
-    grown = Grown(model, beside=model.pop("wall") if wall == "beside" else None)
+    grown = Grown(model, beside=model.pop("wall") if wall == "beside" else None, detail=0.6)
     assert_roots(grown, [(-0.55, 0, 0), (0.6, 0, 0)], 0.06)
 
 
@@ -61,7 +61,7 @@ def test_a_second_stem_may_start_higher_on_the_wall():
         "first": bent([(-0.5, -0.03, 0), (-0.9, -0.03, 1), (-0.4, -0.03, 2.4)], [0.03, 0.012]),
         "second": bent([(0.3, -0.03, 0.9), (0.8, -0.03, 1.5), (0.5, -0.03, 2.4)], [0.025, 0.01]),
     }
-    grown = Grown(stems, beside=card((0, 0, 1.3), (1.6, 0, 0), (0, 0, 1.3)))
+    grown = Grown(stems, beside=card((0, 0, 1.3), (1.6, 0, 0), (0, 0, 1.3)), detail=0.5)
     assert_roots(grown, [(-0.5, 0, 0), (0.3, 0, 0.9)], 0.06)
 
 
@@ -90,14 +90,14 @@ def animal():
     "build", [shapes.tubes, lambda limbs: fused(limbs, 0.04)], ids=["apart", "fused"]
 )
 def test_a_mangrove_stands_on_all_its_props(build):
-    assert_roots(Grown(build(mangrove())), 1.1 * around(5), 0.15)
+    assert_roots(Grown(build(mangrove()), detail=0.6), 1.1 * around(5), 0.15)
 
 
 @pytest.mark.parametrize(
     "build", [shapes.tubes, lambda limbs: fused(limbs, 0.05)], ids=["apart", "fused"]
 )
 def test_an_animal_stands_on_four_feet(build):
-    assert_roots(Grown(build(animal())), [leg.axis[-1] for leg in animal()[2:]], 0.15)
+    assert_roots(Grown(build(animal()), detail=0.6), [leg.axis[-1] for leg in animal()[2:]], 0.15)
 
 
 def vines():
@@ -109,7 +109,7 @@ def vines():
 
 
 def test_a_hanging_plant_grows_from_the_top():
-    grown = Grown(vines())
+    grown = Grown(vines(), detail=0.5)
     assert grown.anatomy.hangs
     assert distances(grown.roots, [3 * UP]).max() < 0.12
     assert grown.gradients[grown.points[:, 2].argmin()] > 0.97
@@ -134,7 +134,7 @@ def test_a_curve_grows_from_its_first_point_although_it_ends_lower_and_thicker()
 
 def test_a_rosette_starts_where_its_fronds_meet_although_their_tips_hang_lower():
     fronds = [strap([0.03 * out + 0.15 * UP, out + 1.4 * UP, 1.8 * out], 0.25) for out in around(6)]
-    assert distances(Grown(shapes.merged(fronds)).roots, [0.15 * UP]).max() < 0.15
+    assert distances(Grown(shapes.merged(fronds), detail=0.5).roots, [0.15 * UP]).max() < 0.15
 
 
 def test_a_chosen_root_is_the_only_one():

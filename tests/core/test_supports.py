@@ -44,7 +44,7 @@ def still(grown):
 
 @pytest.mark.parametrize("name", SUPPORTS)
 def test_what_holds_a_plant_stays_put(name):
-    grown = Grown(PLANT | SUPPORTS[name], detail=0.5)
+    grown = Grown(PLANT | SUPPORTS[name], detail=0.3)
     static = np.isin(grown.names, list(SUPPORTS[name]))
     assert np.array_equal(grown.bound.rows < 0, static)
     assert grown.anatomy.supports == len(SUPPORTS[name])

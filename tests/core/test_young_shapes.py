@@ -48,7 +48,7 @@ def tree():
         "sagging": bent([(0, 0, 3), (-1, 0, 3), (-1.8, 0, 3), (-2, 0, 2)], 0.04),
         "tendril": shapes.tube(shapes.coil(0.25, 0.8, 2.5, 0.015, 60), 6).moved((-0.25, 0, 4)),
     }
-    return Grown(model)
+    return Grown(model, detail=0.7)
 
 
 def test_a_young_branch_is_raised_near_its_base_and_the_trunk_is_not():
