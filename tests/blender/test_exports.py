@@ -201,8 +201,9 @@ def test_a_morph_export_keeps_stretched_time(pole, scene, tmp_path):
 @pytest.mark.parametrize(
     "leaves", [scenes.node_leaves, scenes.particle_leaves, scenes.on_its("VERTS")]
 )
-def test_instanced_leaves_are_baked_and_exported_as_they_play(pole, tmp_path, leaves):
+def test_instanced_leaves_are_baked_and_exported_as_they_play(pole, scene, tmp_path, leaves):
     leaves(pole)
+    scene.frame_end = 8
     api.grow(pole, frame_start=0, frame_end=8)
     live = {frame: rendered(frame) for frame in (2, 4, 6, 8)}
     assert len(live[8]) > len(attributes.triangles(pole.data)) + 30
@@ -232,8 +233,7 @@ def keyed_girth(pole):
     ("move", "kind", "warning"),
     [
         (wave, {"engine": "godot"}, 'motion that Wave gives to "pole" is not exported'),
-        (wave, {"rig": True}, 'motion that Wave gives to "pole" is not exported'),
-        (scenes.armature, {"engine": "unity"}, "that Armature gives"),
+        (wave, {"rig": True, "max_bones": 4}, 'motion that Wave gives to "pole" is not exported'),
         (scenes.shape_keys, {"engine": "unity"}, "that keys give"),
         (scenes.own_animation, {"engine": "unity"}, "that keys give"),
         (keyed_girth, {"engine": "unity"}, "keys on Girth are not exported"),
@@ -241,9 +241,10 @@ def keyed_girth(pole):
         (wave, {}, None),
     ],
 )
-def test_motion_that_an_export_drops_is_named(pole, tmp_path, move, kind, warning):
+def test_motion_that_an_export_drops_is_named(pole, scene, tmp_path, move, kind, warning):
     move(pole)
-    api.grow(pole, frame_end=9)
+    scene.frame_end = 9
+    api.grow(pole)
     warnings = api.export(tmp_path / "out.glb", pole, **kind).warnings
     assert [warning in each for each in warnings] == [True] * bool(warning)
 

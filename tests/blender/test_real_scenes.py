@@ -54,7 +54,10 @@ def test_it_grows_bakes_and_is_given_back(pole, scene, name):
         assert api.status() is api.Status.GROWING
     assert same_shape(triangles(LAST), finished)
     assert_grows(in_render, rendered)
+    scene.frame_start = LAST - 4  # a bake takes its time by the frame
+    api.configure(frame_start=LAST - 4)
     assert bpy.ops.growth.bake_shape_keys() == {"FINISHED"}
+    scene.frame_start = FIRST
     assert api.status() is api.Status.BAKED
     assert area(rendered(FIRST)) < 1e-6
     assert same_shape(rendered(LAST), in_render)
@@ -243,11 +246,12 @@ def test_grease_pencil_is_refused_alone_and_left_as_it_is_among_meshes(pole):
     assert snapshot()["object", drawing.name] == before["object", drawing.name]
 
 
-def test_growing_again_with_baked_copies_selected_keeps_every_part(leafy):
+def test_growing_again_with_baked_copies_selected_keeps_every_part(leafy, scene):
     for obj in leafy:
         obj.modifiers.new("thick", "SOLIDIFY")
     finished = triangles(LAST)
-    api.grow(frame_end=5)
+    scene.frame_end = 3
+    api.grow()
     api.bake_shape_keys()
     api.grow(frame_end=LAST)
     assert_grows(finished)

@@ -250,7 +250,8 @@ def test_a_failure_takes_new_node_groups_away(tmp_path):
 
 
 @pytest.mark.parametrize("step", ["remove", "grow again", "remove shape keys"])
-def test_nothing_is_worked_out_while_deleting(leafy, step, tmp_path):
+def test_nothing_is_worked_out_while_deleting(leafy, scene, step, tmp_path):
+    scene.frame_end = 5
     leafy[0].modifiers.new("mirror", "MIRROR")
     api.grow(**QUICK), api.bake_shape_keys()
     entered = set()
