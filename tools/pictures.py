@@ -29,9 +29,9 @@ def stage(plant: list[Any], pixels: tuple[int, int]) -> None:
     corners = np.array([corner for obj in plant for corner in obj.bound_box])
     low, high = corners.min(axis=0), corners.max(axis=0)
     width, height = (high - low)[:2].max(), high[2] - low[2]
-    studio.ground(20 * width)
-    span = 1.1 * max(height, width * pixels[1] / pixels[0])
-    studio.light_and_frame((low + high) / 2, span, pixels)
+    studio.ground(100 * width, look="lawn")
+    span = 1.16 * max(height, width * pixels[1] / pixels[0])
+    studio.light_and_frame((low + high) / 2, span, pixels, tilt=93)
 
 
 def recipe(species: str, preset: str, pixels: tuple[int, int] = TILE) -> Frames:

@@ -1,7 +1,6 @@
 """Save a sample of each kind of plant, which later releases must open: -- FILE.blend.
 
 Run it once for each new format, in the oldest Blender at hand, and never replace an old sample.
-It calls only the API, so it also runs in a checkout of an earlier release.
 """
 
 import json
@@ -13,9 +12,11 @@ import bpy
 import numpy as np
 
 sys.path[:0] = [str(folder) for folder in Path(__file__).resolve().parents[:2]]
+import garden
 import objects
 import shapes
 from growth_addon import api
+from instances import instance_tops
 
 FRAMES = (14, 31, 47)
 LIMBS = shapes.tree_limbs(1, levels=1, rings=5)
@@ -37,7 +38,7 @@ def plain() -> api.Plant:
 def steered() -> api.Plant:
     wood, leaves = tree("Steered")
     wood.vertex_groups.new(name="slow").add(list(range(27, 54)), 1, "REPLACE")
-    return api.grow([wood, leaves], delay_group="slow", **CONTROLS)
+    return api.grow([wood, leaves], delay_group="slow", style="EXTEND", **CONTROLS)
 
 
 def inflated() -> api.Plant:
@@ -78,6 +79,32 @@ def edited() -> api.Plant:
     return plant
 
 
+def blooming() -> api.Plant:
+    """In the wind, with marks."""
+    model = garden.flower(petals=5, rings=1)
+    parts = [objects.add(shape, f"Blooming {name}") for name, shape in model.items()]
+    plant = api.grow(parts, wind_strength=0.7, wind_loop=40, youth=0.5, bloom=0.7, detail=0.5)
+    api.mark_kind(plant, "FRUIT", model["leaf"].points[12])
+    api.time_branch(plant, model["leaf"].points[-12], delay=0.2, speed=2)
+    return plant
+
+
+def rigged() -> api.Plant:
+    plant = api.grow(tree("Rigged"))
+    api.make_rig(plant, max_bones=6)
+    return plant
+
+
+def scattered() -> api.Plant:
+    plant = api.grow(objects.add(shapes.tube(LIMBS[0], 3), "Scattered"), detail=0.25)
+    ground, source = objects.add(shapes.sheet(1), "Ground"), objects.link("Source", None)
+    field = api.scatter(plant, ground, count=12, source=source, seed=3, wind_strength=0.5).object
+    for frame in FRAMES:
+        field[f"instances {frame}"] = instance_tops(field, frame).ravel().tolist()
+    field["settings"] = json.dumps(api.get_settings(field))
+    return plant
+
+
 def remember(plant: api.Plant) -> None:
     """Leave on the objects what a test needs to tell whether anything has changed."""
     plant.lead["status"] = api.status(plant.lead).name
@@ -90,8 +117,9 @@ def remember(plant: api.Plant) -> None:
 
 
 objects.empty_scene()
-for make in (plain, steered, inflated, joined, baked, waving, guided, edited):
+for make in (plain, steered, inflated, joined, baked, waving, guided, edited, blooming, rigged):
     remember(make())
+remember(scattered())
 target = Path(sys.argv[-1])
 # Saved from a neutral place, since a .blend records the path that it was saved at.
 bpy.ops.wm.save_as_mainfile(filepath=f"/tmp/{target.name}", compress=True)

@@ -25,6 +25,7 @@ _LOOKS: dict[str, tuple[Colour, Colour, Any]] = {
     "flesh": ((0.6, 0.52, 0.38), (0.85, 0.8, 0.68), (40, 40, 5)),
     "spot": ((0.85, 0.8, 0.68), (0.9, 0.88, 0.8), (9, 9, 9)),
     "wall": ((0.36, 0.24, 0.18), (0.55, 0.43, 0.33), (3, 3, 12)),
+    "lawn": ((0.16, 0.22, 0.06), (0.24, 0.28, 0.09), (3, 3, 3)),
     "soil": ((0.1, 0.075, 0.04), (0.2, 0.17, 0.08), (4, 4, 4)),
 }
 
@@ -61,11 +62,11 @@ def plant(model: garden.Model, name: str, petal_colour: Colour | None = None) ->
     return made
 
 
-def ground(size: float, hill: float = 0) -> Any:
+def ground(size: float, hill: float = 0, look: str = "soil") -> Any:
     flat = shapes.sheet(40)
     rise = hill * np.exp(-3 * (flat.points**2).sum(axis=1, keepdims=True))
     obj = objects.add(shapes.Shape(flat.points * size + rise * garden.UP, flat.faces), "Ground")
-    dress(obj, "soil")
+    dress(obj, look)
     obj.data.shade_smooth()
     return obj
 

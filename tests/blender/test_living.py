@@ -1,5 +1,6 @@
 """Develop, wind and even pace, seen on evaluated geometry."""
 
+import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
@@ -271,13 +272,21 @@ def test_auto_extends_what_is_no_plant_and_says_so(pole):
     assert_grows(triangles(LAST))
 
 
-def test_custom_normals_turn_with_their_leaf(leafy):
+@pytest.mark.parametrize("stored_as", ["angles", "vectors"])
+def test_custom_normals_turn_with_their_leaf(leafy, stored_as):
     leaves = leafy[1]
     leaves.data.shade_smooth()
     cards = leaves_of(leaves, LAST, 4)
     along = shapes.normalised(cards[:, 2] - cards[:, 0])
     faces = attributes.read_property(leaves.data.polygon_normals, "vector", 3)
-    leaves.data.normals_split_custom_set(shapes.normalised(faces + along).repeat(4, axis=0))
+    custom = shapes.normalised(faces + along).repeat(4, axis=0)
+    if stored_as == "angles":
+        leaves.data.normals_split_custom_set(custom)
+    elif bpy.app.version < (4, 5):
+        pytest.skip("This Blender stores normals only as angles")
+    else:
+        layer = leaves.data.attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER")
+        layer.data.foreach_set("vector", custom.astype(np.float32).ravel())
     api.grow()
     cards = leaves_of(leaves, 35, 4)
     normals = attributes.read_property(evaluated(leaves).data.corner_normals, "vector", 3)[::4]

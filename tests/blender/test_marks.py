@@ -228,3 +228,10 @@ def test_a_bad_mark_changes_nothing(spiky, call, message):
     with pytest.raises(api.GrowthError, match=message):
         call(spiky)
     assert snapshot() == before
+
+
+@pytest.mark.parametrize(("shape", "counts"), [("cube", "1 crown"), ("plane", "1 leaf")])
+def test_a_lone_primitive_is_one_part_and_no_plant(shape, counts):
+    getattr(bpy.ops.mesh, f"primitive_{shape}_add")()
+    plant = api.grow()
+    assert (watching.summary(plant).counts, plant.style) == (f"1 root, {counts}", "EXTEND")

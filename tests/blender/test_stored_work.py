@@ -13,6 +13,7 @@ from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.changes import transaction
 from growth_addon.scene.playback import groups, stack
 from growth_addon.scene.store import records, schema
+from instances import instance_tops
 from looking import FIRST, LAST, MIDDLE, assert_grows, evaluated, points_of, snapshot, triangles
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -31,6 +32,10 @@ def leads():
     return [obj for obj in bpy.context.scene.objects if "status" in obj]
 
 
+def fields():
+    return [obj for obj in bpy.context.scene.objects if f"instances {FRAMES[0]}" in obj]
+
+
 def assert_as_saved():
     players = [obj for obj in bpy.context.scene.objects if f"frame {FRAMES[0]}" in obj]
     assert len(players) >= 15
@@ -38,6 +43,12 @@ def assert_as_saved():
         for obj in players:
             shown = attributes.positions(evaluated(obj, frame).data).ravel()
             assert np.allclose(shown, obj[f"frame {frame}"], atol=1e-4), (obj.name, frame)
+        for field in fields():
+            tops = instance_tops(field, frame).ravel()
+            assert np.allclose(tops, field[f"instances {frame}"], atol=1e-3), frame
+    for field in fields():
+        now = json.loads(json.dumps(api.get_settings(field)))
+        assert now | json.loads(field["settings"]) == now
     for lead in leads():
         assert api.status(lead).name == lead["status"], lead.name
         now = json.loads(json.dumps(api.get_settings(lead)))
@@ -68,6 +79,16 @@ def test_migrating_one_plant_leaves_the_others(sample):
 
 
 def test_it_takes_edits_binds_and_is_removed(sample):
+    for field in fields():
+        api.configure(field, count=5)
+        assert len(instance_tops(field, LAST)) == 5
+        api.remove([field])
+        bpy.data.objects.remove(bpy.data.objects["Ground"])
+    for lead in leads():
+        if api.status(lead) is api.Status.RIGGED:
+            api.remove_rig(lead)
+        elif api.get_settings(lead)["wind_strength"]:
+            api.configure(lead, wind_strength=0)
     finished, leaves = triangles(LAST), bpy.data.objects["Plain Leaves"]
     before = points_of(leaves, MIDDLE)
     api.configure(leaves, leaf_delay=1)

@@ -17,7 +17,6 @@ from ..geometry.arrays import (
     Floats,
     Ints,
     Mask,
-    chunks,
     dot,
     filled,
     gather,
@@ -26,6 +25,7 @@ from ..geometry.arrays import (
     unit,
     vectors,
 )
+from ..geometry.chunks import columns_in_chunks, in_chunks
 from ..geometry.graph import marked_ancestors
 from ..geometry.proxy import Proxy
 from ..skeletonize.skeleton import Skeleton
@@ -83,7 +83,9 @@ def find_anchors(
         # Where two fronts meet, each vertex is on its cell's side, or faces would join them.
         astray = np.flatnonzero(loops.at_closing.take(proxy.cell_of_vertex))
         branches[astray], arcs[astray] = own[proxy.cell_of_vertex[astray]], smooth[astray]
-    segments, along = _place_at(fine, branches, arcs, grafted)
+    segments, along = columns_in_chunks(
+        lambda part: _place_at(fine, branches[part], arcs[part], grafted), len(arcs)
+    )
     others, shares = _place_at(fine, rivals[cells], arcs[near], grafted)
     here = fine.point_at(segments[near], along[near])
     across = fine.point_at(others, shares) - here
@@ -206,8 +208,9 @@ class _Field:
         )
         slopes = vectors(np.einsum("nij,nj->ni", self._inverses, wanted))
         bases = (values - dot(slopes, self.proxy.points)).astype(np.float32)
-        cells = self.proxy.cell_of_vertex if cells is None else cells
-        found = np.empty(len(points), np.float32)
-        for part in chunks(len(points)):
-            found[part] = bases.take(cells[part]) + dot(gather(slopes, cells[part]), points[part])
-        return found
+        own = self.proxy.cell_of_vertex if cells is None else cells
+
+        def carried(part: slice) -> Floats:
+            return bases.take(own[part]) + dot(gather(slopes, own[part]), points[part])
+
+        return np.concatenate(in_chunks(carried, len(points)))

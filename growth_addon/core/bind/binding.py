@@ -11,7 +11,7 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
-    chunks,
+    cross,
     dot,
     filled,
     gather,
@@ -19,10 +19,11 @@ from ..geometry.arrays import (
     group_sum,
     indices,
     length,
-    stacked,
     unit,
     vectors,
+    whole,
 )
+from ..geometry.chunks import columns_in_chunks, side_by_side
 from ..geometry.surface import Surface
 from ..motion.rows import OrganVertices, Stems
 from ..motion.table import ROWS_ALONG, Table, build_table
@@ -140,27 +141,36 @@ def _references(
     ]
     centres = proxy.points - axes.project(wood.cell_segments, proxy.points)[1]
     normals = outward_normals(surface, surface.points - gather(centres, proxy.cell_of_vertex))
-    segments, along = np.empty(len(normals), np.int64), np.empty(len(normals), np.float32)
-    for part in chunks(len(normals)):
+
+    def searched(part: slice) -> tuple[Ints, Floats]:
         own = [stretch.of(proxy.cell_of_vertex[part]) for stretch in stretches]
-        points = vectors(surface.points[part])
-        segments[part], along[part] = search(skeleton, points, normals[part], own, cone_angle)
+        return search(skeleton, vectors(surface.points[part]), unit(normals[part]), own, cone_angle)
+
+    segments, along = columns_in_chunks(searched, len(normals))
     return segments, along
 
 
 def outward_normals(surface: Surface, outward: Floats) -> Floats:
-    """Area-weighted vertex normals, each face turned to agree with `outward` at the vertex.
+    """For each vertex, the sum of its faces' area normals, each turned to agree with `outward`.
 
     The mesh's own normals may be flipped, mixed, split or painted by hand.
     """
-    sums = np.zeros_like(surface.points)
-    # Quarters bound the memory. Smaller parts would need `np.add.at`, which is slow in numpy 1.24.
-    for faces in np.array_split(indices(len(surface.starts) - 1), 4):
-        triangles = surface.fans(faces).astype(np.int64)
-        corners, normals = triangles.ravel(), stacked(*[surface.area_normals(triangles)] * 3)
-        normals *= np.copysign(np.float32(1), dot(normals, gather(outward, corners)))[:, None]
-        sums += group_sum(corners, normals, len(sums))
-    return unit(sums)
+    firsts, sides = surface.starts[:-1], np.diff(surface.starts)
+
+    def of_faces(part: slice) -> tuple[Floats, ...]:
+        # Four corners evenly around a face. A triangle has its first twice.
+        quad = [whole(surface.corners.take(firsts[part] + k * sides[part] // 4)) for k in range(4)]
+        a, b, c, d = (gather(surface.points, corner) for corner in quad)
+        normals = cross(c - a, d - b)
+        agreement = dot(normals, gather(outward, quad[1]) + gather(outward, quad[3]))
+        return tuple(normals.T * np.copysign(np.float32(1), agreement))
+
+    corners = whole(surface.corners)
+    sums = side_by_side(
+        lambda column: group_sum(corners, column.astype(np.float64).repeat(sides), len(outward)),
+        columns_in_chunks(of_faces, len(sides)),
+    )
+    return np.array(sums).T
 
 
 def _same_places(

@@ -7,18 +7,18 @@ on Windows would make them 32 bits wide, and keys would overflow.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .chunks import in_chunks
 
 Floats = NDArray[Any]
 Ints = NDArray[Any]
 Mask = NDArray[Any]
 
 TINY = 1e-20
-_CHUNK = 1 << 15  # rows whose temporaries stay in the processor's cache
 _SQUARINGS = 6  # of a matrix, after which an eigenvalue that is a tenth larger is all that is left
 
 
@@ -55,11 +55,6 @@ def through(index: Ints, mapping: Ints) -> Ints:
     return np.append(mapping, np.int64(-1)).take(index)
 
 
-def chunks(count: int) -> Iterator[slice]:
-    for start in range(0, count, _CHUNK):
-        yield slice(start, min(start + _CHUNK, count))
-
-
 def vectors(values: Floats) -> Floats:
     return np.asfortranarray(values, dtype=np.float32)
 
@@ -73,8 +68,7 @@ def lookup(table: Ints, index: Ints) -> Ints:
     """`table[index]` for a long 32-bit index, which numpy would first copy whole to 64 bits."""
     flat, found = index.ravel(order="K"), np.empty_like(index, dtype=np.int32)
     small, out = table.astype(np.int32), found.ravel(order="K")
-    for part in chunks(len(flat)):
-        out[part] = small.take(flat[part].astype(np.int64))
+    in_chunks(lambda part: np.copyto(out[part], small.take(whole(flat[part]))), len(flat))
     return found
 
 
@@ -205,15 +199,12 @@ def group_size(groups: Ints, points: Floats, count: int) -> Floats:
 def thinned(groups: Ints, chances: Floats) -> Ints:
     """Indices that keep each member with its group's chance, the same on every run."""
     chance = chances.astype(np.float32)
-    draws = np.random.default_rng(0)
-    kept = [
-        part.start
-        + np.flatnonzero(
-            draws.random(part.stop - part.start, np.float32) < chance.take(groups[part])
-        )
-        for part in chunks(len(groups))
-    ]
-    return np.concatenate([indices(0), *kept])
+    draws = np.random.default_rng(0).random(len(groups), np.float32)
+
+    def kept(part: slice) -> Ints:
+        return part.start + np.flatnonzero(draws[part] < chance.take(groups[part]))
+
+    return np.concatenate(in_chunks(kept, len(groups)))
 
 
 def grid_keys(cells: Ints) -> Ints:

@@ -17,7 +17,6 @@ import numpy as np
 from .arrays import (
     Floats,
     Ints,
-    chunks,
     distinct,
     gather,
     grid_keys,
@@ -28,6 +27,7 @@ from .arrays import (
     stacked,
     thinned,
 )
+from .chunks import in_chunks
 from .graph import Network, components, settled
 from .resample import resample, side_lengths
 from .surface import Surface
@@ -143,23 +143,29 @@ def build_proxy(surface: Surface, detail: float) -> Proxy:
 def _cluster(points: Floats, edges: Ints, spacing: float) -> tuple[Ints, int, Ints]:
     """Each point's cell, how many cells there are, and the edges from one voxel to another."""
     scale = np.float32(1 / spacing)
-    voxels = np.empty(len(points), np.int64)
-    for part in chunks(len(points)):
-        voxels[part] = grid_keys((points[part] * scale + _GRID_SHIFT).astype(np.int32))
-    # One round of merging, a chunk at a time, leaves the general method few edges to look at.
     lower = indices(len(points))
-    for part in chunks(edges.shape[1]):
+
+    def voxels_of(part: slice) -> Ints:
+        return grid_keys((points[part] * scale + _GRID_SHIFT).astype(np.int32))
+
+    def merge_once(part: slice) -> None:
+        """Whichever lower neighbour is written last, the cells come out the same."""
         first, second = edges[:, part].astype(np.int64, order="C")
         inside = np.flatnonzero(voxels.take(first) == voxels.take(second))
         lower[np.maximum(first, second).take(inside)] = np.minimum(first, second).take(inside)
+
+    def between_clumps(part: slice) -> Ints:
+        ends = edges[:, part].astype(np.int64, order="C")
+        return ends.take(np.flatnonzero(clumps.take(ends[0]) != clumps.take(ends[1])), axis=1)
+
+    voxels = np.concatenate(in_chunks(voxels_of, len(points)))
+    # One round of merging leaves the general method few edges to look at.
+    in_chunks(merge_once, edges.shape[1])
     heads = np.flatnonzero(lower == indices(len(points)))
     clumps = np.empty(len(points), np.int64)
     clumps[heads] = indices(len(heads))
-    clumps, left = clumps.take(settled(lower)), [np.empty((2, 0), np.int64)]
-    for part in chunks(edges.shape[1]):
-        ends = edges[:, part].astype(np.int64, order="C")
-        left.append(ends.take(np.flatnonzero(clumps.take(ends[0]) != clumps.take(ends[1])), axis=1))
-    ends = np.concatenate(left, axis=1)
+    clumps = clumps.take(settled(lower))
+    ends = np.concatenate(in_chunks(between_clumps, edges.shape[1]), axis=1)
     inside = voxels.take(ends[0]) == voxels.take(ends[1])
     cells, count = components(len(heads), *clumps.take(ends.compress(inside, axis=1)))
     return cells.take(clumps), count, ends.compress(~inside, axis=1)

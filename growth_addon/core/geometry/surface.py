@@ -11,7 +11,6 @@ from .arrays import (
     Floats,
     Ints,
     Mask,
-    chunks,
     cross,
     distinct,
     filled,
@@ -25,6 +24,7 @@ from .arrays import (
     running_total,
     vectors,
 )
+from .chunks import in_chunks
 from .graph import components
 
 _WELD_CELLS = 1 << 16  # across the diagonal
@@ -45,8 +45,7 @@ class Surface:
     @cached_property
     def triangles(self) -> Ints:
         """(3, t) vertex indices."""
-        parts = [self.fans(part) for part in chunks(len(self.starts) - 1)]
-        return np.concatenate(parts, axis=1)
+        return np.concatenate(in_chunks(self.fans, len(self.starts) - 1), axis=1)
 
     def fans(self, faces: Ints | slice) -> Ints:
         """(3, t) triangles of some faces."""
@@ -84,8 +83,7 @@ class Surface:
                 np.append(0, running_total(sides[faces])),
             )
         used = np.zeros(len(self.points), bool)
-        for part in chunks(len(corners)):
-            used[corners[part].astype(np.int64)] = True
+        in_chunks(lambda part: used.put(corners[part].astype(np.int64), True), len(corners))
         if used.all():
             return Surface(self.points, self.edges, corners, starts), indices(len(used))
         index = np.where(used, running_total(used) - 1, -1)
@@ -157,8 +155,14 @@ def _along_seams(surface: Surface, involved: Ints, places: Ints) -> Ints:
     """
     index = filled(len(surface.points), -1)
     index[involved] = indices(len(involved))
-    edges = lookup(index, surface.edges)
-    edges = edges.compress((edges[0] >= 0) & (edges[1] >= 0), axis=1).astype(np.int64)
+    inside = index >= 0
+
+    def among_involved(part: slice) -> Ints:
+        some = surface.edges[:, part]
+        some = some[:, np.flatnonzero(inside.take(some[0]))]
+        return index.take(some.compress(inside.take(some[1]), axis=1))
+
+    edges = np.concatenate(in_chunks(among_involved, surface.edges.shape[1]), axis=1)
     ends = places.take(edges)
     edges = np.where(ends[0] > ends[1], edges[::-1], edges)
     keys = pair_keys(ends.min(axis=0), ends.max(axis=0), len(places))
@@ -182,11 +186,13 @@ def _at_corners(surface: Surface, involved: Ints, places: Ints, seams: Ints) -> 
 
 
 def _coincident_pairs(points: Floats) -> tuple[Ints, Ints]:
-    keyed = [_weld_keys(points, part) for part in chunks(len(points))]
     # Sorting short hashes is far quicker than sorting indices, and clears most vertices.
-    hashes = [
-        (keys.view(np.uint64) * _SCRAMBLE >> np.uint64(32)).astype(np.uint32) for keys, _ in keyed
-    ]
+    def hashed(part: slice) -> tuple[Ints, Ints, Ints]:
+        keys, owners = _weld_keys(points, part)
+        return keys, owners, (keys.view(np.uint64) * _SCRAMBLE >> np.uint64(32)).astype(np.uint32)
+
+    keyed = in_chunks(hashed, len(points))
+    hashes = [each[2] for each in keyed]
     in_order = np.concatenate(hashes)
     in_order.sort()
     repeated = np.zeros(1 << 20, bool)

@@ -19,7 +19,8 @@ _UPRIGHT = 0.45  # of the plant's size: its height
 def stands_as_a_plant(anatomy: Anatomy, table: Table) -> bool:
     wood = ~table.rigid & (table.kind == Kind.STEM)
     held = np.bincount(table.hold[wood], minlength=len(Hold)) / max(wood.sum(), 1)
-    if anatomy.hangs or held[Hold.SUPPORT] > _HELD:
+    lone_lump = not anatomy.wood and not anatomy.organ_of_vertex.max()
+    if lone_lump or anatomy.hangs or held[Hold.SUPPORT] > _HELD:
         return False
     if table.area[~wood].sum() > _FOLIAGE:
         return True

@@ -14,7 +14,7 @@ from ...core.parts.kinds import Kind
 from ..blender import attributes, current, parenting
 from ..playback import controls, stack
 from . import records
-from .schema import BRANCH, PARENT, ROW_KIND, Field, Group, Input, Role
+from .schema import AREA, BRANCH, PARENT, ROW_KIND, Field, Group, Input, Role
 
 # Each object that holds the growth, with the originals that it stands in for, if any.
 Hosts = dict[Any, list[Any]]
@@ -123,9 +123,17 @@ class Plant:
         parents, branches = (attributes.read(table, name) for name in (PARENT, BRANCH))
         firsts = np.unique(branches, return_index=True)[1]
         kinds = attributes.read(table, ROW_KIND)
+        stems = kinds == Kind.STEM
+        carrying = stems[parents[~stems & (parents >= 0)]].any()
+        if not (
+            carrying
+            or stems.all()
+            or attributes.read_or_zeros(table, AREA, len(stems))[stems].any()
+        ):
+            firsts = firsts[~stems[firsts]]  # with no stems, the skeleton is only a stand-in
         counts = np.bincount(kinds[firsts], minlength=len(Kind))
         counts[Kind.SUPPORT] = records.get(self.lead, Field.SUPPORTS, 0)
-        return {"root": int((parents < 0).sum())} | {
+        return {"root": int((parents[firsts] < 0).sum())} | {
             kind.name.lower(): int(counts[kind]) for kind in Kind
         }
 

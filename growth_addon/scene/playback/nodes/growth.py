@@ -96,7 +96,7 @@ def _grown_mesh(
     extended = extend.extended_vertices(tree, aged, table, clock, clinging, tip_shape, girth)
     skinned = skin.skinned_vertices(
         tree,
-        tree.choose(by_matrices, aged, extended),
+        tree.choose(by_matrices, skin.turned_normals(tree, aged, table), extended),
         table,
         tree.choose(by_matrices, True, clinging),
     )

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
+
+_CUSTOM_NORMAL = Attribute("custom_normal", "FLOAT_VECTOR")
 
 RowValue = Callable[[Value, Value], Value]  # a field of the table, at a row
 
@@ -55,3 +58,19 @@ def skinned_instances(tree: Tree, instances: Value, table: Value, clock: Value) 
     )
     instances = tree.store(instances, schema.AGE, age, "INSTANCE")
     return tree.placed(instances, tree.sample(table, tree.attribute(schema.MATRIX), row), row + 1)
+
+
+@subgroup
+def turned_normals(tree: Tree, mesh: Value, table: Value) -> Value:
+    """Custom normals that are stored as plain vectors, which would not follow their faces."""
+    stored = tree.attribute(_CUSTOM_NORMAL)
+    # The usual kind is two large whole numbers, relative to the faces.
+    plain = tree.sample(
+        mesh, tree.math("COMPARE", tree.vector_math("LENGTH", stored), 1, 0.01), 0, "CORNER"
+    )
+    inverse = tree.inverse(tree.attribute(schema.MATRIX))
+    transposed = tree.node("FunctionNodeTransposeMatrix", {0: inverse})[0]
+    row = tree.attribute(schema.ROW)
+    inputs = {0: stored, 1: tree.sample(table, transposed, row)}
+    turned = tree.vector_math("NORMALIZE", tree.node("FunctionNodeTransformDirection", inputs)[0])
+    return tree.choose(plain, tree.store(mesh, _CUSTOM_NORMAL, turned, "CORNER", row + 1), mesh)
