@@ -7,7 +7,7 @@ import shapes
 from core.growing import surface_of
 from growth_addon.core.bind import cone
 from growth_addon.core.geometry import graph
-from growth_addon.core.geometry.arrays import pair_keys, unit, vectors
+from growth_addon.core.geometry.arrays import distinct, pair_keys, unit, vectors
 from growth_addon.core.geometry.contacts import contacts
 from growth_addon.core.geometry.nearest import nearest, nearest_roughly
 from growth_addon.core.geometry.proxy import build_proxy
@@ -184,3 +184,7 @@ def test_long_faces_are_filled_in_alike_whatever_the_width_of_their_indices():
         for kind in (np.int64, np.int32)
     )
     assert all(map(np.array_equal, wide, narrow))
+
+
+def test_distinct_keys_may_be_wider_than_32_bits():
+    assert list(distinct(np.array([2**32 + 5, 5, 7, 5], np.int64))) == [5, 7, 2**32 + 5]

@@ -88,7 +88,7 @@ def test_a_dense_tree_grows_the_same_with_narrow_integers(monkeypatch):
     """It has split faces to weld and long ones to fill in, with indices whose squares overflow."""
     limbs = shapes.tree_limbs(3, levels=1, rings=200)
     twigs = shapes.tree_limbs(3, levels=2, rings=200)[len(limbs) :]
-    coarse = [shapes.Limb(twig.axis[::66], twig.radii[::66]) for twig in twigs]
+    coarse = [shapes.Limb(twig.axis[::66], twig.radii[::66], twig.start) for twig in twigs]
     dense = shapes.tubes(limbs, 84, capped=False)
     shape = shapes.merged([dense, dense, shapes.tubes(coarse).soup()])
     assert len(dense.points) ** 2 > 2**32
@@ -101,3 +101,8 @@ def test_a_dense_tree_grows_the_same_with_narrow_integers(monkeypatch):
     assert np.array_equal(narrow.rows, wide.rows)
     assert np.array_equal(narrow.gradients, wide.gradients)
     assert np.array_equal(narrow.displacements, wide.displacements)
+    # Welding narrows indices on every platform, so the two could also be wrong alike.
+    arcs = np.concatenate([limb.arcs.repeat(84) for limb in limbs])
+    longest = max(limb.arcs[-1] for limb in limbs + coarse)
+    assert np.abs(narrow.gradients[: len(arcs)] - arcs / longest).mean() < 0.02
+    assert np.linalg.norm(narrow.displacements, axis=1).max() < 1.2 * limbs[0].radii[0]

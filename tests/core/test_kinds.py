@@ -14,6 +14,7 @@ from core.specimens import (
     card,
     curve,
     foliage,
+    fused,
     leaf,
     pole,
     stick,
@@ -217,3 +218,20 @@ FRONDS = {
 def test_stalks_with_leaflets_are_fronds_only_if_they_arch_together_as_the_plants_head(name):
     model, kind = FRONDS[name]
     assert Grown(model, detail=0.4).kinds("part") == {kind}
+
+
+def test_a_body_on_thin_legs_is_no_fruit_of_one_of_them():
+    legs = [shapes.rod((x, 0, 0), (x / 2, 0, 2), 0.07, 60) for x in (-0.6, 0.6)]
+    body = shapes.rod((0, 0, 2.2), (0, 0, 2.4), 0.7, 3)
+    grown = Grown(fused([*legs, body], 0.05), detail=0.5)
+    assert reading(grown, "all") == (STEM, BENDS)
+    assert len(grown.roots) == 2
+
+
+def test_a_cap_that_is_one_surface_with_its_stalk_takes_in_its_flat_underside():
+    stalk = [(0.08, height) for height in np.linspace(0, 2, 11)]
+    cap = [(0.25, 2), (0.45, 2), (0.7, 2), (0.6, 2.2), (0.35, 2.35), (0.05, 2.4)]
+    grown = Grown(turned(stalk + cap), detail=0.5)
+    kinds = grown.table.kinds_at(grown.bound.rows)
+    assert set(kinds[np.hypot(*grown.points[:, :2].T) > 0.2]) == {CROWN}
+    assert set(kinds[grown.points[:, 2] < 1.9]) == {STEM}

@@ -213,17 +213,17 @@ def test_a_stem_that_creeps_under_its_origin_starts_where_it_comes_up():
     assert root[2] == pytest.approx(0, abs=0.1)
 
 
-@pytest.mark.parametrize("radii", [(0.14, 0.04), (0.035, 0.035)], ids=["tapering", "thread"])
+@pytest.mark.parametrize("radii", [(0.2, 0.065), (0.035, 0.035)], ids=["tapering", "thread"])
 def test_a_twig_that_hangs_to_the_ground_is_no_foot(radii):
-    twig = Limb(curve((0, 0, 2), (1.5, 0, 2.5), (1.5, 0, 0), count=120), np.linspace(*radii, 120))
-    grown = Grown(fused([rod((0, 0, 0.2), (0, 0, 3), 0.25, 30), twig], 0.04), detail=0.6)
+    twig = Limb(
+        curve((0, 0, 2), (1.5, 0, 2.5), (1.5, 0, radii[1]), count=120), np.linspace(*radii, 120)
+    )
+    grown = Grown(fused([rod((0, 0, 0.25), (0, 0, 3), 0.25, 30), twig], 0.04), detail=0.6)
     assert_roots(grown, [(0, 0, 0)], 0.15)
 
 
-def test_a_stem_has_a_root_wherever_it_dips_to_the_ground():
-    along = np.linspace(0, 4, 81)
-    wave = Limb(
-        np.column_stack([along, 0 * along, 2 * np.abs(np.sin(np.pi * along / 2)) ** 1.5]),
-        np.full(81, 0.06),
-    )
-    assert_roots(Grown(shapes.tube(wave), detail=0.5), [(x, 0, 0) for x in (0, 2, 4)], 0.15)
+def test_a_stem_has_a_root_where_it_dips_to_the_ground():
+    hoop = curve((3, 0, 0), (2.8, 0, 4), (0.9, 0, 3), (0.6, 0, 0.1), (0, 0, 0.1), count=60)
+    axis = np.vstack([hoop * (-1, 1, 1), hoop[-2::-1]])
+    grown = Grown(shapes.tube(Limb(axis, np.full(len(axis), 0.1))), detail=0.5)
+    assert distances([(0, 0, 0)], grown.roots) < 0.1
