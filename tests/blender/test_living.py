@@ -340,3 +340,21 @@ def test_materials_can_read_each_parts_kind():
         for name, obj in made.items()
     }
     assert kinds == {"stalk": {0}, "leaf": {1}, "petal": {2}, "heart": {2}}
+
+
+def test_a_young_blade_is_never_bent_downward():
+    runs = np.linspace(0, 1, 16)
+    heights = (runs - 0.5).clip(min=0) ** 2 * 2
+    midribs = [
+        np.column_stack([(0.2 + runs) * np.cos(turn), (0.2 + runs) * np.sin(turn), heights])
+        for turn in np.arange(5) * 1.25
+    ]
+    rosette = objects.add(shapes.merged([garden.blade(m, 0.12, (0.6, 1, 0.2)) for m in midribs]))
+    api.grow(rosette, style="DEVELOP", curl=0, sway=0)
+
+    def curves(frame):
+        points = points_of(rosette, frame).reshape(5, 3, 16, 3)[:, 1]
+        middle, tip = (shapes.normalised(points[:, at + 2] - points[:, at]) for at in (5, 12))
+        return np.degrees(np.arccos((middle * tip).sum(axis=1)))
+
+    assert np.median(curves(MIDDLE)) > 0.85 * np.median(curves(LAST)) > 30

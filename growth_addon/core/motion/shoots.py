@@ -92,8 +92,10 @@ def develop_shoots(
         freedom *= 1 - 0.8 * subtree_maxima(skeleton.parents, among(hung_on[large], len(runs)))
     curvature = _curvature(skeleton)
     bends = _hinges(skeleton, runs, spans, collars, blades)
-    sags = (cross(curvature, skeleton.tangents)[:, 2] < 0) * sides * _UNSAG
-    bends -= curvature * np.where(blades[branches], _BLADE_RAISED, sags)[:, None]
+    # Undoing an upward bend would point a low blade into the ground.
+    sagging = cross(curvature, skeleton.tangents)[:, 2] < 0
+    straightened = np.where(blades[branches], _BLADE_RAISED, sides * _UNSAG) * sagging
+    bends -= curvature * straightened[:, None]
     bare = group_sum(branches, loads - stems.areas + skeleton.forks, len(spans)) == 0
     return {
         "hold": holds.kinds,

@@ -49,6 +49,7 @@ _PLANAR = 0.25  # the thickness of lettering, as a share of its height
 _LINK = 0.6  # of an organ's size: if it carries a stem this large, it is a stem too
 _LIMB = 1.5  # length over width: such a lump is a limb, unless it is thicker than its stem
 _PILLAR = 2.5  # height over width: such a lump on the ground is a trunk, whatever clings to it
+_STUMP = 0.5  # of the area
 _THICKER = 1.15
 _SPINE = 1.2  # of its stem's radius: a shorter side piece swells as a whole
 _STALK = 2  # of its width: a flat piece that carries anything wider is a stalk
@@ -271,6 +272,9 @@ def reconsidered(pieces: Pieces, parts: Ints, forest: Joints, host_radii: Floats
         shapes.low[parts, 2] < floor + _LOW * height / 2
     )
     stems = lumps & (limbs | trunks | (largest_traced > _LINK * sizes))
+    # What is most of the plant, and stands where no stem reaches, is a stump.
+    low, most = _is_low(shapes)[parts], shapes.areas[parts] > _STUMP * shapes.areas.sum()
+    stems |= open_ & low & most & ~shapes.flat[parts] & carried & ~low[traced].any()
     # A stem cannot start from an organ, so what rides on one, like a vein on a leaf, is of it.
     riding = traced & path_maxima(hosts, ~(traced | stems)) & ~path_maxima(hosts, stems)
     spines = traced & open_ & ~among(hosts[carried], len(parts)) & (sizes < _SPINE * host_radii)
