@@ -188,3 +188,16 @@ def test_long_faces_are_filled_in_alike_whatever_the_width_of_their_indices():
 
 def test_distinct_keys_may_be_wider_than_32_bits():
     assert list(distinct(np.array([2**32 + 5, 5, 7, 5], np.int64))) == [5, 7, 2**32 + 5]
+
+
+def test_flat_needles_get_a_bounded_number_of_cells():
+    random = np.random.default_rng(10)
+    points = random.random((40, 3)) * (1, 1e-4, 1e-4)
+    assert (
+        len(
+            build_proxy(
+                surface_of(shapes.Shape(points, random.permutation(39).reshape(-1, 3))), 0.4
+            ).points
+        )
+        < 50_000
+    )

@@ -121,3 +121,14 @@ def test_a_stem_on_a_marked_organ_starts_from_where_that_hangs():
 def test_a_link_overrules_a_root():
     model, link = TRUNK | {"other": pole(1)}, [(1, 0, 0), (0, 0, 1)]
     assert Grown(model, links=np.array([link], float), detail=0.4).carriers("other") == {"trunk"}
+
+
+def test_a_leaf_that_hugs_its_stem_is_held_by_an_end():
+    model = {"stem": pole(0, 0.04, 3), "leaf": leaf((0, -0.04, 2), (0, -0.1, 2.5), face=(0, 1, 0))}
+    grown = Grown(model, detail=0.5)
+    assert grown.places[grown.rows("leaf")[0], 2] == pytest.approx(2, abs=0.08)
+
+
+def test_a_low_bough_with_a_small_gap_hangs_on_its_trunk():
+    bough = bent([(0.24, 0, 0.3), (2, 0, 1), (3, 0, 4)], [0.06, 0.03])
+    assert Grown({"trunk": pole(), "bough": bough}, detail=0.6).carriers("bough") == {"trunk"}

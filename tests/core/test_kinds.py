@@ -235,3 +235,9 @@ def test_a_cap_that_is_one_surface_with_its_stalk_takes_in_its_flat_underside():
     kinds = grown.table.kinds_at(grown.bound.rows)
     assert set(kinds[np.hypot(*grown.points[:, :2].T) > 0.2]) == {CROWN}
     assert set(kinds[grown.points[:, 2] < 1.9]) == {STEM}
+
+
+def test_a_thorn_swells_as_a_whole():
+    model = {"trunk": pole(0, 0.2), "leaf": leaf((-0.2, 0, 1), (-0.8, 0, 1))}
+    grown = Grown(model | {"thorn": stick((0.18, 0, 3), (0.36, 0, 3), [0.025, 0.005])}, detail=0.4)
+    assert grown.table.rigid[grown.rows("thorn")].all()

@@ -19,6 +19,7 @@ from core.specimens import (
     pole,
     stick,
     strap,
+    turned,
 )
 from growth_addon.core.parts.kinds import Kind
 from shapes import Limb, rod
@@ -227,3 +228,24 @@ def test_a_stem_has_a_root_where_it_dips_to_the_ground():
     axis = np.vstack([hoop * (-1, 1, 1), hoop[-2::-1]])
     grown = Grown(shapes.tube(Limb(axis, np.full(len(axis), 0.1))), detail=0.5)
     assert distances([(0, 0, 0)], grown.roots) < 0.1
+
+
+def test_every_arched_blade_of_a_tuft_has_its_root():
+    assert len(Grown(garden.grass(0, blades=200, radius=0.5)).roots) == 200
+
+
+def test_a_bulrush_stands():
+    assert not Grown(
+        stick((0, 0, 0), (0, 0, 4), [0.02] * 8 + [0.06, 0.06], 40), detail=0.5
+    ).anatomy.hangs
+
+
+def test_an_umbel_stands():
+    rays = [stick(3 * UP + 0.02 * out, 3.6 * UP + out, 0.012, 4, 5) for out in around(24)]
+    assert len(Grown(shapes.merged([*rays, pole(0, 0.03, 3.02)])).roots) == 1
+
+
+def test_a_stump_carries_its_side_shoot():
+    stump = turned([(0.6, 0), (0.42, 0.15), (0.38, 0.8)], 8, capped=False)
+    grown = Grown({"stump": stump, "shoot": stick((0, 0, 0.3), (0.7, 0, 0.8), 0.1, 3, 5)})
+    assert_roots(grown, [(0, 0, 0)], 0.15)

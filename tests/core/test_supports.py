@@ -166,3 +166,25 @@ def test_a_mark_holds_across_split_faces_and_each_marked_piece_is_counted():
     )
     assert np.array_equal(grown.anatomy.static, grown.of("canes"))
     assert grown.anatomy.supports == 2
+
+
+@pytest.mark.parametrize("height", [0.4, 0.8])
+@pytest.mark.parametrize("hollow", [False, True])
+def test_a_plain_pot_stays_put(height, hollow):
+    profile = [(0.35, -0.05), (0.5, height)] + [(0.45, height), (0.33, 0)] * hollow
+    grown = Grown(PLANT | {"pot": turned(profile, 12)}, detail=0.3)
+    assert np.array_equal(grown.anatomy.static, grown.of("pot"))
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        card((1.1, 0, 3), (0.9, 0, 0), (0, 0.3, 0)),
+        shapes.merged(
+            [card((0.9 * x, 0.05, z), (0.9, 0, 0), (0, 0.2, 0.9)) for x, z in ((1, 2), (-1, 3.2))]
+        ),
+    ],
+    ids=["as a ceiling", "as a wall"],
+)
+def test_cards_of_foliage_are_not_frozen(cards):
+    assert not Grown(pole() + cards, detail=0.3).anatomy.static.any()

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Floats, Ints, gather, grid_keys, indices, length
+from .arrays import Floats, Ints, gather, grid_keys, group_best, indices, length
 from .graph import components
+from .nearest import nearest
 
 _PARTNERS = 4
+_APART = 3  # of the finest voxel
+_MOST_TIGHTENED = 2000  # pieces
 
 
 def contacts(points: Floats, pieces: Ints, finest: float, reach: float) -> tuple[Ints, Floats]:
@@ -29,8 +32,23 @@ def contacts(points: Floats, pieces: Ints, finest: float, reach: float) -> tuple
         if size > 2 * finest:
             alive = alive[np.sort(order[new])]
         size *= 2
-    gaps = length(gather(points, pairs[0]) - gather(points, pairs[1]))
-    return np.concatenate([pairs, pairs[::-1]], axis=1), np.tile(gaps, 2)
+    pairs = np.concatenate([pairs, _tightened(points, pieces, pairs, finest)], axis=1)
+    return np.concatenate([pairs, pairs[::-1]], axis=1), np.tile(_gaps(points, pairs), 2)
+
+
+def _gaps(points: Floats, pairs: Ints) -> Floats:
+    return length(gather(points, pairs[0]) - gather(points, pairs[1]))
+
+
+def _tightened(points: Floats, pieces: Ints, pairs: Ints, finest: float) -> Ints:
+    """A closer pair for each piece that touches nothing: a large voxel pairs any of its points."""
+    ends, gaps = pairs.ravel(), np.tile(_gaps(points, pairs), 2)
+    best = group_best(pieces[ends], -gaps, int(pieces.max()) + 1)
+    best = best[best >= 0]
+    if not 0 < len(own := ends[best[gaps[best] > _APART * finest]]) <= _MOST_TIGHTENED:
+        return np.empty((2, 0), np.int64)
+    across = nearest(points, gather(points, own), pieces, pieces[own])[0]
+    return np.array([nearest(points, gather(points, across), pieces, pieces[across])[0], across])
 
 
 def _pairs_in_voxels(voxels: Ints, members: Ints) -> Ints:

@@ -116,7 +116,11 @@ def build_proxy(surface: Surface, detail: float) -> Proxy:
     (spacing, wanted), points = _spacing(surface, detail), surface.points
     cells, count, across = _cluster(points, surface.edges, spacing)
     if _has_long_edges(points, across, spacing):
-        longest = side_lengths(points, surface.triangles).max(axis=0)
+        sides = side_lengths(points, surface.triangles)
+        longest = sides.max(axis=0)
+        # A rung is as long as the shortest side, even where all three lie along one line.
+        filled_in = float((longest * sides.min(axis=0)).sum()) / 2
+        spacing = max(spacing, (filled_in / (_RUNGS_PER_CELL * wanted)) ** 0.5)
         # Needles have length but no area, and would otherwise get points without end.
         spacing = max(spacing, float(longest.sum()) / (_RUNGS_PER_CELL * wanted + 2 * len(longest)))
         long_faces = surface.triangles[:, longest > _LONG * spacing]

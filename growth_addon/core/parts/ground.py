@@ -79,16 +79,12 @@ def hangs(survey: Survey, top: float) -> bool:
     tips = np.zeros(len(survey.points), bool)
     tips[survey.skeleton.lasts] = tips[survey.skeleton.parents < 0] = True
     ends = np.flatnonzero(tips & (survey.spans > _VINE * survey.girths))
-    if not len(ends) or survey.girths[ends].max() < _MAIN_STEM * survey.girths.max():
+    # Many thin rays, as of an umbel, hold nothing up.
+    if not len(ends := ends[survey.girths[ends] >= _MAIN_STEM * survey.girths.max()]):
         return False
     # By the middle of the stem too, so that an ear of wheat is not taken for a thick end.
-    girths = np.minimum(
-        survey.girths,
-        1.5
-        * np.exp(survey.skeleton.branch_means(np.log(survey.local_radii)))[
-            survey.skeleton.branches
-        ],
-    )
+    middles = survey.local_radii[(survey.firsts + survey.lasts) // 2]
+    girths = np.minimum(survey.girths, 1.5 * middles)
     heights = survey.points[:, 2]
     down, up = (
         _best_level(sign * heights[some], girths[some], survey)[1]

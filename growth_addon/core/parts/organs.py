@@ -41,6 +41,7 @@ from .whorls import find_whorls
 _UP = np.array([0, 0, 1], np.float32)
 _SUNK = 0.3  # of its size: how far an organ's pivot may lie off it, toward what carries it
 _ENCLOSED = 0.3  # of its width: an organ whose centre is this near an axis lies around that stem
+_PIERCED = 0.5  # the cosine between a flat sheet's normal and a stem that goes through it
 _MOST_ENCLOSING = 2000  # organs, the largest, that are asked about that
 _ROUND = 1.7  # length over width: a longer sheet is a leaf, even with a stem through it
 _BENT_CARD = 16  # faces
@@ -206,6 +207,9 @@ def _seat_on_axes(shapes: Shapes, wood: Wood, pivots: Floats, cells: Ints) -> Ma
     nodes = np.flatnonzero(occupied)[found]
     widths = shapes.extents[candidates, 1]
     around = (gaps < _ENCLOSED * widths) & (widths > 2 * skeleton.radii[nodes])
+    # A flat sheet that the stem runs along, and not through, only lies against it.
+    facing = np.abs(dot(shapes.normals[candidates], skeleton.tangents[nodes]))
+    around &= ~shapes.flat[candidates] | (facing > _PIERCED)
     candidates, nodes = candidates[around], nodes[around]
     cell_of_node = filled(len(occupied), 0)
     cell_of_node[wood.cell_segments] = indices(len(wood.cell_segments))

@@ -49,6 +49,8 @@ _CRUMB = 0.01  # of the plant's size: a smaller solid is a broken-off bit of twi
 _FEW = 4  # triangles, which can make no solid worth the name
 _SAME_CENTRE = 0.18  # of their width: cards whose centres are this near are crossed
 _ALIKE = 0.7  # the least ratio of the sizes of crossed cards
+_STRAP = 0.1  # mean width over length
+_PLANE = 0.999  # flatness
 _MOST_CARDS = 50_000  # among more, crossed ones are too small to tell
 
 
@@ -179,10 +181,15 @@ def _principal_axes(moments: Floats) -> Floats:
     return np.array([first, second, cross(first, second)], np.float32)
 
 
+def _are_arched_straps(shapes: Shapes) -> Mask:
+    """Blades of grass, whose arch would pass for a card's width."""
+    return (shapes.areas < _STRAP * shapes.extents[:, 0] ** 2) & (shapes.flatness < _PLANE)
+
+
 def crossed_cards(shapes: Shapes, allowed: Mask) -> tuple[Ints, int]:
     """A label for each piece that cards standing through one another share, and how many."""
     count = len(allowed)
-    cards = np.flatnonzero(allowed & shapes.flat)
+    cards = np.flatnonzero(allowed & shapes.flat & ~_are_arched_straps(shapes))
     if not 1 < len(cards) <= _MOST_CARDS:
         return indices(count), count
     centres, sizes, own = gather(shapes.centres, cards), shapes.sizes[cards], indices(len(cards))

@@ -264,6 +264,7 @@ def reconsidered(pieces: Pieces, parts: Ints, forest: Joints, host_radii: Floats
     widest = group_max(hosts[carried], extents[carried, 1] * ~traced[carried], len(parts))
     spans = (shapes.high - shapes.low)[parts]
     limbs = (shapes.elongations[parts] > _LIMB) & (extents[:, 1] / 2 < _THICKER * host_radii)
+    limbs &= sizes >= _SPINE * host_radii
     trunks = ~carried & (
         (spans[:, 2] > _LIMB * spans[:, :2].mean(axis=1)) | (widest > extents[:, 1])
     )

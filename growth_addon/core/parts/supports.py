@@ -46,6 +46,7 @@ _MOST_SLABS = 4  # other ones, as in a corner of a room
 _CROWD = 12  # so many parts stand only on ground, and never on a lily pad
 
 _POT_LIFT = 0.08  # of the whole's height: a pot stands at the bottom, or on a saucer
+_FLAT_POT = 0.6  # flatness: a squat pot may pass for a sheet, slice by slice, but has less
 _RIM = 0.08  # of a pot's height: the band that counts as its rim, or as its foot
 _WIDE_RIM = 0.7  # of its greatest radius
 _WIDE_FOOT = 0.3
@@ -81,7 +82,7 @@ def find_supports(surface: Surface, piece_of_vertex: Ints, shapes: Shapes, allow
             found[piece] = True
         elif (
             buried < _POT_LIFT
-            and not shapes.sheets[piece]
+            and not (shapes.sheets[piece] and shapes.flatness[piece] > _FLAT_POT)
             and _is_pot(piece, own, points[rest], pieces[rest], shapes)
         ):
             found |= _with_filling(piece, shapes) & allowed
@@ -138,6 +139,10 @@ def _is_slab(
     if (rivals & ~_are_square(shapes, rivals, points, pieces)).any() or rivals.sum() > _MOST_SLABS:
         return False
     if normal[2] < _LEVEL:
+        # A ceiling has nothing above it, and a wall reaches down beside most of the plant.
+        misplaced = buried < 1 - _POT_LIFT if normal[2] < -_LEVEL else buried > _BURIED
+        if misplaced:
+            return False
         return (len(stems) > 0 or len(touching) >= _CROWD) and _is_square(own, normal)
     whole_ = shapes.areas[piece] > _COVERED * shapes.extents[piece, 0] * width
     tall = (shapes.high[stems, 2] - shapes.low[stems, 2] > _NEAR * size).any()
