@@ -166,13 +166,17 @@ def _growing_pieces(
         raise NothingToGrow
     frame = Frame.around(surface.points)
     surface = replace(surface, points=frame.inward(surface.points))
-    instances = _on_welded(hints.instances, index, len(surface.points))
-    surface, merged = welded(surface, None if instances is None else instances < 0)
-    index = through(index, merged)
+    # A watertight scan or sculpt has no seams, and finding that out by welding takes longer.
+    parts = connected_parts(surface, hints.detail) if surface.is_closed else None
+    if not parts or parts[1] > 1:
+        instances = _on_welded(hints.instances, index, len(surface.points))
+        joined, merged = welded(surface, None if instances is None else instances < 0)
+        parts = parts if parts and joined is surface else connected_parts(joined, hints.detail)
+        surface, index = joined, through(index, merged)
     kinds, instances = (
         _on_welded(each, index, len(surface.points)) for each in (hints.kinds, hints.instances)
     )
-    patches, count, proxy = connected_parts(surface, hints.detail)
+    patches, count, proxy = parts
     return frame, index, sorting.split(surface, patches, count, kinds, instances), proxy
 
 

@@ -70,10 +70,15 @@ def find_anchors(
     thickness, tangents = length(offsets), gather(unit(skeleton.spans), cell_segments)
     field = _Field(proxy)
     levels = _evened(field, skeleton.arc_at(cell_segments, along), thickness, tangents)
-    arcs, smooth = skeleton.arc_at(*references), field.at(points, levels, tangents)
+    smooth = field.at(points, levels, tangents)
     # Cells are too coarse to speak for a twig thinner than themselves.
-    arcs += (thickness / proxy.spacing - 1).clip(0, 1).take(proxy.cell_of_vertex) * (smooth - arcs)
+    trust = (thickness / proxy.spacing - 1).clip(0, 1)
 
+    def evened_arcs(part: slice) -> Floats:
+        raw = skeleton.arc_at(references[0][part], references[1][part])
+        return raw + trust.take(proxy.cell_of_vertex[part]) * (smooth[part] - raw)
+
+    arcs = np.concatenate(in_chunks(evened_arcs, len(points)))
     own = skeleton.branches[cell_segments]
     rivals, nearness = _seams(proxy, own, proxy.points - offsets, thickness, tangents)
     near = np.flatnonzero((rivals >= 0).take(proxy.cell_of_vertex))

@@ -63,7 +63,7 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
     stems, cell_segments = Stems.bare(fine), None
     if wood:
         found, stems, cell_segments = _bind_wood(anatomy, wood, finder, fine, cone_angle)
-        columns = [values.take(anatomy.wood_of_vertex) for values in found]
+        columns = side_by_side(lambda values: values.take(anatomy.wood_of_vertex), found)
     segments, shares, rows, along, partners, leans = columns
 
     hung_on, in_organ = indices(0), np.flatnonzero(anatomy.organ_of_vertex >= 0)
@@ -90,8 +90,14 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
     table, rows[in_organ], along[in_organ] = build_table(
         stems, organs, hung_on, vertices, anatomy.support_distance
     )
-    displacements = anatomy.frame.outward(skeleton.point_at(segments, shares)) - anatomy.positions
-    gradients = (skeleton.arc_at(segments, shares) / (longest + TINY)).clip(0, 1).astype(np.float32)
+
+    def stored(part: slice) -> tuple[Floats, Floats]:
+        at = segments[part], shares[part]
+        references, arcs = anatomy.frame.outward(skeleton.point_at(*at)), skeleton.arc_at(*at)
+        gradients = (arcs / (longest + TINY)).clip(0, 1).astype(np.float32)
+        return references - anatomy.positions[part], gradients
+
+    displacements, gradients = columns_in_chunks(stored, count)
     if len(still := np.flatnonzero(anatomy.static)):
         displacements[still], gradients[still], rows[still] = 0, 0, -1
     leans[anatomy.wood_of_vertex < 0] = 0

@@ -47,6 +47,11 @@ class Surface:
         """(3, t) vertex indices."""
         return np.concatenate(in_chunks(self.fans, len(self.starts) - 1), axis=1)
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether there are just enough edges for each to have two faces."""
+        return 2 * self.edges.shape[1] == len(self.corners)
+
     def fans(self, faces: Ints | slice) -> Ints:
         """(3, t) triangles of some faces."""
         firsts = self.starts[:-1][faces]

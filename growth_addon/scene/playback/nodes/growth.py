@@ -98,7 +98,8 @@ def _grown_mesh(
         tree,
         tree.choose(by_matrices, skin.turned_normals(tree, aged, table), extended),
         table,
-        tree.choose(by_matrices, True, clinging),
+        by_matrices,
+        clinging,
     )
     grown = tree.choose(moving, tree.choose(by_matrices | any_clings, skinned, extended), aged)
     return tree.choose(inflate > by_matrices, extend.inflated_vertices(tree, mesh, clock), grown)

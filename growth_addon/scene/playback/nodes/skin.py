@@ -34,7 +34,8 @@ def aged(tree: Tree, mesh: Value, table: Value, clock: Value) -> Value:
 
 
 @subgroup
-def skinned_vertices(tree: Tree, mesh: Value, table: Value, selection: Value) -> Value:
+def skinned_vertices(tree: Tree, mesh: Value, table: Value, every: Value, organs: Value) -> Value:
+    """Move `every` vertex that has a row, or else only some `organs`."""
     column = tree.attribute
     ends = tree.at(column(schema.MATRIX), column(schema.TAIL)), column(schema.MATRIX)
 
@@ -43,11 +44,12 @@ def skinned_vertices(tree: Tree, mesh: Value, table: Value, selection: Value) ->
         return blended(tree, start, end, along, rest)
 
     row, partner, lean = column(schema.ROW), column(schema.PARTNER), column(schema.LEAN)
-    selection &= row > -1
+    bound = tree.node("FunctionNodeCompare", {0: row, 1: -1}, data_type="INT")[0]
+    selection = tree.choose(every, bound, organs)
     mesh = tree.moved(mesh, placed(row, column(schema.ALONG), tree.position()), selection)
     # Few vertices lie near a seam, so their extra work is a step of its own.
     other = placed(tree.math("FLOOR", partner), tree.math("FRACT", partner), column(schema.REST))
-    return tree.moved(mesh, tree.mix(tree.position(), other, lean), lean & selection)
+    return tree.moved(mesh, tree.mix(tree.position(), other, lean), tree.choose(every, lean, 0))
 
 
 @subgroup
