@@ -51,7 +51,7 @@ class Job:
         self.values = stored_settings.settings_of(former.plant) | given
         self.sources = [obj for obj in sources if obj.name != self.values["curve"]] or sources
         self.fields = former.lead_fields()
-        self.skeleton: Any = records.in_scene(self.fields[Field.SKELETON])
+        self.skeleton: Any = records.in_scene(former.plant and former.plant.built_skeleton)
         self.was_animated = bool(former.lead and stack.modifier_of(former.lead))
 
     def has_edited_skeleton(self) -> bool:

@@ -32,7 +32,7 @@ class Former:
         for plant in plants:
             migrations.migrate(changes, plant)
         self.hosts: Hosts = {obj: team for plant in plants for obj, team in plant.hosts.items()}
-        self._skeletons = [records.get(plant.lead, Field.SKELETON) for plant in plants]
+        self._skeletons = [plant.built_skeleton for plant in plants]
 
     def lead_fields(self) -> dict[Field, Any]:
         fields = records.fields_of(self.lead)

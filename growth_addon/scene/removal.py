@@ -25,7 +25,7 @@ _HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS, Role.
 
 
 def remove_plants(changes: Changes, plants: list[Plant]) -> None:
-    skeletons = [records.get(plant.lead, Field.SKELETON) for plant in plants]
+    skeletons = [plant.built_skeleton for plant in plants]
     members = [obj for plant in plants for obj in (*plant.members, *plant.lingering)]
     hosts = {host: team for plant in plants for host, team in plant.hosts.items()}
     hidden = [obj for obj in members if records.get(obj, Field.STAND_IN)]

@@ -6,7 +6,6 @@ from bpy.props import BoolProperty, StringProperty
 
 from .. import api
 from ..scene.store import records, skeletons
-from ..scene.store.schema import Field
 from ..work import Work
 from . import properties
 from .forwarding import Cancellable, Forwarding, GROWTH_OT_wait, chosen_objects, option
@@ -45,7 +44,7 @@ class GROWTH_OT_build_skeleton(Cancellable):
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.from_panel, plant = True, properties.active_plant()
-        built = plant and records.in_scene(records.get(plant.lead, Field.SKELETON))
+        built = plant and records.in_scene(plant.built_skeleton)
         if not (built and skeletons.is_edited(built)):
             return self.execute(context)
         self.overwrite_edits = True

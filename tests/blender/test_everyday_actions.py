@@ -161,3 +161,34 @@ def test_no_run_of_actions_loses_work_or_hides_a_wrong_picture(tmp_path, seed):
     assert set(bpy.context.scene.objects) == set(users_objects())
     assert not [obj for obj in users_objects() if schema.RECORD in obj]
     assert not bpy.data.node_groups
+
+
+@pytest.mark.parametrize("lost", ["skeleton", "table", "Vertices"])
+@pytest.mark.parametrize("bind", [False, True])
+def test_a_pointer_that_undo_has_turned_on_its_owner_costs_nothing(pole, lost, bind):
+    """Blender does this by the chance of memory addresses, so here it is done by hand."""
+    pole.modifiers.new("mine", "SUBSURF")
+    finished = triangles(LAST)
+    skeleton, record = api.grow().skeleton, pole[schema.RECORD]
+    holder = record["helpers"] if lost == "Vertices" else record
+    assert holder[lost]
+    holder[lost] = pole
+    assert (api.status(pole) is api.Status.GROWING) == (lost == "skeleton")
+    assert api.Plant(pole).skeleton == skeleton
+    if bind:
+        api.bind(pole)
+        assert api.status(pole) is api.Status.GROWING
+        assert area(triangles(FIRST)) < 1e-6
+    api.remove(pole)
+    assert list(bpy.data.objects) == [pole]
+    assert same_shape(triangles(FIRST), finished)
+
+
+def test_remove_leaves_only_the_users_keys_on_a_duplicate(pole):
+    api.grow()
+    bpy.ops.object.duplicate()
+    copy = bpy.context.object
+    copy.keyframe_insert("location", index=0)
+    api.remove(copy)
+    assert [curve.data_path for curve in versions.all_curves(copy)] == ["location"]
+    assert api.status(pole) is api.Status.GROWING

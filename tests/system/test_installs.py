@@ -45,6 +45,7 @@ def test_the_extension_is_a_command(run, blender, installed, tree_file, tmp_path
         "tree.glb",
         "tree.growth.png",
         "tree.growth.js",
+        "tree.growth.webgpu.js",
         "tree.html",
     }
     run(*command, "-o", "tree.blend", env=installed, cwd=tmp_path)
@@ -82,5 +83,5 @@ def test_pip_gives_the_api_and_batch(run, blender, project, tree_file, tmp_path,
     code = f"import sys; sys.path.append({str(site)!r}); from growth_addon import api; "
     code += "api.grow(); api.export('b.glb', engine='unreal')"
     run(*headless, "--python-exit-code", 1, "--python-expr", code, cwd=tmp_path)
-    assert "growth_position" in (tmp_path / "a.growth.gdshader").read_text()
+    assert "growth_apply" in (tmp_path / "a.growth.gdshader").read_text()
     assert "struct Growth" in (tmp_path / "b.growth.hlsl").read_text()

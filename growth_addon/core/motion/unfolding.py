@@ -20,6 +20,7 @@ from ..geometry.arrays import (
     indices,
     length,
     rejected,
+    renumbered,
     unit,
 )
 from ..geometry.graph import path_maxima
@@ -128,24 +129,21 @@ def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
     # The petals of one bloom share a clock.
     leaders = indices(count)
     petals = np.flatnonzero(organs.whorls >= 0)
-    leaders[petals] = group_best(organs.whorls[petals], organs.areas[petals], count)[
-        organs.whorls[petals]
-    ]
-    leaders[petals] = petals[leaders[petals]]
+    whorls, blooms = renumbered(organs.whorls[petals])
+    leaders[petals] = petals[group_best(whorls, organs.areas[petals], blooms)[whorls]]
     order, ranks = times + _MIXING * scattered(count), np.zeros(count)
     order -= (kinds == Kind.CROWN) * organs.sizes  # the largest stands for the sapling's foliage
     for own in (np.flatnonzero(kinds == kind) for kind in distinct(kinds)):
         ranks[own] = _ranks(order[own], organs.areas[own])
-    ranks = np.where(kinds == Kind.LEAF, _staggered(ranks, int((kinds == Kind.LEAF).sum())), ranks)[
-        leaders
-    ]
-    onsets = path_maxima(organs.carriers, first + (last - first) * ranks * 1.0)
+    leaves = kinds == Kind.LEAF
+    ranks[leaves] = _staggered(ranks[leaves], int(leaves.sum()))
+    onsets = path_maxima(organs.carriers, first + (last - first) * ranks[leaders])
     # A cap or a tier opens for as long as the plant grows.
     spans = np.where(
         (kinds == Kind.CROWN) | (kinds == Kind.FRUIT), 1 - onsets, np.minimum(spans, 1 - onsets)
     )
     rises = dot(unit(organs.centres - organs.pivots), organs.axes)[petals]
-    rises -= group_min(organs.whorls[petals], rises, count)[organs.whorls[petals]]
+    rises -= group_min(whorls, rises, blooms)[whorls]
     openings[petals] += _INNER_PETALS * (2 * rises).clip(max=1)
     rooms = np.maximum(1, _ROOM * height / (organs.sizes + TINY))
     rooms *= np.where((kinds == Kind.CROWN) & organs.radial & organs.on_lone_stem, _BUTTON, 1)
@@ -171,8 +169,8 @@ def unfold_organs(organs: Organs, against_something: Mask) -> Columns:
     bends = raised * hinged[:, None]
 
     petals = np.flatnonzero((organs.whorls >= 0) & ~organs.radial & organs.normals.any(axis=1))
-    whorls, axes = organs.whorls[petals], organs.axes[petals]
-    middles = group_mean(whorls, organs.pivots[petals], len(bends))[whorls]
+    (whorls, blooms), axes = renumbered(organs.whorls[petals]), organs.axes[petals]
+    middles = group_mean(whorls, organs.pivots[petals], blooms)[whorls]
     reaches = 2 * length(outward[petals])
     inward = limited(rejected(middles - organs.pivots[petals], axes), reaches * 0.7)
     bends[petals] = turn_between(directions[petals], unit(inward + axes * reaches[:, None]))

@@ -122,6 +122,11 @@ def merge_overruled(changes: Changes, owner: Any, path: str) -> None:
             _drop_player(changes, owner, strip, track)
 
 
+def _is_shared(action: Any) -> bool:
+    """Blender 4.3 counts a user too many for the action of a duplicate, so it is asked who."""
+    return action.users > 1 and len(bpy.data.user_map(subset=[action])[action]) > 1
+
+
 def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> None:
     """Stretch a path's keys over other frames, for this owner alone."""
     before = frame_range(owner, path)
@@ -130,7 +135,7 @@ def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> No
     scale = (last - first) / max(before[1] - before[0], 1)
     for _, player, track in list(_keyed(owner, path)):
         shared = player.action
-        if records.role(shared) == Role.ACTION and (shared.users > 1 or shared.library):
+        if records.role(shared) == Role.ACTION and (_is_shared(shared) or shared.library):
             changes.on_failure(partial(versions.assign_action, player, shared))
             versions.assign_action(player, changes.created(shared.copy()))
         if track:
@@ -179,7 +184,7 @@ def remove(changes: Changes, owner: Any, prefixes: tuple[str, ...]) -> None:
         doomed = [curve for curve in curves if curve.data_path.startswith(prefixes)]
         if doomed and len(doomed) == len(curves) and records.role(action) == Role.ACTION:
             _drop_player(changes, owner, player, track)
-        elif doomed and action.users - action.use_fake_user == 1:
+        elif doomed and not _is_shared(action):
             for curve in doomed:
                 changes.on_success(partial(curves.remove, curve))
     changes.on_success(

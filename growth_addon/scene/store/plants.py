@@ -89,8 +89,16 @@ class Plant:
     @property
     def skeleton(self) -> Any:
         """The curve that the plant is bound to: the user's own, or else the one built for it."""
-        curves = (records.get(self.lead, field) for field in (Field.CURVE, Field.SKELETON))
+        curves = records.get(self.lead, Field.CURVE), self.built_skeleton
         return next(filter(records.in_scene, curves), None)
+
+    @property
+    def built_skeleton(self) -> Any:
+        """The one that the record names; or, if undo has lost that pointer, the lead's child."""
+        if named := records.get(self.lead, Field.SKELETON):
+            return named
+        children = (obj for obj in self.lead.children if records.role(obj) == Role.SKELETON)
+        return next(children, None)
 
     @property
     def table(self) -> Any:

@@ -2,6 +2,9 @@
 
 Records point at objects and never name them, so they survive renaming, and duplicating a plant
 gives a new plant.
+
+When Blender's undo brings a deleted object back, a pointer to it sometimes comes back as one to the
+object that holds it. No record names its own block, so such a field counts as missing.
 """
 
 from __future__ import annotations
@@ -20,13 +23,13 @@ from .schema import FORMAT, RECORD, Field, Role
 def get(block: ID | None, field: str, default: Any = None) -> Any:
     record: Any = block and block.get(RECORD)
     value = record.get(field) if record else None
-    return default if value is None else value
+    return default if value is None or value == block else value
 
 
 def fields_of(block: ID | None) -> dict[str, Any]:
     """A copy, since a record's arrays dangle once it is rewritten."""
     record: Any = block and block.get(RECORD)
-    return record.to_dict() if record else {}
+    return {k: v for k, v in record.to_dict().items() if v != block} if record else {}
 
 
 def pointers(block: ID) -> list[Any]:

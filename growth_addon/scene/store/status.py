@@ -40,6 +40,8 @@ def is_baked(plant: Plant) -> bool:
 
 
 def _has_binding(obj: Any) -> bool:
+    if obj in records.get(obj, Field.HELPERS, {}).values():  # as undo can leave it; see `records`
+        return False
     if storing.reads_own_mesh(obj):
         return all(name in obj.data.attributes for name in (schema.ROW, schema.GRADIENT))
     return bool(records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES))
