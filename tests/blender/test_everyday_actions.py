@@ -167,7 +167,7 @@ def test_no_run_of_actions_loses_work_or_hides_a_wrong_picture(tmp_path, seed):
 @pytest.mark.parametrize("bind", [False, True])
 def test_a_pointer_that_undo_has_turned_on_its_owner_costs_nothing(pole, lost, bind):
     """Blender does this by the chance of memory addresses, so here it is done by hand."""
-    pole.modifiers.new("mine", "SUBSURF")
+    pole.modifiers.new("mine", "MIRROR")
     finished = triangles(LAST)
     skeleton, record = api.grow().skeleton, pole[schema.RECORD]
     holder = record["helpers"] if lost == "Vertices" else record

@@ -124,7 +124,8 @@ def merge_overruled(changes: Changes, owner: Any, path: str) -> None:
 
 def _is_shared(action: Any) -> bool:
     """Blender 4.3 counts a user too many for the action of a duplicate, so it is asked who."""
-    return action.users > 1 and len(bpy.data.user_map(subset=[action])[action]) > 1
+    data: Any = bpy.data
+    return action.users > 1 and len(data.user_map(subset=[action])[action]) > 1
 
 
 def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> None:
