@@ -5,12 +5,31 @@ import awkward
 import growth_addon
 import objects
 import shapes
-from looking import select
+from growth_addon.scene.blender.changes import temporarily
+from growth_addon.scene.playback import groups
+from growth_addon.scene.store import schema
+from looking import READY_MADE, select
+
+
+@pytest.fixture(scope="session")
+def groups_file(tmp_path_factory):
+    path = str(tmp_path_factory.mktemp("groups") / "groups.blend")
+    objects.empty_scene()
+    with temporarily() as changes:
+        growth = groups.ensure(changes, schema.Group.GROWTH)
+        for group in bpy.data.node_groups:
+            group[READY_MADE] = True
+        bpy.data.libraries.write(path, {growth})
+    return path
 
 
 @pytest.fixture(autouse=True)
-def scene():
+def scene(groups_file):
+    """Building the Growth group takes a third of a usual test, so the scene starts with it."""
     objects.empty_scene()
+    with bpy.data.libraries.load(groups_file) as (_, wanted):
+        wanted.node_groups = [schema.Group.GROWTH.value]
+    bpy.data.batch_remove(bpy.data.libraries)
     growth_addon.register()
     yield bpy.context.scene
     growth_addon.unregister()

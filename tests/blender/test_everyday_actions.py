@@ -29,15 +29,7 @@ def made_by_the_user():
     for obj in users_objects():
         modifier, mesh = stack.modifier_of(obj), obj.data
         growth = modifier.path_from_id() if modifier else "nothing"
-        curves = versions.curves_of(obj.animation_data) or ()
-        curves = [
-            *curves,
-            *(
-                c
-                for c in versions.all_curves(obj)
-                if len(c.keyframe_points) and c not in list(curves)
-            ),
-        ]
+        curves = [c for c in versions.all_curves(obj) if len(c.keyframe_points) and not c.driver]
         keys = {c.data_path: [tuple(key.co) for key in c.keyframe_points] for c in curves}
         found[obj["mine"]] = {
             "progress": [value for path, value in keys.items() if path.startswith(growth)],

@@ -252,3 +252,15 @@ def test_petals_fold_toward_their_axis_however_the_bloom_nods():
     lifts = (rotated(offsets, grown.table.bend[rows]) - offsets) @ (np.sin(2.6), 0, np.cos(2.6))
     assert grown.kinds("bloom") == {Kind.PETAL}
     assert -0.015 < lifts.min() < 0.03 < lifts.max()
+
+
+@pytest.mark.parametrize("kind", list(Kind))
+def test_any_kind_may_be_marked_among_leaves_that_each_end_a_stem(kind):
+    model = {
+        "stems": shapes.merged([pole(x, 0.04, 2) for x in range(7)]),
+        "leaves": shapes.merged([leaf((x, 0, 2), (x + 0.4, 0, 2.2)) for x in range(6)]),
+        "marked": ball((6, 0, 2.15), 0.2),
+    }
+    grown = Grown(model, marks={"marked": kind}, detail=0.3)
+    assert kind == Kind.SUPPORT or grown.kinds("marked") == {kind}
+    assert all(np.isfinite(column).all() for column in vars(grown.table).values())

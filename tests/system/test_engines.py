@@ -315,8 +315,8 @@ def test_the_hlsl_function_puts_vertices_where_blender_does(folder, run, engine)
         np.array(inputs, np.float32).tofile(folder / f"{plant}.in")
         table = pixels(folder / engine / f"{plant}.growth.png").astype(np.uint8)
         (table[::-1] if bottom_up else table).tofile(folder / f"{plant}.table")
-        jobs.append({"name": plant, "shader": shader, "width": 500, "height": len(MOMENTS)})
-    (folder / "jobs.json").write_text(json.dumps(jobs))
+        jobs.append({"name": plant, "width": 500, "height": len(MOMENTS)})
+    (folder / "jobs.json").write_text(json.dumps({"fragment": shader, "jobs": jobs}))
     browse(folder, "run_shader.html")
     for plant, (poses, same) in wanted.items():
         found = np.fromfile(folder / f"{plant}.out", np.float32).reshape(len(MOMENTS), 500, 4)[

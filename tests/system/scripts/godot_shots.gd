@@ -97,6 +97,6 @@ func _shown(name: String) -> Node3D:
 
 
 func _save(name: String) -> void:
-	for _frame in 3:
+	for _frame in 2:
 		await RenderingServer.frame_post_draw
 	view.get_texture().get_image().save_png("res://%s.png" % name)
