@@ -37,7 +37,9 @@ def leaf_objects(count: int) -> list[Any]:
 
 
 def game_tree() -> Any:
-    return objects.add(shapes.merged(list(garden.tree(5, 2, 8, blossom=False).values())))
+    return objects.add(
+        shapes.merged(list(garden.tree(5, levels=2, leaves=8, blossom=False).values()))
+    )
 
 
 BY_NAME = {
