@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from math import ceil, floor
 from typing import Any
@@ -120,6 +121,8 @@ def key_frames(
     count = len(offsets_at(looks[0]))
     room = min(_MOST_WATCHED, max(_FEWEST_WATCHED, _WATCHED_IN_ALL // (looks[-1] - looks[0] + 1)))
     partial = count > room
+    if partial and count * (looks[-1] - looks[0] + 1) <= _WATCHED_IN_ALL:
+        offsets_at = cache(offsets_at)  # so that the check need not play it all again
     watched = (
         np.random.default_rng(0).choice(count, room, replace=False) if partial else slice(None)
     )

@@ -21,6 +21,7 @@ from ..geometry.arrays import (
     through,
     whole,
 )
+from ..geometry.chunks import side_by_side
 from ..geometry.graph import marked_ancestors
 from ..geometry.nearest import nearest
 from .similarities import best_fit
@@ -146,7 +147,7 @@ class _Weigher:
 
     def weigh(self, some: Ints) -> tuple[Ints, Floats, Floats]:
         """For some rows: their bones and weights, and the squared error that is left."""
-        batches = [self._weigh(each) for each in np.array_split(some, len(some) // _BATCH + 1)]
+        batches = side_by_side(self._weigh, np.array_split(some, len(some) // _BATCH + 1))
         bones, weights, errors = map(np.concatenate, zip(*batches, strict=True))
         return bones, weights, errors
 
@@ -219,12 +220,13 @@ class Fitter:
     def fitted(self) -> Floats:
         """(frames, bones, 3, 4)."""
         skinning, count = self._skinning, self._count
-        shared = np.zeros((count * count, 4, 4))
-        for first, second in np.ndindex(INFLUENCES, INFLUENCES):
-            pairs = skinning.bones[:, first] * count + skinning.bones[:, second]
-            shares = skinning.weights[:, first] * skinning.weights[:, second]
-            np.add.at(shared, pairs, self._moments * shares[:, None, None])
-        shared, owns = shared.reshape(count, count, 4, 4), np.array(self._owns, np.float64)
+        pairs = (skinning.bones[:, :, None] * count + skinning.bones[:, None]).ravel()
+        shares = skinning.weights[:, :, None] * skinning.weights[:, None]
+        shared, owns = np.empty((count, count, 4, 4)), np.array(self._owns, np.float64)
+        for first, second in zip(*np.triu_indices(4), strict=True):
+            products = (shares * self._moments[:, first, second, None, None]).ravel()
+            sums = np.bincount(pairs, products, count * count).reshape(count, count)
+            shared[..., first, second] = shared[..., second, first] = sums
         crosses, matrices = np.array(self._crosses), owns.copy()
         for bone in np.tile(indices(count), _SWEEPS):
             own, partners = (
@@ -233,7 +235,7 @@ class Fitter:
             )
             partners = partners[partners != bone]
             anchor = own * _STIFFNESS * (1 + shared[bone, bone, 3, 3] / own[3, 3])
-            others = np.einsum("fbij,bjk->fik", matrices[:, partners], shared[bone, partners])
+            others = np.tensordot(matrices[:, partners], shared[bone, partners], ((1, 3), (0, 1)))
             cross = crosses[:, bone] - others + owns[:, bone] @ anchor
             matrices[:, bone] = best_fit(cross, shared[bone, bone] + anchor, LEAST_SCALE)
         # Before anything has grown, bones that stood apart would spread faces between them.
