@@ -66,9 +66,8 @@ def extended_vertices(
         origin, span = (tree.sample(table, v, row) for v in (start, column(schema.HEAD) - start))
         return tree.vector_math("MULTIPLY_ADD", span, along, origin)
 
-    mesh = tree.moved(
-        mesh, tree.mix(anchor(row, along), tree.position(), filled), (filled | skinned) < 1
-    )
+    # Moving all vertices is quicker than first working out which need it.
+    mesh = tree.moved(mesh, tree.mix(anchor(row, along), tree.position(), filled | skinned))
     # Few vertices lie near a seam, so their extra work is a step of its own.
     partner, lean = column(schema.PARTNER), column(schema.LEAN)
     across = anchor(tree.math("FLOOR", partner), tree.math("FRACT", partner)) - anchor(row, along)
