@@ -72,7 +72,6 @@ class Anatomy:
     frame: Frame
     mesh: Surface  # in its own coordinates
     static: Mask
-    part_of_vertex: Ints
     wood_of_vertex: Ints
     organ_of_vertex: Ints
     wood: Wood | None
@@ -137,7 +136,6 @@ def analyse(mesh: Surface, hints: Hints) -> Anatomy:
         frame,
         mesh,
         static,
-        through(index, carrying.pieces.of_vertex),
         np.where(organ_of_vertex < 0, in_wood, -1) if organs else in_wood,
         organ_of_vertex,
         wood,

@@ -154,7 +154,7 @@ def test_flat_letters_are_drawn_and_do_not_unfold():
 
 def test_a_small_card_through_a_large_one_is_a_part_of_its_own():
     model = {"large": card(UP, (1, 0, 0), UP), "small": card(UP, (0, 0.4, 0), 0.4 * UP)}
-    assert len(set(Grown(model, detail=0.3).anatomy.part_of_vertex)) == 2
+    assert len(set(Grown(model, detail=0.3).anatomy.organ_of_vertex)) == 2
 
 
 def test_an_instance_swells_as_one_part_however_it_is_made_and_placed():
