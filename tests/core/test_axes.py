@@ -45,6 +45,15 @@ def test_an_upright_shape_has_one_axis_up_its_middle(shape, radius):
     assert points[[0, -1], 2] == pytest.approx([0, shape.points[:, 2].max()], abs=radius / 10)
 
 
+@pytest.mark.parametrize("opening", [0.3, 0.5, 0.7])
+def test_an_arched_shell_does_not_start_in_the_air_beneath_it(opening):
+    dome = turned([(1.5, 0), (1.4, 0.3), (1.2, 0.6), (0.9, 0.9), (0.5, 1.1), (0.05, 1.2)], 32)
+    x, _, heights = dome.points.T
+    heights += opening * (1 - (x / 1.5) ** 2) * (1 - heights / 1.2)
+    x, _, heights = traced(dome)[1].T
+    assert (heights - opening * (1 - (x / 1.5) ** 2)).min() > -0.1
+
+
 def test_a_log_starts_from_its_underside():
     assert traced(stick((0, 0, 0.3), (4, 0, 0.3), [0.3, 0.2]))[1][0, 2] == pytest.approx(
         0, abs=0.03

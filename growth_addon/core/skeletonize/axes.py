@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from ..parts.organs import Organs
 
 _UNNOTICED = 0.012  # share of the growth that may pass outside the outline
+_RAISED = 0.03  # in the same terms: the cost of a root that is not set down
+_AS_GOOD = 1.5  # times the least that is outside: up to this, the likelier start is kept
 _STUB = 0.05  # of its width: the length of the axis of a piece that is a single contour
 _LYING = 2  # radii from its root within which a stem's underside is looked for
 _SKIN = 0.04  # radii: how far inside the surface a root stays
@@ -53,12 +55,16 @@ def trace_axes(
         skeleton, segments = fitted(
             proxy, midribs_only(contours, on_blade) if blades.any() else contours, on_blade
         )
-        tried.append((outline.exposure(skeleton, segments) if outline else 0.0, skeleton, segments))
-        if tried[-1][0] < _UNNOTICED:
-            break
-    _, skeleton, segments = min(tried, key=lambda attempt: attempt[0])
-    skeleton = _grafted(skeleton, proxy, segments, hosts)
-    return _with_length(_set_down(skeleton, proxy, segments), proxy, segments)
+        skeleton = _grafted(skeleton, proxy, segments, hosts)
+        # The underside of a shell that is open below may be thin air.
+        for each, cost in ((_set_down(skeleton, proxy, segments), 0), (skeleton, _RAISED)):
+            axes = _with_length(each, proxy, segments)
+            exposure = outline.exposure(*axes) if outline else 0.0
+            if exposure + cost < _UNNOTICED:
+                return axes
+            tried.append((exposure + cost, *axes))
+    least = min(attempt[0] for attempt in tried)
+    return next(attempt[1:] for attempt in tried if attempt[0] <= _AS_GOOD * least)
 
 
 def _set_down(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Skeleton:

@@ -6,13 +6,14 @@ from itertools import product
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Floats, Ints, Mask, indices, whole
+from ..geometry.arrays import TINY, Floats, Ints, Mask, indices, running_total, whole
 from ..geometry.proxy import Proxy
 from .skeleton import Skeleton
 
 _MOST_PIXELS = 128  # across the plant
 _PROBES = 3000
-_SPOKE = (0.25, 0.5, 0.75)  # the shares of the way in at which a spoke is looked at
+_SPOKE = (0.25, 0.5, 0.7, 0.85)  # the shares of the way in at which a spoke is looked at
+_SPECK = 0.02  # of the finished area: less than this is judged as if it were this much
 _VIEWS = [view for view in product((-1.0, 0.0, 1.0), repeat=3) if view > (0, 0, 0)]
 
 
@@ -37,18 +38,16 @@ class Outline:
         return indices(len(_VIEWS)), cells[:, ::2], cells[:, 1::2]
 
     def exposure(self, skeleton: Skeleton, cell_segments: Ints) -> float:
-        """The worse of two shares that are outside: of the skeleton, and of the spokes from it
-        to the surface, along which the surface will travel."""
+        """The worst share that is outside: of the skeleton, or of any first stretch of the surface
+        when that is drawn some of the way in, along its spokes to the skeleton."""
         some = slice(None, None, len(cell_segments) // _PROBES + 1)
-        points = self._proxy.points[some]
-        spokes = skeleton.project(cell_segments[some], points)[1]
+        points, segments = self._proxy.points[some], cell_segments[some]
+        along, spokes = skeleton.project(segments, points)
+        order = np.argsort(skeleton.arc_at(segments, along))
         fine = skeleton.subdivided(1 / self._scale)[0]
-        shares = [
-            self._outside(points - spokes * inward).mean() * (1 - inward) for inward in _SPOKE
-        ]
-        return float(
-            max(
-                fine.lengths[self._outside(fine.points)].sum() / (fine.lengths.sum() + TINY),
-                *shares,
-            )
-        )
+        worst = fine.lengths[self._outside(fine.points)].sum() / (fine.lengths.sum() + TINY)
+        for inward in _SPOKE:
+            outside = running_total(self._outside(points - spokes * inward)[order])
+            seen = np.maximum(indices(len(order)) + 1, _SPECK * len(order) / (1 - inward) ** 2)
+            worst = max(worst, (outside / seen).max())
+        return float(worst)
