@@ -47,7 +47,7 @@ def test(arguments: list[str]) -> int:
 
 
 def benchmark(arguments: list[str]) -> int:
-    """Time Growth against its `peers`, in `crowds`, or in `width [SUBJECT...]`."""
+    """Measure `peers` (the default), `accuracy`, `crowds` or `width [SUBJECT...]`."""
     peers = CACHE / "peers"
     if not (peers / "ready").exists():
         subprocess.run([sys.executable, "-m", "venv", peers], check=True)

@@ -9,14 +9,9 @@ import awkward
 import shapes
 from core.growing import Grown
 from shapes import Limb, rod, tube, tubes
-from truth import accuracy, on_polyline
+from truth import KNOWN, accuracy, on_polyline
 
 VINE = [rod((0, 0, 0), (0, 0, 4), 0.4, 40), shapes.coil(0.45, 3.8, 4, 0.05, 200)]
-KNOWN = {
-    "tree": lambda seed: shapes.tree_limbs(seed),
-    "willow": lambda seed: shapes.tree_limbs(seed, sag=1.3),
-    "long faces": lambda seed: shapes.tree_limbs(seed, levels=2, rings=6),
-}
 
 
 @cache

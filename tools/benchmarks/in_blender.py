@@ -11,6 +11,7 @@ from benchmarks import crowds, peers, width, window
 
 JOBS = {
     "peers": peers.measure,
+    "errors": peers.errors,
     "cards": crowds.cards,
     "leaf objects": crowds.leaf_objects,
     "plants of a field": crowds.field,

@@ -1,4 +1,4 @@
-"""Growth and the usual node recipe, on a tree of a million vertices."""
+"""Growth's side of the comparisons with its peers, and the usual node recipe."""
 
 from __future__ import annotations
 
@@ -8,9 +8,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+import objects
+import shapes
+import truth
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.node_builder import Tree
+from growth_addon.scene.store import schema
 
 from .subjects import fused_tree
 from .timing import (
@@ -61,6 +65,15 @@ def measure() -> Figures:
     reopen()
     _add_recipe(bpy.context.object)
     return figures | {"recipe": frame_time()}
+
+
+def errors(kind: str, seed: str) -> Figures:
+    """Of Grow with its defaults, on a plant whose axes are known."""
+    shape = shapes.tubes(limbs := truth.KNOWN[kind](int(seed)))
+    mesh = api.grow(objects.add(shape)).lead.data
+    references = shape.points + attributes.read(mesh, schema.DISPLACEMENT)
+    found = truth.accuracy(limbs, shape.points, references, attributes.read(mesh, schema.GRADIENT))
+    return dict(zip(("Off axis", "Wrong axis", "Gradient"), map(float, found), strict=True))
 
 
 def _shading() -> Figures:

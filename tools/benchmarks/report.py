@@ -14,11 +14,14 @@ import numpy as np
 import skeletor
 import trimesh
 
+import shapes
+import truth
 from find_blender import blender_command
 
 SCRIPT = Path(__file__).resolve().with_name("in_blender.py")
 CROWDS = {"cards": 1_000_000, "leaf objects": 19_000, "plants of a field": 100_000}
 SUBJECTS = ("game plant", "leafy tree", "scan")
+SEEDS = range(100, 112)
 INTERFACES = ("panel", "API", "batch")
 
 
@@ -45,16 +48,24 @@ def shown(value: Any) -> str:
     return value if isinstance(value, str) else f"{value:,.0f}" if value > 99 else f"{value:.2g}"
 
 
-def skeletor_seconds(tree: dict[str, Any]) -> float:
-    mesh = trimesh.Trimesh(tree["points"], tree["triangles"], process=False)
+def by_skeletor(points: Any, triangles: Any) -> tuple[float, Any]:
+    """The seconds that it takes, and the skeleton."""
+    mesh = trimesh.Trimesh(points, triangles, process=False)
     started = time.perf_counter()
-    skeletor.skeletonize.by_wavefront(mesh, waves=1, progress=False)
-    return time.perf_counter() - started
+    skeleton = skeletor.skeletonize.by_wavefront(mesh, waves=1, progress=False)
+    return time.perf_counter() - started, skeleton
+
+
+def skeletor_off_axis(limbs: list[shapes.Limb]) -> float:
+    shape = shapes.tubes(limbs).triangulated()
+    skeleton = by_skeletor(shape.points, shape.faces)[1]
+    references = skeleton.vertices[skeleton.mesh_map]
+    return truth.accuracy(limbs, shape.points, references, np.zeros(len(references)))[0]
 
 
 def peers(folder: Path) -> None:
     ours, tree = measure(folder, "peers"), dict(np.load(folder / "tree.npz"))
-    peer = float(np.median([skeletor_seconds(tree) for _ in range(5)]))
+    peer = float(np.median([by_skeletor(**tree)[0] for _ in range(5)]))
     pairs = {
         "Skeleton, against skeletor": (ours["build_skeleton"], peer),
         "The whole of Grow, against skeletor": (ours["grow"], peer),
@@ -67,6 +78,15 @@ def peers(folder: Path) -> None:
     print(f"bytes a vertex, and an engine's data and texture {ours['engine']:.1f}.\n")
     rows = [[name, first, second, first / second] for name, (first, second) in pairs.items()]
     print_table(["", "Seconds", "Against", "Ratio"], rows)
+
+
+def accuracy(folder: Path) -> None:
+    rows, ours = [], []
+    for kind, limbs in truth.KNOWN.items():
+        ours = [measure(folder, "errors", kind, seed) for seed in SEEDS]
+        theirs = max(skeletor_off_axis(limbs(seed)) for seed in SEEDS)
+        rows.append([kind, *(max(each[name] for each in ours) for name in ours[0]), theirs])
+    print_table(["", *ours[0], "skeletor, off axis"], rows)
 
 
 def crowds(folder: Path) -> None:
@@ -108,4 +128,5 @@ def width(folder: Path, *subjects: str) -> None:
 if __name__ == "__main__":
     part, *arguments = sys.argv[1:] or ["peers"]
     with tempfile.TemporaryDirectory() as scratch:
-        {"peers": peers, "crowds": crowds, "width": width}[part](Path(scratch), *arguments)
+        parts = {"peers": peers, "accuracy": accuracy, "crowds": crowds, "width": width}
+        parts[part](Path(scratch), *arguments)

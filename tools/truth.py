@@ -1,9 +1,19 @@
-"""Plain statements of what is right, shared by the tests. numpy only."""
+"""Plain statements of what is right, for the tests and the benchmark. numpy only."""
+
+from __future__ import annotations
 
 import numpy as np
 
+from shapes import Array, Limb, tree_limbs
 
-def on_polyline(axis, points):
+KNOWN = {
+    "tree": lambda seed: tree_limbs(seed),
+    "willow": lambda seed: tree_limbs(seed, sag=1.3),
+    "long faces": lambda seed: tree_limbs(seed, levels=2, rings=6),
+}
+
+
+def on_polyline(axis: Array, points: Array) -> tuple[Array, Array]:
     """Each point's distance to the polyline, and the fractional index of the nearest place."""
     spans = np.diff(axis, axis=0)
     offsets = points[:, None] - axis[:-1]
@@ -13,7 +23,9 @@ def on_polyline(axis, points):
     return distances[each, segments], segments + shares[each, segments]
 
 
-def accuracy(limbs, points, references, gradients):
+def accuracy(
+    limbs: list[Limb], points: Array, references: Array, gradients: Array
+) -> tuple[float, float, float]:
     """Mean distance off the true axis in radii, share outside their limb, and mean gradient error.
 
     The vertices are those of `shapes.tubes(limbs)`, so each limb has its own run of them.
@@ -32,7 +44,7 @@ def accuracy(limbs, points, references, gradients):
     return off.mean(), (off > 1).mean(), np.abs(gradients - arcs / arcs.max()).mean()
 
 
-def area(corners):
+def area(corners: Array) -> float:
     """Of (n, 3, 3) triangles."""
     sides = corners[:, 1:] - corners[:, :1]
     return np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2
