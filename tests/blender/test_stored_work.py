@@ -52,7 +52,8 @@ def assert_as_saved():
     for lead in leads():
         assert api.status(lead).name == lead["status"], lead.name
         now = json.loads(json.dumps(api.get_settings(lead)))
-        assert now | json.loads(lead["settings"]) == pytest.approx(now), lead.name
+        for name, saved in json.loads(lead["settings"]).items():
+            assert now[name] == pytest.approx(saved), (lead.name, name)
 
 
 def test_it_plays_as_it_did_and_opening_changes_nothing(sample):
