@@ -48,7 +48,7 @@ _CROWD = 12  # so many parts stand only on ground, and never on a lily pad
 _POT_LIFT = 0.08  # of the whole's height: a pot stands at the bottom, or on a saucer
 _FLAT_POT = 0.6  # flatness: a squat pot may pass for a sheet, slice by slice, but has less
 _RIM = 0.08  # of a pot's height: the band that counts as its rim, or as its foot
-_WIDE_RIM = 0.7  # of its greatest radius
+_WIDE_RIM = 0.82  # of its greatest radius: a pumpkin rounds in further than this at its very top
 _WIDE_FOOT = 0.3
 _SQUAT = 1.7  # height over width; a taller vessel must hold its stems deep
 _TALLEST = 5
@@ -195,9 +195,10 @@ def _is_pot(piece: int, own: Floats, points: Floats, pieces: Ints, shapes: Shape
     if widths.min() > _SLENDER_STEM * rim:
         return False
     deep = (1 - (shapes.low[planted, 2].min() - low[2]) / height) > _DEEP
-    bowl = rim > _WIDE_RIM * radii.max() and slimness < _SQUAT
+    lip = radii[levels > 1 - _RIM / 4]
+    bowl = lip.max() > _WIDE_RIM * radii.max() and slimness < _SQUAT
     # A vase has a mouth, where a bulb or a cactus is closed.
-    mouth = radii[levels > 1 - _RIM / 4].min() > _SLENDER_STEM * rim > 0
+    mouth = lip.min() > _SLENDER_STEM * rim > 0
     return bool(bowl or (deep and mouth))
 
 
