@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from bpy.types import Object
 
 from .. import presets
+from ..errors import GrowthError
 from ..scene import selection
 from ..scene.blender import current
 from ..scene.blender.changes import Changes, leave_edit_mode, transaction
@@ -17,19 +19,35 @@ from ..scene.store import migrations
 from ..scene.store.plants import Plant
 from ..settings import Values, checked
 
-Objects = Object | Plant | Scattered | Iterable[Object] | None
+Objects = Object | Plant | Scattered | Iterable[Object | Plant | Scattered] | None
 
 
 def listed(objects: Objects) -> list[Object]:
     if objects is None:
         return list(current.layer().objects.selected)
-    if isinstance(objects, Plant | Scattered):
-        return [objects.lead if isinstance(objects, Plant) else objects.object]
-    return [objects] if isinstance(objects, Object) else list(objects)
+    if isinstance(objects, Iterable) and not isinstance(objects, str):
+        return list(map(_object_of, objects))
+    return [_object_of(objects)]
+
+
+def _object_of(given: Any) -> Object:
+    if isinstance(given, Plant | Scattered):
+        return given.lead if isinstance(given, Plant) else given.object
+    return of_type(given, Object, "an object")
+
+
+def of_type(value: Any, wanted: Any, description: str) -> Any:
+    if not isinstance(value, wanted):
+        raise GrowthError(f"{value!r} is not {description}. Pass {description} in its place.")
+    return value
 
 
 def field_among(objects: Objects) -> Scattered | None:
-    return next(filter(None, map(scattering.field_of, listed(objects))), None)
+    fields = list(dict.fromkeys(filter(None, map(scattering.field_of, listed(objects)))))
+    if len(fields) > 1:
+        first, second = (field.object.name for field in fields[:2])
+        raise GrowthError(f'"{first}" and "{second}" are different fields. Select one of them.')
+    return fields[0] if fields else None
 
 
 def checked_settings(settings: Values) -> Values:

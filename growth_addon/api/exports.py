@@ -13,13 +13,14 @@ from ..export.sampling import Baked
 from ..export.writing import Exported
 from ..scene import animating, removal, selection
 from ..scene.blender.changes import Changes, leave_edit_mode, temporarily
+from ..scene.fields import poses
 from ..scene.fields.scattering import Scattered
 from ..scene.store import migrations
 from ..scene.store.plants import Plant
 from ..scene.store.stored_settings import settings_of
 from ..settings import SETTINGS, Stage, Values
 from ..work import Work, finish
-from .calling import Objects, checked_settings, editing, field_among, follow, listed
+from .calling import Objects, checked_settings, editing, field_among, follow, listed, of_type
 
 
 def bake_size(objects: Objects = None, **settings: Any) -> int:
@@ -89,7 +90,7 @@ def exporting(
     **settings: Any,
 ) -> Work[Exported]:
     """`export` as a generator of the share done. Closing it cancels the export."""
-    path = Path(path).absolute()
+    path = Path(of_type(path, str | PathLike, "a path")).absolute()
     writing.check_kind(path, engine, rig)
     target = field_among(objects) or selection.the_plant(listed(objects))
     with temporarily() as changes, staging.staged(path, overwrite) as draft:
@@ -97,6 +98,8 @@ def exporting(
         if isinstance(target, Scattered):
             for name in settings:
                 raise GrowthError(f"{name} does not apply to a field's export. Leave it out.")
+            for plant in filter(None, map(poses.plant_of, target.poses)):
+                animating.check_current(changes, plant)
             follow(changes)
             return (yield from writing.write_field(target, path, engine, draft))
         migrations.migrate(changes, target)

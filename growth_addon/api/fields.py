@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import GeometryNodeTree, Object
 
 from ..scene import selection
 from ..scene.fields import poses, scattering
@@ -16,11 +16,12 @@ from ..scene.store.plants import Plant, plants_of
 from ..scene.store.schema import Group, Input
 from ..scene.store.status import Status
 from ..work import OnProgress, Work, finish, part
-from .calling import Objects, editing, listed
+from .calling import Objects, editing, listed, of_type
 
 
 def scattering_plants(plants: Objects, ground: Object, **settings: Any) -> Work[Scattered]:
     """`scatter` as a generator of the share done. Closing it cancels."""
+    of_type(ground, Object, "an object")
     chosen = [obj for obj in listed(plants) if obj != ground]
     species = selection.by_species(chosen)
     scattering.check_ground(ground, len(species))
@@ -48,6 +49,7 @@ def scatter(
 
 def add_instances_node(tree: Any, plant: Objects = ()) -> Any:
     """Add a Growth Instances node to a geometry node tree, for a grown plant if one is given."""
+    of_type(tree, GeometryNodeTree, "a geometry node tree")
     chosen = listed(plant)
     with editing() as changes:
         node = tree.nodes.new("GeometryNodeGroup")

@@ -15,7 +15,7 @@ from ..scene.store.plants import Plant
 from ..scene.store.schema import Field
 from ..settings import BRANCH_TIMING
 from ..work import Work, finish
-from .calling import Objects, editing, listed
+from .calling import Objects, editing, listed, of_type
 
 
 def marking_part(
@@ -30,6 +30,8 @@ def marking_part(
 ) -> Work[Mark]:
     """`mark_kind`, `mark_root` or `mark_parent` as a generator of the share done. `what` is a kind,
     ROOT or PARENT."""
+    for name in (what, material, group):
+        of_type(name, str, "a name")
     plant = selection.the_plant(listed(objects))
     with editing(plant) as changes:
         animating.check_current(changes, plant)
@@ -111,7 +113,8 @@ def clearing_mark(objects: Objects, mark: Mark | int) -> Work[None]:
 def _set_marks(changes: Changes, plant: Plant, every: list[Mark], rebind: bool) -> Work[None]:
     records.update(changes, plant.lead, {Field.MARKS: marks.written(every)})
     if rebind:
-        job = Job(changes, selection.sources_among(selection.by_plant([plant.lead])[0]), {})
+        sources = selection.sources_among(selection.by_plant([plant.lead])[0])
+        job = Job(changes, sources, {}, keeps_roots=True)
         yield from job.bind(rebuild=True, animate=False)
     else:
         animating.retime_branches(changes, plant)

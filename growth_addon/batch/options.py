@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -200,7 +201,18 @@ def tasks_from(options: argparse.Namespace) -> list[Task]:
         if kind := taken.get(_identity(path)):
             raise GrowthError(f'"{path}" is {kind}, which is never replaced. Write somewhere else.')
         taken[_identity(path)] = "another output"
+    for output, preview in zip(outputs, previews, strict=True):
+        _check_extras(output, preview, options.report)
     return list(map(Task, sources, outputs, previews))
+
+
+def _check_extras(output: Path, preview: Path | None, report: Path | None) -> None:
+    beside = re.compile(rf"{re.escape(output.stem)}\.(growth|field|plant\d+)\.", re.IGNORECASE)
+    for path in filter(None, (preview, report)):
+        if beside.match(path.name) and _identity(path.parent) == _identity(output.parent):
+            raise GrowthError(f'"{path}" is named as the files beside "{output}" are. Rename it.')
+    if preview and not preview.parent.is_dir() and preview.parent.absolute() != output.parent:
+        raise GrowthError(f'The folder of "{preview}" does not exist. Make it first.')
 
 
 def _identity(path: Path) -> object:
@@ -242,7 +254,7 @@ def _sources(inputs: list[Path]) -> list[Path]:
     found: dict[Path, Path] = {}
     for given in inputs:
         inside = (path for path in sorted(given.glob("[!.]*")) if path.suffix.lower() in READERS)
-        for path in inside if given.is_dir() else [given]:
+        for path in filter(Path.is_file, inside) if given.is_dir() else [given]:
             found.setdefault(path.resolve(), path.absolute())
     if not found:
         raise GrowthError(f'"{inputs[0]}" holds no {", ".join(READERS)} file. Give another folder.')

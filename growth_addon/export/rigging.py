@@ -16,7 +16,7 @@ from ..errors import MOST_BAKED_BYTES, GrowthError
 from ..scene import removal
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.playback import live
+from ..scene.playback import controls, keyframes, live, stack
 from ..scene.reading import probes
 from ..scene.stand_ins import hiding, likeness
 from ..scene.store import records, schema
@@ -82,17 +82,24 @@ def export_rig(plant: Plant, path: Path, values: Values) -> Work[Rigged]:
         live.play(changes, list(plant.hosts))
         work = _rig(changes, plant, values, posable=False)
         copies, armature, rigged = yield from part(work, 0, 0.8)
-        first, last = growth_frames(values)
+        first, last = _rigged_frames(plant, values)
         armatures.retime(armature, lambda times: times / time_of(1) - first)
         take_names(changes, copies)
         write_model([armature, *copies.objects, *copies.colliders], path, (0, last - first))
     return rigged
 
 
+def _rigged_frames(plant: Plant, values: Values) -> tuple[int, int]:
+    (first, last), scene = growth_frames(values), current.scene()
+    if keyframes.runs_on(plant.lead, controls.progress_path(stack.modifier_of(plant.lead))):
+        return min(first, scene.frame_start), max(last, scene.frame_end)
+    return first, last
+
+
 def _rig(
     changes: Changes, plant: Plant, values: Values, posable: bool
 ) -> Work[tuple[Copies, Any, Rigged]]:
-    first, last = growth_frames(values)
+    first, last = _rigged_frames(plant, values)
     frames = np.unique(np.linspace(first, last, min(last - first + 1, _MOST_KEYS)).round())
     if len(plant.table.vertices) * _SAMPLES * _BYTES_PER_SAMPLE > MOST_BAKED_BYTES:
         raise GrowthError(f'"{plant.lead.name}" has too many parts for a rig. Use a coarser model.')

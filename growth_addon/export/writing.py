@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import GrowthError
+from ..scene.blender import current
 from ..scene.fields.scattering import Scattered
 from ..scene.store.plants import Plant
 from ..settings import Values
 from ..work import Work
 from .engines.fields import export_field
 from .engines.plants import export_plant
-from .engines.targets import ENGINES
+from .engines.targets import ENGINES, Engine
 from .morphs import export_morphs
 from .rigging import Rigged, export_rig
 from .sampling import Baked
@@ -50,12 +51,20 @@ def _check_neighbours(path: Path, data: str) -> None:
         )
 
 
+def _engine(name: str, path: Path) -> Engine:
+    """Blender's FBX exporter goes by the scene's Unit Scale, and its glTF exporter does not."""
+    engine, units = ENGINES[name], current.scene().unit_settings
+    if path.suffix.lower() != ".fbx" or units.system == "NONE":
+        return engine
+    return replace(engine, rows=tuple(map(tuple, engine.axes * units.scale_length)))
+
+
 def write_export(
     plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
     if engine:
         _check_neighbours(path, f"{path.stem}.growth.png")
-        files, warnings = yield from export_plant(plant, path, ENGINES[engine], values, stage)
+        files, warnings = yield from export_plant(plant, path, _engine(engine, path), values, stage)
         return Exported(files, None, warnings)
     if rig:
         rigged = yield from export_rig(plant, stage(path), values)
@@ -71,5 +80,5 @@ def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) 
             "for an engine."
         )
     _check_neighbours(path, f"{path.stem}.field.json")
-    files, warnings = yield from export_field(field, path, ENGINES[engine], stage)
+    files, warnings = yield from export_field(field, path, _engine(engine, path), stage)
     return Exported(files, None, warnings)

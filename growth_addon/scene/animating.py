@@ -25,7 +25,10 @@ def animate(
     """Hosts in `kept` keep their modifiers, and on those only what is `given` changes."""
     before = stack.modifier_of(plant.lead)
     modifier = modifiers.animate(changes, list(hosts), kept, values)
-    asked = given if modifier == before else {name: values[name] for name in FRAMES}
+    frames = {name: values[name] for name in FRAMES}
+    asked = given if modifier == before else frames
+    if "progress" not in given and controls.never_shows(modifier):
+        asked = frames | asked
     # What Auto chooses may have changed with the binding.
     asked = asked | ({"style": "AUTO"} if values["style"] == "AUTO" else {})
     _set_controls(changes, modifier, values, asked)
@@ -35,7 +38,7 @@ def animate(
 
 
 def configure(changes: Changes, plant: Plant, given: Values) -> None:
-    lead, values = plant.lead, stored_settings.settings_of(plant) | given
+    lead = plant.lead
     if given.keys() & _PLAYBACK:
         _check_live(plant)
     modifier = stack.modifier_of(lead)
@@ -45,6 +48,7 @@ def configure(changes: Changes, plant: Plant, given: Values) -> None:
         return
     selection.check_local([lead])
     migrated = migrations.migrate(changes, plant)
+    values = stored_settings.settings_of(plant) | given
     stored_settings.store(changes, lead, values, given)
     if modifier and stack.role_of(modifier) == Group.GROWTH:
         _set_controls(changes, modifier, values, given)

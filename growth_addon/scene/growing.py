@@ -23,7 +23,7 @@ from . import animating, removal
 from .blender import attributes, current, parenting
 from .blender.changes import Changes, temporarily
 from .membership import Former, swap_roles
-from .playback import stack
+from .playback import materials, stack
 from .reading.hints import Reading, Said, read_plant
 from .stand_ins import choosing
 from .store import marks, records, skeletons, status, stored_settings, storing, tracking
@@ -43,8 +43,10 @@ class _Study:
 class Job:
     """One press of a button: some sources, the plants that they were part of, and new settings."""
 
-    def __init__(self, changes: Changes, sources: list[Object], given: Values) -> None:
-        self.changes, self.given = changes, given
+    def __init__(
+        self, changes: Changes, sources: list[Object], given: Values, keeps_roots: bool = False
+    ) -> None:
+        self.changes, self.given, self.keeps_roots = changes, given, keeps_roots
         for plant in plants_of(sources):
             removal.check_unrigged(plant.lead)
         self.former = former = Former(changes, sources)
@@ -84,6 +86,7 @@ class Job:
         edited = self.has_edited_skeleton()
         rebuild = rebuild or not self.skeleton or self._is_outdated()
         removal.unbake(self.changes, list(self.former.hosts))
+        materials.restore(self.changes, list(self.former.hosts))
         study = yield from self._study(self.changes)
         hosts, lead = study.hosts, next(iter(study.hosts))
         rebuild |= self._remember_roots(study, lead)
@@ -149,6 +152,7 @@ class Job:
             marks.parsed(self.fields[Field.MARKS]),
             np.array(self.fields[Field.PICKED_ROOTS] or []).reshape(-1, 3),
             np.array(self.former.lead.matrix_world) if self.former.lead else np.eye(4),
+            self.keeps_roots,
         )
         if not (reading := read_plant(changes, hosts, self.values, said)):
             raise GrowthError(

@@ -13,7 +13,7 @@ from ..errors import GrowthError
 from .blender import attributes, current
 from .blender.changes import Changes, select_only
 from .playback import groups, keyframes, materials, modifiers, stack
-from .stand_ins import hiding, views
+from .stand_ins import hiding, moves, views
 from .store import marks, records, storing
 from .store.plants import Hosts, Plant, is_stand_in
 from .store.schema import RECORD, REST, Field, Group, Input, Role
@@ -54,8 +54,7 @@ def check_unrigged(lead: Any) -> None:
 def unrig(changes: Changes, lead: Any) -> None:
     """Its skinned copies go with `unbake`."""
     if rig := records.get(lead, Field.RIG):
-        skinned = [obj for obj in rig.children if records.role(obj) == Role.BAKED]
-        delete(changes, [rig, *skinned])
+        delete(changes, [rig, *set(rig.children).intersection(Plant(lead).players)])
         hiding.show_again(changes, [lead] * bool(records.get(lead, Field.BAKED_COPY)))
         changes.pass_selection({rig: lead})
         records.update(changes, lead, {Field.RIG: None})
@@ -73,15 +72,15 @@ def unbake(changes: Changes, hosts: list[Any]) -> None:
     changes.pass_selection({records.get(obj, Field.BAKED_COPY): obj for obj in copied})
     for obj in copied:
         records.update(changes, obj, {Field.BAKED_COPY: None})
-    meshes: set[Any] = set()
-    for obj in hosts:
-        if not (keys := stack.baked_keys(obj)):
-            continue
-        modifiers.switch_back_on(changes, obj)
-        records.update(changes, obj, {Field.SWITCHED_OFF: None})
-        if obj.data not in meshes:
-            meshes.add(obj.data)
-            _remove_baked_keys(changes, obj, keys)
+    keyed = {obj.data: obj for obj in hosts if stack.baked_keys(obj)}
+    # A linked duplicate loses the keys too, and so must play live again.
+    for obj in bpy.data.objects if keyed else ():
+        if obj.data in keyed and not obj.library:
+            modifiers.switch_back_on(changes, obj)
+            if records.get(obj, Field.SWITCHED_OFF):
+                records.update(changes, obj, {Field.SWITCHED_OFF: None})
+    for obj in keyed.values():
+        _remove_baked_keys(changes, obj, stack.baked_keys(obj))
 
 
 def _remove_baked_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
@@ -103,8 +102,8 @@ def stop_playing(changes: Changes, objects: list[Any]) -> None:
     playing = [o for o in objects if any(records.get(o, field) for field in _HOST_FIELDS)]
     for obj in playing:
         records.update(changes, obj, dict.fromkeys(_HOST_FIELDS))
-    others = {obj.data for obj in bpy.data.objects if storing.reads_own_mesh(obj)}
-    unbake(changes, [obj for obj in playing if obj.data not in others])
+    unbake(changes, playing)
+    materials.restore(changes, objects)
     for obj in objects:
         for modifier in obj.modifiers:
             if stack.role_of(modifier) in (Group.GROWTH, Group.RIDER, Group.MATERIALS):
@@ -116,8 +115,10 @@ def release(changes: Changes, objects: list[Any], hosts: Hosts) -> None:
     """Give objects back as they were. A stand-in with no originals is all that is left of them."""
     stand_ins = [o for o in objects if hosts.get(o) or (is_stand_in(o) and not records.in_scene(o))]
     stop_playing(changes, objects)
+    originals = {host: hosts.get(host, []) for host in stand_ins}
+    moves.follow_views(changes, originals)
     hiding.show_again(changes, objects)
-    _rehouse(changes, {host: hosts.get(host, []) for host in stand_ins})
+    _rehouse(changes, originals)
     for obj in objects:
         # A copy of a view goes on showing the objects that it reads.
         kept = (Field.FORMAT, Field.ROLE, Field.FRAME, Field.MEMBERS)

@@ -38,6 +38,7 @@ def sources_among(objects: list[Any]) -> list[Object]:
     growing = [obj for obj in objects if can_grow(obj)]
     growing = growing or [obj for plant in plants_of(objects) for obj in plant.members]
     if not growing:
+        _refuse_duplicates(objects)
         raise GrowthError(
             f'"{objects[0].name}" has no surface to grow. Convert it to a mesh, or select a mesh, '
             "curve or text object."
@@ -88,7 +89,10 @@ def by_species(objects: list[Any]) -> list[list[Object]]:
     boxes = {key: _box(group) for key, group in groups.items() if not lead_of(key)}
     for key, (low, high) in sorted(boxes.items(), key=lambda item: -item[1][0, 2]):
         for other, (below, top) in boxes.items() if len(boxes) <= _MOST_COMPARED else ():
-            raised = low[2] > below[2] + _RAISED * (top - below)[2]
+            # Plants that were modelled on one floor have their origins there, whatever hangs below.
+            floors = [low[2], key.matrix_world.translation.z, other.matrix_world.translation.z]
+            least = _RAISED * (top - below)[2]
+            raised = low[2] > below[2] + least and np.ptp(floors) > least
             if raised and other in groups and (low <= top).all() and (high >= below).all():
                 groups[other] += groups.pop(key)
                 break
@@ -120,9 +124,18 @@ def the_plant(objects: list[Object]) -> Plant:
             "one of them."
         )
     if not plants:
+        _refuse_duplicates(objects)
         name = f'"{objects[0].name}" has not been grown' if objects else "Nothing is selected"
         raise GrowthError(f"{name}. Select a grown plant, or press Grow first.")
     return plants[0]
+
+
+def _refuse_duplicates(objects: list[Any]) -> None:
+    for obj in (obj for obj in objects if records.role(obj) in (Role.BAKED, Role.RIG)):
+        raise GrowthError(
+            f'"{obj.name}" is a duplicate of a bake or a rig, and plays by itself. Select the '
+            "plant that it was made from."
+        )
 
 
 def check_local(objects: list[Any]) -> None:

@@ -99,6 +99,9 @@ class GROWTH_OT_export(Cancellable):
     def start(self, context: Any) -> Work[api.Exported]:
         engine = self.kind.lower() if self.kind.lower() in api.ENGINES else None
         path = bpy.path.abspath(self.filepath)
+        other = {"GLB": ".fbx", "FBX": ".glb"}.get(self.kind[:3])
+        if self.properties.is_property_set("kind") and Path(path).suffix.lower() == other:
+            raise api.GrowthError(f'"{path}" is no name for the kind {self.kind}. Change either.')
         # The file browser has had the artist confirm a file that exists.
         overwrite = self.overwrite or (self.from_panel and Path(path).exists())
         return api.exporting(

@@ -174,3 +174,8 @@ def test_a_ground_from_a_file(run, tmp_path):
 def test_bad_options_are_named(run, meadow, tmp_path, options, code, message):
     (tmp_path / "bad.obj").write_text("v 0,1 0,2 0,3\n")
     assert message in run(*options, code=code)
+
+
+@pytest.mark.parametrize("name", ["out.growth.png", "missing/strip.png"])
+def test_a_preview_that_has_no_place_of_its_own_is_refused(run, sapling, name):
+    assert name in run("--engine", "three", "--preview", name, output="out.glb", code=2)

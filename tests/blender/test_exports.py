@@ -275,3 +275,19 @@ def test_an_fbx_never_takes_the_table_of_a_glb_of_its_name(pole, tmp_path):
     with pytest.raises(api.GrowthError, match=r'"oak.growth.png", which "oak.glb" needs'):
         api.export(tmp_path / "oak.fbx", engine="unreal", overwrite=True)
     assert contents(tmp_path) == older
+
+
+@pytest.mark.parametrize(("suffix", "reach"), [(".fbx", 4), (".glb", 400)])
+def test_unreals_texture_has_the_units_of_its_model(pole, scene, tmp_path, suffix, reach):
+    scene.unit_settings.scale_length = 0.01
+    api.export(tmp_path / f"pole{suffix}", api.grow(), engine="unreal")
+    image = bpy.data.images.load(str(tmp_path / "pole.growth.png"))
+    top = np.reshape(image.pixels[:], (image.size[1], -1, 4))[-1, 4:6, :3]
+    mantissa, exponent = np.rint(top * 255) @ (65536, 256, 1)
+    assert mantissa * 2 ** (exponent - 152) == pytest.approx(reach, rel=0.1)
+
+
+def test_the_export_button_refuses_a_name_of_another_kind(pole, tmp_path):
+    api.grow()
+    with pytest.raises(RuntimeError, match="no name for the kind FBX"):
+        bpy.ops.growth.export(filepath=str(tmp_path / "pole.glb"), kind="FBX")

@@ -337,3 +337,47 @@ def test_a_field_exports_each_plant_once_with_its_instances(pole, leafy, ground,
     assert np.sort(-feet[:, 0]) == pytest.approx(np.sort(wanted[:, 0]), abs=0.1)
     with pytest.raises(api.GrowthError, match="for an engine"):
         api.export(tmp_path / "morphs.glb", field)
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+@pytest.mark.parametrize(("thickness", "align"), [(0, 1), (1, 0)])
+def test_plants_stand_on_top_of_a_mirrored_or_thick_ground(pole, ground, mirror, thickness, align):
+    ground.scale.x = mirror
+    if thickness:
+        ground.modifiers.new("slab", "SOLIDIFY").use_rim = False
+        ground.modifiers["slab"].thickness = thickness
+    matrices = shown(api.scatter(pole, ground, count=60, align=align), LAST)[0]
+    assert len(matrices) == 60
+    assert matrices[:, 2, 2].min() > 0.5
+    assert np.abs(matrices[:, 2, 3]).max() < 0.01
+
+
+@pytest.mark.parametrize("spacing", [0, 0.01])
+def test_weights_below_zero_or_on_a_small_patch_give_just_the_count(pole, ground, spacing):
+    weights = np.full(len(ground.data.vertices), -1e-3)
+    weights[attributes.positions(ground.data)[:, :2].sum(axis=1).argmax()] = 1e-3
+    attributes.write(ground.data, "patch", weights, "FLOAT")
+    field = api.scatter(pole, ground, count=50, density_group="patch", spacing=spacing)
+    assert len(places(field)) == 50
+    assert places(field)[:, :2].min() > 40
+
+
+def test_a_field_follows_its_plants_scale_and_is_not_exported_out_of_date(pole, ground, tmp_path):
+    field = api.scatter([api.grow()], ground, **EVEN | {"count": 2})
+    pole.scale *= 2
+    api.refresh()
+    assert shown(field, LAST)[1] == pytest.approx([8, 8], abs=0.3)
+    pole.data.transform(Matrix.Scale(2, 4))
+    with pytest.raises(api.GrowthError, match="out of date"):
+        api.export(tmp_path / "field.glb", field, engine="three")
+
+
+def test_a_plant_with_a_deep_root_does_not_carry_another_on_the_same_floor(pole, ground):
+    beet = objects.add(shapes.tube(shapes.rod((0.1, 0, -1), (0.1, 0, 2), 0.3)))
+    assert len(api.scatter([pole, beet], ground, count=4).poses) == 2
+
+
+def test_settings_for_two_fields_at_once_are_refused(pole, ground):
+    fields = [api.scatter(pole, ground, count=2) for _ in range(2)]
+    with pytest.raises(api.GrowthError, match="different fields"):
+        api.configure(fields, count=3)

@@ -235,3 +235,11 @@ def test_a_lone_primitive_is_one_part_and_no_plant(shape, counts):
     getattr(bpy.ops.mesh, f"primitive_{shape}_add")()
     plant = api.grow()
     assert (watching.summary(plant).counts, plant.style) == (f"1 root, {counts}", "EXTEND")
+
+
+def test_a_mark_does_not_move_a_root_that_was_set_by_the_cursor(pole, scene):
+    scene.cursor.location = (0, 0, 4)
+    api.grow(roots="CURSOR")
+    scene.cursor.location = (0, 0, 0)
+    api.mark_kind(pole, "STEM", (0, 0.2, 2))
+    assert points_of(pole, FIRST)[:, 2].min() > 3.5

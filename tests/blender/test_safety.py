@@ -281,3 +281,19 @@ def test_cancelling_changes_nothing(leafy, scene, tmp_path, kind, steps):
     assert shares == sorted(shares)
     assert (snapshot(), scene.frame_current, os.listdir(tmp_path)) == (before, 7, [])
     assert not same_shape(triangles(MIDDLE), triangles(LAST))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda pole: api.grow("pole"),
+        lambda pole: api.grow(bpy.context.scene.collection),
+        lambda pole: api.scatter(pole, "ground"),
+        lambda pole: api.export(None, pole),
+        lambda pole: api.mark_kind(pole, "LEAF", material=bpy.data.materials.new("leaf")),
+        lambda pole: api.add_instances_node(bpy.data.node_groups.new("mine", "ShaderNodeTree")),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(pole, call):
+    with pytest.raises(api.GrowthError, match="is not a"):
+        call(pole)

@@ -166,3 +166,11 @@ def test_nothing_is_written_to_a_record_that_was_not_migrated():
     bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_1.blend"))
     with pytest.raises(AssertionError, match="migrated"), transaction() as changes:
         records.update(changes, bpy.data.objects["Wood"], {schema.Field.CURVE: None})
+
+
+def test_the_first_edit_of_a_plant_keeps_its_marked_leaves_the_only_ones():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_1_kinds.blend"))
+    record = bpy.data.objects["Plain"][schema.RECORD]
+    record["settings"] = json.dumps(json.loads(record["settings"]) | {"leaf_materials": ["Leaf"]})
+    api.configure(bpy.data.objects["Plain"], girth=0.3)
+    assert not api.get_settings(bpy.data.objects["Plain"])["find_leaves"]

@@ -44,7 +44,17 @@ def _looks(plant: Plant) -> str:
     """What the copied mesh depends on, beside the table."""
     slots = [slot.name for obj in plant.hosts for slot in obj.material_slots]
     facts = [records.get(plant.lead, name) for name in (Field.BOUND_MESH, Field.BOUND_MATERIALS)]
-    return json.dumps([*facts, sorted(set(slots)), settings_of(plant)["tint"]])
+    return json.dumps([*facts, sorted(set(slots)), settings_of(plant)["tint"], _stance(plant.lead)])
+
+
+def _stance(obj: Any) -> list[int]:
+    """How it and its parents are turned and scaled. Keys would change that on every frame."""
+    if not obj or stack.mover(obj) == obj:
+        return []
+    return [
+        *(round(1e4 * v) for row in obj.matrix_basis.to_3x3() for v in row),
+        *_stance(obj.parent),
+    ]
 
 
 def _has_other_mesh(poses: Any, plant: Plant) -> bool:

@@ -117,9 +117,10 @@ def checked_settings(settings: Values, species: int, ground: Any) -> Values:
     numbers = isinstance(shares, list | tuple) and all(
         isinstance(s, Real) and isfinite(s) for s in shares
     )
-    if not numbers or len(shares) != species or min(shares) < 0:
+    if not numbers or len(shares) != species or min(shares) < 0 or not any(shares):
         raise GrowthError(
-            f"shares is {shares!r}. Give {species} numbers of 0 or more, one for each plant."
+            f"shares is {shares!r}. Give {species} numbers of 0 or more, one for each plant, "
+            "and not all 0."
         )
     return given | {"shares": [float(share) for share in shares]}
 

@@ -62,6 +62,13 @@ def style_of(modifier: Any) -> str:
     return next((style for style, name in switches if versions.get_input(modifier, name)), "EXTEND")
 
 
+def never_shows(modifier: Any) -> bool:
+    """Whether Progress has lost its keys while it was 0. At another value, that may be meant."""
+    path, label = progress_path(modifier), CONTROLS["progress"].label
+    animated = any(curve.data_path == path for curve in versions.all_curves(modifier.id_data))
+    return not animated and not versions.get_input(modifier, label)
+
+
 def set_frames(changes: Changes, modifier: Any, first: int, last: int) -> None:
     """Stretch the Progress keys over these frames, or make two."""
     obj, path = modifier.id_data, progress_path(modifier)

@@ -96,6 +96,15 @@ def frame_range(owner: Any, path: str) -> tuple[int, int] | None:
     return (round(frames[0]), round(frames[-1])) if frames else None
 
 
+def runs_on(owner: Any, path: str) -> bool:
+    """Whether a path can change outside the frames of its keys."""
+    driven = owner.animation_data and owner.animation_data.drivers.find(path)
+    return bool(driven) or any(
+        len(curve.modifiers) or curve.extrapolation != "CONSTANT" or (track and player.repeat > 1)
+        for curve, player, track in _keyed(owner, path)
+    )
+
+
 def overruled(owner: Any, path: str) -> bool:
     """Whether the user has keyed a path in their action that Growth keyed on its own track."""
     found = list(_keyed(owner, path))

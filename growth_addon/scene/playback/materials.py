@@ -17,7 +17,7 @@ from bpy.types import Material, Object
 from ..blender.changes import Changes
 from ..blender.node_builder import Tree
 from ..store import records, schema
-from ..store.schema import Group, Input, Role
+from ..store.schema import Field, Group, Input, Role
 from . import groups, modifiers, stack
 from .tint import colour_input, freshen
 
@@ -97,6 +97,13 @@ def refresh(changes: Changes, materials_of_host: dict[Object, list[Material]], t
     delete_unused(changes)
 
 
+def restore(changes: Changes, objects: list[Any]) -> None:
+    """Applying the modifier, or converting to a mesh, leaves the copies in an object's slots."""
+    for slot in (slot for obj in objects for slot in obj.material_slots):
+        if records.role(slot.material) == Role.MATERIAL:
+            changes.set(slot, "material", records.get(slot.material, Field.ORIGINAL))
+
+
 def delete_unused(changes: Changes) -> None:
     groups.delete_unused(changes)
     changes.delete_if_unused(m for m in bpy.data.materials if records.role(m) == Role.MATERIAL)
@@ -106,7 +113,7 @@ def growing_copy(changes: Changes, material: Any, tint: bool) -> Material:
     """None stands for faces that have no material."""
     copy: Any = changes.created(material.copy() if material else bpy.data.materials.new("Plain"))
     copy.name, copy.use_fake_user = f"{material.name if material else 'Plain'} Growing", False
-    records.stamp(copy, Role.MATERIAL)
+    records.stamp(copy, Role.MATERIAL, {Field.ORIGINAL: material})
     if not copy.node_tree or (bpy.app.version < (5, 0) and not copy.use_nodes):
         copy.use_nodes = True
         for node in copy.node_tree.nodes:

@@ -68,6 +68,7 @@ class Said:
     marks: list[Mark]
     roots: Floats  # (n, 3) that were picked
     matrix: Floats  # from there to world space
+    keeps_roots: bool  # wherever the cursor and the selection are now
 
 
 def named_groups(values: Values, marks: list[Mark]) -> list[str]:
@@ -220,6 +221,9 @@ def _line_starts(share: Share) -> Floats:
 def _picked_roots(
     shares: list[Share], marked: Marked, into: Floats, values: Values, said: Said
 ) -> Floats:
+    before = attributes.transformed(said.roots, into @ said.matrix)
+    if said.keeps_roots and len(before) and values["roots"] in ("CURSOR", "SELECTED"):
+        return before
     if values["roots"] == "CURSOR":
         return attributes.transformed(np.array([current.scene().cursor.location]), into)
     if values["roots"] == "AUTO":
@@ -235,8 +239,8 @@ def _picked_roots(
     )
     if picked.any() and not picked.all():
         return marked.surface.points[picked]
-    if by_selection and len(said.roots):
-        return attributes.transformed(said.roots, into @ said.matrix)
+    if by_selection and len(before):
+        return before
     what = "is selected" if by_selection else "is in the root group"
     raise GrowthError(
         f'{"Every" if picked.any() else "No"} vertex of "{shares[0].obj.name}" {what}. '

@@ -14,7 +14,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..blender import parenting, versions
-from ..blender.attributes import point_mesh
+from ..blender.attributes import point_mesh, positions
 from ..blender.changes import Changes
 from ..playback import controls, groups, stack
 from ..store import records
@@ -32,6 +32,7 @@ def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any,
     if source != original:
         offset = Matrix.Translation(-original.instance_collection.instance_offset)
         view.matrix_basis = offset @ source.matrix_world
+        records.update(changes, view, {Field.FIRST_PLACE: np.ravel(view.matrix_basis).tolist()})
     view.hide_render = bool(
         records.get(original, Field.HIDDEN_BEFORE, [0, original.hide_render])[1]
     )
@@ -40,6 +41,19 @@ def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any,
         view.material_slots[-1].link = slot.link
         view.material_slots[-1].material = slot.material
     return view
+
+
+def move_of(view: Any) -> Matrix:
+    """How the artist has moved a view, as a transform of world space."""
+    if in_collection := records.get(view, Field.FIRST_PLACE):
+        instance = records.get(view, Field.ORIGINAL).matrix_world
+        first = instance @ Matrix(np.reshape(in_collection, (4, 4)).tolist())
+    else:
+        first = records.get(view, Field.FRAME).matrix_world
+    # An applied transform has gone into the view's four points.
+    origin, *ends = positions(view.data)
+    applied = np.vstack([np.column_stack([*(ends - origin), origin]), (0, 0, 0, 1)])
+    return view.matrix_world @ Matrix(applied.tolist()) @ first.inverted_safe()
 
 
 def of_team(changes: Changes, team: list[Any], collections: tuple[Any, ...], view: Any) -> Any:

@@ -29,8 +29,9 @@ def lead_of(obj: Any) -> Any:
 
     What has lost its lead, or was copied without it, is a plant by itself.
     """
-    while obj and records.role(obj) in (Role.SKELETON, Role.BAKED, Role.RIG):
-        obj = parenting.leader_of(obj)
+    if records.role(obj) in (Role.SKELETON, Role.BAKED, Role.RIG):
+        lead = lead_of(parenting.leader_of(obj))
+        return lead if lead and _is_named_by(Plant(lead), obj) else None
     if obj is None or is_lead(obj):
         return obj
     lead, table = records.get(obj, Field.LEAD), records.get(obj, Field.TABLE)
@@ -38,6 +39,14 @@ def lead_of(obj: Any) -> Any:
         return lead
     alone = table or records.get(obj, Field.RIDES) or records.get(obj, Field.HIDDEN_BEFORE)
     return obj if alone else None
+
+
+def _is_named_by(plant: Plant, obj: Object) -> bool:
+    """A duplicate of a skeleton, a baked copy or a rig has the same parent, but is the artist's."""
+    if records.role(obj) == Role.SKELETON:
+        return obj in (plant.built_skeleton, plant.skeleton)
+    named = (records.get(plant.lead, field) for field in (Field.RIG, Field.BAKED_COPY))
+    return obj in named or obj in plant.players
 
 
 def is_stand_in(obj: Object) -> bool:

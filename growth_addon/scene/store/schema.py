@@ -204,6 +204,7 @@ class Field(StrEnum):
     # On stand-ins.
     ORIGINAL = "original"
     FRAME = "frame"
+    FIRST_PLACE = "first_place"
     MEMBERS = "members"
     COPIED_FROM = "copied_from"
     COPIED_LAYERS = "copied_layers"

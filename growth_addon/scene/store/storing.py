@@ -221,6 +221,7 @@ def remove_attributes(changes: Changes, objects: list[Any]) -> None:
     if meshes:
         meshes -= {obj.data for obj in bpy.data.objects if reads_own_mesh(obj)}
     for mesh in meshes:
-        for name in schema.VERTEX:
+        # Applying the modifier leaves what it shows on the mesh too.
+        for name in (*schema.VERTEX, *schema.SHOWN):
             changes.on_success(partial(attributes.remove, mesh, name))
         changes.on_success(mesh.update_tag)

@@ -17,13 +17,34 @@ from .source import realize
 CONTROLS = ("count", "density_group", "spacing", "seed", "size_min", "size_max", "turn", "align",
             "wave", "reach", "wave_group", "wave_direction", "width", "raggedness")  # fmt: skip
 _NORMAL = Attribute("growth_normal", "FLOAT_VECTOR")
+_WEIGHT = Attribute("growth_weight", "FLOAT")
 _DISTANCE = Attribute("growth_distance", "FLOAT")
 _ROUND = Attribute("growth_round", "INT")
 _SPARE = 1.1, 100  # times and plus: how many points are drawn, so that enough are left to count
 _CROWDED = 6  # times as many again, where a spacing will thin them
+_CLEAR = 1e-5  # of the ground's size: a ray starts this far above its own face
 _LOBES = 5  # across the field, of a ragged wave
 _STRETCHES = 12  # of a path, which may pass one place in several
 _CURVE_POINTS = 400  # on each spline of a source
+
+
+@subgroup
+def _open_ground(tree: Tree, ground: Value, align: Value) -> Value:
+    """Its faces, less the underside of a slab if plants stand upright: they would come through."""
+    mesh = tree.part(realize(tree, tree.geometry_of(ground, "RELATIVE"), 0), "Mesh")
+    x, y, z = (
+        tree.node("FunctionNodeTransformDirection", {0: axis, 1: tree.matrix_of(ground)})[0]
+        for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+    )
+    mirrored = tree.vector_math("DOT_PRODUCT", tree.vector_math("CROSS_PRODUCT", x, y), z) < 0
+    mesh = tree.choose(mirrored, tree.node("GeometryNodeFlipFaces", {0: mesh})[0], mesh)
+    down = tree.components(tree.node("GeometryNodeInputNormal")[0])[2] < 0
+    size = tree.vector_math("LENGTH", tree.statistic(mesh, tree.position(), "Range"))
+    up = tree.vector(0, 0, 1)
+    ray = {"Source Position": tree.position() + up * (size * _CLEAR), "Ray Direction": up}
+    covered = tree.node("GeometryNodeRaycast", {0: mesh, **ray, "Ray Length": size})[0]
+    tops = tree.only(mesh, ~(down & covered), "FACE")
+    return tree.choose((align < 0.5) & tree.statistic(mesh, down, "Max"), tops, mesh)
 
 
 @subgroup
@@ -31,12 +52,16 @@ def _scattered(
     tree: Tree, ground: Value, count: Value, density_group: Value, spacing: Value, seed: Value
 ) -> Value:
     weight = tree.choose(tree.has(ground, density_group), tree.attribute(density_group), 1)
+    # Spaced points are first drawn at the greatest density on every face, so that is kept low.
+    weight = (weight | 0) / tree.statistic(ground, weight, "Max")
+    ground, weight = tree.store(ground, _WEIGHT, weight, "CORNER"), tree.attribute(_WEIGHT)
     area = tree.node("GeometryNodeInputMeshFaceArea")[0]
     inputs = {"Geometry": ground, "Attribute": area * weight}
     total = tree.named("GeometryNodeAttributeStatistic", "Sum", inputs, domain="FACE")
     density, kind = (count * _SPARE[0] + _SPARE[1]) / total, "GeometryNodeDistributePointsOnFaces"
     loose = tree.node(kind, {0: ground, "Density": density * weight, "Seed": seed})
     inputs = {"Distance Min": spacing, "Density Max": density * _CROWDED, "Density Factor": weight}
+    inputs["Selection"] = weight
     spaced = tree.node(kind, {0: ground, "Seed": seed, **inputs}, distribute_method="POISSON")
     points = tree.choose(
         spacing, *(tree.store(each[0], _NORMAL, each[1]) for each in (spaced, loose))
@@ -187,7 +212,7 @@ def build(tree: Tree) -> None:
     still = _source_points(
         tree, *(tree.input(name, "Collection") for name in (Input.PLACES, Input.SHAPES))
     )
-    ground = tree.part(realize(tree, tree.geometry_of(ground, "RELATIVE"), 0), "Mesh")
+    ground = _open_ground(tree, ground, **inputs)
     points = _varied(tree, _scattered(tree, ground, **inputs), **inputs)
     points = _in_wave(tree, points, still, tree.geometry_of(path), **inputs)
     tree.output(_with_species(tree, points, inputs["seed"]))
