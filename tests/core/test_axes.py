@@ -54,6 +54,11 @@ def test_an_arched_shell_does_not_start_in_the_air_beneath_it(opening):
     assert (heights - opening * (1 - (x / 1.5) ** 2)).min() > -0.1
 
 
+def test_a_shallow_dish_starts_from_its_lowest_place():
+    dish = turned([(0.001, 0), (0.5, 0.01)], 12, capped=False)
+    assert traced(dish)[1][0, 2] < 0.002
+
+
 def test_a_log_starts_from_its_underside():
     assert traced(stick((0, 0, 0.3), (4, 0, 0.3), [0.3, 0.2]))[1][0, 2] == pytest.approx(
         0, abs=0.03

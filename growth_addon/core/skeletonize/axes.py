@@ -13,6 +13,7 @@ from ..geometry.arrays import (
     filled,
     gather,
     group_best,
+    group_max,
     group_min,
     indices,
     length,
@@ -75,9 +76,11 @@ def _set_down(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Skeleton
     near = reaches < _LYING * skeleton.radii[of_cells]
     floors = group_min(of_cells[near], heights[near], count)[roots]
     gaps, radii = skeleton.points[roots, 2] - floors, skeleton.radii[roots]
-    lying = (gaps > _SKIN * radii) & (floors < group_min(of_cells, heights, count)[roots] + radii)
+    # A flat piece, such as a lily pad, is far less high than its radius.
+    skins = _SKIN * np.minimum(radii, (group_max(of_cells, heights, count)[roots] - floors) / 2)
+    lying = (gaps > skins) & (floors < group_min(of_cells, heights, count)[roots] + radii)
     points = skeleton.points.copy(order="F")
-    points[roots[lying], 2] = floors[lying] + _SKIN * radii[lying]
+    points[roots[lying], 2] = floors[lying] + skins[lying]
     return replace(skeleton, points=points)
 
 
