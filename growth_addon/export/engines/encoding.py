@@ -52,7 +52,7 @@ LAYOUT |= {"header": str(len(HEADER)), "fixed": str(FIXED), "width": str(WIDTH)}
 
 _MOST_LINES = 16_384
 _BYTES = 4  # of a texel on the GPU
-_FEWEST_MOMENTS, _ENOUGH_MOMENTS, _MOST_MOMENTS = 20, 78, 128
+_FEWEST_MOMENTS, _ENOUGH_MOMENTS, _MOST_MOMENTS = 20, 75, 128
 # Bytes of picture for each vertex, within which a plant gets more than enough moments; and those to
 # which it is held once its picture is no longer small.
 _RICH, _LEAN, _SMALL_PICTURE = 80, 7, 6_000_000
