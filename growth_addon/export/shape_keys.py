@@ -18,7 +18,7 @@ from ..scene.blender import attributes, current, parenting
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import keyframes, live, modifiers, stack
 from ..scene.stand_ins import hiding, likeness
-from ..scene.store import records, schema, storing
+from ..scene.store import digests, records, schema, storing
 from ..scene.store.schema import Field, Group, Input, Output, Role
 from ..settings import Values
 from ..work import Work, part
@@ -119,9 +119,10 @@ def _key_copy(
             if not each.is_readonly:
                 setattr(made, each.identifier, getattr(modifier, each.identifier))
     add_keys(changes, copy, poses)
+    records.update(changes, copy, {Field.AS_BAKED: digests.of_handiwork(copy)})
     if earlier := records.get(obj, Field.BAKED_COPY):
         changes.pass_selection({earlier: copy})
-        removal.delete(changes, [earlier])
+        removal.retire_copies(changes, [earlier])
     records.update(changes, obj, {Field.BAKED_COPY: copy})
 
 

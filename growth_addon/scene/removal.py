@@ -10,11 +10,11 @@ import bpy
 from bpy.types import Collection, Object
 
 from ..errors import GrowthError
-from .blender import attributes, current
+from .blender import attributes, current, visibility
 from .blender.changes import Changes, select_only
 from .playback import groups, keyframes, materials, modifiers, stack
 from .stand_ins import hiding, moves, views
-from .store import marks, records, storing
+from .store import digests, marks, records, storing
 from .store.plants import Hosts, Plant, is_stand_in
 from .store.schema import RECORD, REST, Field, Group, Input, Role
 
@@ -63,7 +63,7 @@ def unrig(changes: Changes, lead: Any) -> None:
 def unbake(changes: Changes, hosts: list[Any]) -> None:
     """Take baked keys and copies away, and switch back on what the bake switched off."""
     copied = [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
-    delete(changes, [records.get(obj, Field.BAKED_COPY) for obj in copied])
+    retire_copies(changes, [records.get(obj, Field.BAKED_COPY) for obj in copied])
     hiding.show_again(changes, copied)
     originals: Hosts = {}
     for obj in copied:
@@ -81,6 +81,14 @@ def unbake(changes: Changes, hosts: list[Any]) -> None:
                 records.update(changes, obj, {Field.SWITCHED_OFF: None})
     for obj in keyed.values():
         _remove_baked_keys(changes, obj, stack.baked_keys(obj))
+
+
+def retire_copies(changes: Changes, copies: list[Any]) -> None:
+    """Delete baked copies. One that the artist has worked on is only hidden, and is then theirs."""
+    digest_of = {obj: records.get(records.in_scene(obj), Field.AS_BAKED) for obj in copies}
+    edited = {obj for obj, was in digest_of.items() if was and was != digests.of_handiwork(obj)}
+    visibility.set_flags(changes, dict.fromkeys(edited, (True, True)))
+    delete(changes, [obj for obj in copies if obj not in edited])
 
 
 def _remove_baked_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:

@@ -31,6 +31,23 @@ def test_a_duplicate_of_a_recording_does_not_stand_for_the_plant(pole, record):
     assert set(bpy.context.scene.objects) == {pole, *copies}
 
 
+@pytest.mark.parametrize("step", [api.bind, api.bake_shape_keys, api.remove])
+@pytest.mark.parametrize("painted", [False, True])
+def test_a_baked_copy_outlives_its_bake_only_if_it_was_worked_on(pole, tmp_path, step, painted):
+    pole.modifiers.new("mine", "MIRROR")
+    pole.data.uv_layers.new()
+    finished, plant = triangles(LAST), api.grow(max_keys=3)
+    api.bake_shape_keys(pole)
+    plant.players[0].name = "copy"
+    if painted:
+        plant.players[0].data.color_attributes.new("paint", "BYTE_COLOR", "CORNER")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "work.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "work.blend"))
+    step(bpy.data.objects["pole"])
+    assert ("copy" in bpy.context.scene.objects) == painted
+    assert same_shape(triangles(LAST), finished)
+
+
 def test_remove_rig_leaves_a_duplicate_of_the_skinned_mesh(pole):
     plant = api.grow()
     api.make_rig(pole, max_bones=4)

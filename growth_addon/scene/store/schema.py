@@ -205,6 +205,7 @@ class Field(StrEnum):
     ORIGINAL = "original"
     FRAME = "frame"
     FIRST_PLACE = "first_place"
+    AS_BAKED = "as_baked"
     MEMBERS = "members"
     COPIED_FROM = "copied_from"
     COPIED_LAYERS = "copied_layers"
