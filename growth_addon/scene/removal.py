@@ -85,7 +85,8 @@ def unbake(changes: Changes, hosts: list[Any]) -> None:
 
 def retire_copies(changes: Changes, copies: list[Any]) -> None:
     """Delete baked copies. One that the artist has worked on is only hidden, and is then theirs."""
-    digest_of = {obj: records.get(records.in_scene(obj), Field.AS_BAKED) for obj in copies}
+    present = set(copies).intersection(current.objects_in_scenes() if copies else ())
+    digest_of = {obj: records.get(obj, Field.AS_BAKED) for obj in present}
     edited = {obj for obj, was in digest_of.items() if was and was != digests.of_handiwork(obj)}
     visibility.set_flags(changes, dict.fromkeys(edited, (True, True)))
     delete(changes, [obj for obj in copies if obj not in edited])

@@ -81,7 +81,7 @@ def peers(folder: Path) -> None:
 
 
 def accuracy(folder: Path) -> None:
-    rows, ours = [], []
+    rows = []
     for kind, limbs in truth.KNOWN.items():
         ours = [measure(folder, "errors", kind, seed) for seed in SEEDS]
         theirs = max(skeletor_off_axis(limbs(seed)) for seed in SEEDS)

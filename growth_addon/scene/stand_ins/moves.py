@@ -21,10 +21,12 @@ _UNMOVED = 1e-4
 
 def follow_views(changes: Changes, hosts: Hosts) -> None:
     """An original that has several views follows them only if all were moved alike."""
+    shown = [view for view, team in hosts.items() if team and records.role(view) == Role.VIEW]
+    if not shown:
+        return
+    current.layer().update()
     found: dict[Any, list[Matrix]] = {}
-    for view in (view for view, team in hosts.items() if team and records.role(view) == Role.VIEW):
-        if not found:
-            current.layer().update()
+    for view in shown:
         move = views.move_of(view)
         for original in hosts[view]:
             found.setdefault(original, []).append(move)
