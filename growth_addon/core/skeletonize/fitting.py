@@ -24,6 +24,7 @@ from ..geometry.arrays import (
     length,
     mix,
     ragged,
+    rejected,
     running_total,
     thinned,
     unit,
@@ -41,6 +42,7 @@ _SLANTED_END = 2.0  # radii: contours this near an end may be partial
 _CAPPED_END = 0.8  # radii: samples this near an end may lie on its cap
 _OUT_OF_ROUND = 0.15  # radii: a section this far from a circle is trusted half as much
 _MOST_HANDOVERS = 24
+_RUN_UP = 4  # times a sideways jump at a fork: the length over which it is made instead
 
 
 def fitted(proxy: Proxy, contours: Contours, on_blade: Mask) -> tuple[Skeleton, Ints]:
@@ -53,6 +55,7 @@ def fitted(proxy: Proxy, contours: Contours, on_blade: Mask) -> tuple[Skeleton, 
     cell_segments = index[contours.cell_segments]
     weights = np.bincount(cell_segments, proxy.weights, len(skeleton.points))
     closing = _meet_others(skeleton, proxy, cell_segments)
+    skeleton = _eased_into_forks(skeleton, width)
     skeleton = _smoothed(_straight_ends(skeleton, closing, weights, width, _SLANTED_END), width)
     skeleton = _forks_set_back(skeleton, width)
     # Thin twigs bend within a contour's width, and the gaps at forks need nodes too.
@@ -82,6 +85,23 @@ def _unstacked(skeleton: Skeleton, width: float) -> tuple[Skeleton, Ints]:
     kept = (skeleton.lengths > 0.3 * width) | skeleton.forks
     kept[skeleton.firsts] = True
     return skeleton.only(kept)
+
+
+def _eased_into_forks(skeleton: Skeleton, width: float) -> Skeleton:
+    """Contours take in both limbs up to a crotch, and then jump aside to the one that goes on. Let
+    the branch begin that move well before, or it would run out through the crotch."""
+    nodes = indices(len(skeleton.points))
+    forks = np.flatnonzero(skeleton.forks & (nodes + 1 < skeleton.lasts[skeleton.branches]))
+    onward = unit(
+        gather(skeleton.points, skeleton.within_branch(forks, forks + 4))
+        - gather(skeleton.points, forks + 1)
+    )
+    jumps = rejected(gather(skeleton.spans, forks + 1), onward)
+    steps = forks - skeleton.within_branch(forks, forks - whole(_RUN_UP * length(jumps) / width))
+    fork, step = ragged(steps)
+    moves = gather(jumps, fork) * (1 - step / steps[fork])[:, None]
+    points = skeleton.points + group_sum(forks[fork] - step, moves, len(nodes))
+    return replace(skeleton, points=points)
 
 
 def _smoothed(skeleton: Skeleton, width: float) -> Skeleton:
