@@ -45,7 +45,7 @@ def test_three_stems_that_join_each_have_a_root_and_no_web_between(top):
     assert area_in_the_air(joints, bones, 0.25) < 0.005
 
 
-@pytest.mark.parametrize("height", [1, 1.5])
+@pytest.mark.parametrize("height", [0.8, 1.5])
 def test_stubby_feet_are_not_joined_through_the_air(height):
     feet = [(x, y, 0) for x in (-0.9, 0.9) for y in (-0.55, 0.55)]
     hips = [(x, y, height) for x, y, _ in feet]
@@ -64,3 +64,4 @@ def test_stubby_feet_are_not_joined_through_the_air(height):
     low = [point.co.xy for spline in splines for point in spline.points if point.co.z < 0.5]
     gaps = np.linalg.norm(np.array(low)[:, None] - np.array(feet)[:, :2], axis=2).min(axis=1)
     assert gaps.max() < 0.3
+    assert sum(spline.points[0].co.z < 0.3 for spline in splines) == 4

@@ -101,6 +101,22 @@ def test_an_animal_stands_on_four_feet(build):
     assert_roots(Grown(build(animal()), detail=0.6), [leg.axis[-1] for leg in animal()[2:]], 0.15)
 
 
+def beast(leg, radius):
+    """A barrel with a neck, on legs that show for `leg`."""
+    body = rod((-1, 0, leg + 0.6), (1, 0, leg + 0.6), 0.6, 30)
+    legs = [
+        rod((x, y, leg + 0.4), (x, y, radius), radius, 20) for x in (-0.8, 0.8) for y in (-0.4, 0.4)
+    ]
+    return [body, rod(body.axis[-1], (1.8, 0, leg + 1.7), 0.25, 20), *legs]
+
+
+@pytest.mark.parametrize(("leg", "radius"), [(0.25, 0.16), (0.35, 0.12), (0.6, 0.16)])
+def test_a_thick_body_stands_on_all_its_stubby_legs(leg, radius):
+    limbs = beast(leg, radius)
+    feet = [limb.axis[-1] * (1, 1, 0) for limb in limbs[2:]]
+    assert_roots(Grown(fused(limbs, 0.06), detail=0.7), feet, 0.15)
+
+
 def vines():
     lines = [
         [0.05 * out, 0.7 * out, 0.6 * out - drop * UP]

@@ -33,6 +33,24 @@ def scan():
     )
 
 
+def palm():
+    """Flat, with fingers that leave it at three heights."""
+    knuckles = [((-0.8, 0, 0.9), (-2, 0, 2)), ((0.7, 0, 1.7), (1.5, 0, 3))]
+    knuckles += [((x, 0, 2.1), (1.9 * x, 0, 3.8)) for x in (-0.5, -0.05, 0.4)]
+    flesh = [rod((0, 0, 0), knuckle, [0.45, 0.28], 30) for knuckle, _ in knuckles]
+    return fused(flesh + [rod(*finger, 0.17, 30) for finger in knuckles], 0.06)
+
+
+def bristly():
+    twigs = [
+        rod(
+            (1 + 0.25 * n) * UP, 1.6 * around(1, 2.4 * n)[0] + (2 + 0.25 * n) * UP, [0.12, 0.06], 60
+        )
+        for n in range(6)
+    ]
+    return fused([rod((0, 0, 0), 3.5 * UP, [0.5, 0.35], 40), *twigs], 0.055)
+
+
 def tripod():
     legs = [curve(1.2 * out, 1.2 * out + 2 * UP, 2 * UP, count=70) for out in around(3)]
     return fused([Limb(leg, np.full(70, 0.1)) for leg in legs], 0.06)
@@ -77,9 +95,16 @@ def test_the_front_does_not_tear(make, radius):
     assert excess(grown, arrivals(grown)) < radius / 2
 
 
-def test_a_fork_has_no_crease():
-    grown = Grown(fork(), detail=0.5)
-    assert excess(grown, anchors(grown)) < 0.2 / 2
+@pytest.mark.parametrize(("make", "radius"), [(fork, 0.2), (hand, 0.25)])
+def test_a_fork_has_no_crease(make, radius):
+    grown = Grown(make(), find_leaves=False, detail=0.5)
+    assert excess(grown, anchors(grown)) < radius / 2
+
+
+@pytest.mark.parametrize(("make", "radius"), [(palm, 0.17), (bristly, 0.15)])
+def test_where_many_branches_leave_no_anchor_jumps_by_as_much_as_one_is_thick(make, radius):
+    grown = Grown(make(), find_leaves=False, detail=0.6)
+    assert excess(grown, anchors(grown)) < radius
 
 
 def test_fronts_from_three_feet_arrive_together():

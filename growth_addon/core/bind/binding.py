@@ -126,7 +126,7 @@ def _bind_wood(
     )
     stems = Stems.measured(
         fine,
-        in_step(fine, loops.ends),
+        in_step(fine, loops),
         loops.ends.ravel(),
         kinds[fine.branches],
         cell_rows,

@@ -42,7 +42,8 @@ _MOST_RETREATS = 3  # rounds, in each of which one front of any junction stops s
 
 @dataclass(frozen=True)
 class Loops:
-    ends: Ints  # (2, loops): the rows at which the two fronts of each meet
+    ends: Ints  # (2, loops): the rows at which the two fronts of each first touch
+    depths: Floats  # (2, loops): how much further on they meet, on average
     proxy: Proxy  # without the links across those places
     cell_segments: Ints  # with the cells that a front has given up on its rival's segment
     at_closing: Mask  # (cells,) whose vertices must keep to their cell's side
@@ -89,7 +90,10 @@ def find_loops(skeleton: Skeleton, fine: Skeleton, proxy: Proxy, cell_segments: 
     pairs, pair = np.unique(keys, return_inverse=True)
     ends = np.array([whole(group_min(pair, side * 1.0, len(pairs))) for side in rows])
     cut = replace(proxy, links=np.delete(proxy.links, closing, axis=1)) if len(pairs) else proxy
-    return Loops(ends, cut, places.segments, given_up | among(cells, len(given_up)))
+    depths = np.array([group_mean(pair, fine.arcs[side], len(pairs)) for side in rows])
+    return Loops(
+        ends, depths - fine.arcs[ends], cut, places.segments, given_up | among(cells, len(given_up))
+    )
 
 
 def _closing_links(places: _Places, proxy: Proxy, given_up: Mask) -> Ints:
@@ -122,14 +126,16 @@ def _retreats(places: _Places, proxy: Proxy, closing: Ints) -> Ints:
     crowded &= (forks < limits) & (
         beyond < _AT_TIP * group_max(own, places.thickness[cells], count)
     )
+    # On a thick body all is near the end, and it would give itself up whole.
+    crowded &= 2 * limits > skeleton.arcs[skeleton.firsts] + skeleton.arcs[skeleton.lasts]
     crowded[own[crowded[branches[others]] & (branches[others] > own)]] = False
     yields = crowded[branches] & (places.arcs > limits[branches])
     return np.where(yields, rivals[branches], indices(len(branches)))
 
 
-def in_step(fine: Skeleton, ends: Ints) -> Floats:
+def in_step(fine: Skeleton, loops: Loops) -> Floats:
     """The length by which each segment is timed: its own, or more on the way to a later front."""
-    rows, count = np.unique(ends), len(fine.parents)
+    rows, count = np.unique(loops.ends), len(fine.parents)
     if not len(rows):
         return fine.lengths
     # Each stretch of a branch, up to a place where it meets another, is slowed as one.
@@ -138,10 +144,11 @@ def in_step(fine: Skeleton, ends: Ints) -> Floats:
     shares = (
         within * fine.lengths / (group_sum(owners, within * fine.lengths, len(rows))[owners] + TINY)
     )
-    sides, waits = np.searchsorted(rows, ends), np.zeros(len(rows))
+    sides, waits = np.searchsorted(rows, loops.ends), np.zeros(len(rows))
     for _ in range(_MOST_ROUNDS):
         own = path_sums(fine.parents, fine.lengths + shares * waits[owners])[rows] - waits
-        wanted = group_max(sides.ravel(), own[sides[::-1]].ravel(), len(rows)) - own
+        arrivals = (own[sides] + loops.depths)[::-1] - loops.depths
+        wanted = group_max(sides.ravel(), arrivals.ravel(), len(rows)) - own
         # A front that meets one of its own offshoots would wait for ever.
         wanted = wanted.clip(0, fine.arcs.max())
         if np.allclose(wanted, waits, atol=1e-5):

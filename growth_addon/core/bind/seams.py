@@ -34,8 +34,8 @@ from ..geometry.graph import marked_ancestors
 from ..geometry.proxy import Proxy
 from .smoothing import Field, without_jumps
 
-_SPREAD = 0.6  # radii over which the jump at a seam is spread
-_REACH = 2.5  # radii from a seam, beyond which nothing leans
+_SPREAD = 1.5  # radii over which the jump at a seam is spread
+_REACH = 3  # radii from a seam, beyond which nothing leans
 _PASSED_OVER = 4  # how much a branch between two others counts against pairing those
 _THICK = 2  # spacings: on a thinner branch no seam shows
 _HEAD_ON = -0.5  # the cosine between two fronts that close a loop, and have no seam
@@ -74,7 +74,9 @@ def find_leaning(
         return Leaning(indices(0), np.empty((2, 0), np.int64), np.empty(0))
     ends = proxy.links[:, seams]
     reaches, across = np.zeros(len(levels)), filled(len(levels), -1)
-    reaches[ends], across[ends] = _REACH * thickness[ends].max(axis=0), branches[ends[::-1]]
+    # A twig on a trunk must soon be its own, yet has a wide gap to cover.
+    reaches[ends] = _REACH * np.sqrt(thickness[ends] * thickness[ends].max(axis=0))
+    across[ends] = branches[ends[::-1]]
     distances, before = proxy.spread(ends.ravel(), limit=reaches.max())
     sources = marked_ancestors(before, before < 0)
     nearness = 1 - distances / (reaches[sources] + TINY)
@@ -84,14 +86,15 @@ def find_leaning(
     jumps[seams] = point_at(branches[ends[1]], middles) - point_at(branches[ends[0]], middles)
     inside = (nearness > 0)[proxy.links].all(axis=0)
     links, jumps = index[proxy.links[:, inside]], jumps[inside].T
-    widths, fade = _SPREAD * thickness[cells] / proxy.spacing, smoothstep(2 * nearness[cells])
+    widths = _SPREAD / _REACH * reaches[sources[cells]] / proxy.spacing
+    fade = smoothstep(2 * nearness[cells])
     shifts = np.array([without_jumps(links, each, widths) * fade for each in jumps])
 
     known, levels = np.array([branches[cells], across[sources[cells]]]), levels[cells]
-    offered, pairs = _pairs_near(branches[ends], middles, reaches[ends[0]], known, levels)
+    offered, pairs = _pairs_near(branches[ends], middles, reaches[ends].max(axis=0), known, levels)
     targets = gather(point_at(known[0], levels) + shifts.T, offered)
     tips = [point_at(each, levels[offered]) - targets for each in pairs]
-    pairs = pairs[:, group_best(offered, -_misfits(offered, *tips), len(cells))]
+    pairs = pairs[:, group_best(offered, -_misfits(offered, pairs, tips), len(cells))]
 
     near = np.flatnonzero((nearness > 0).take(proxy.cell_of_vertex))
     field = Field(gather(proxy.points, cells), links, proxy.spacing)
@@ -144,16 +147,23 @@ def _leans(first: Floats, second: Floats) -> Floats:
     return (-dot(first, across) / (dot(across, across) + TINY)).clip(0, 1)
 
 
-def _misfits(cells: Ints, first: Floats, second: Floats) -> Floats:
-    """How ill each line suits a cell at the origin, as a squared distance. `cells` are in order.
+def _misfits(cells: Ints, pairs: Ints, tips: list[Floats]) -> Floats:
+    """How ill each line suits its cell, as a squared distance. `cells` are in order, and `tips`
+    are the points of the (2, n) `pairs` of branches, as seen from the cell's target.
 
     Branches have their own pace, so neighbouring cells keep together only if no line skips a
-    branch. As in a Gabriel graph, one does if that is within the sphere that it spans.
+    branch. As in a Gabriel graph, one does if a way round lies within the sphere that it spans.
     """
-    counts = np.bincount(cells)
+    counts, branches = np.bincount(cells), int(pairs.max()) + 1
     line, step = ragged(counts[cells])
-    others = (running_total(counts) - counts)[cells][line] + step
-    thirds = [gather(each, others) for each in (first, second)]
-    depths = [-dot(gather(first, line) - each, gather(second, line) - each) for each in thirds]
-    nearest = mix(first, second, _leans(first, second))
-    return dot(nearest, nearest) + _PASSED_OVER * group_max(line, np.maximum(*depths), len(cells))
+    other = (running_total(counts) - counts)[cells][line] + step
+    nearest, depths = mix(*tips, _leans(*tips)), np.zeros(len(cells))
+    lines = pair_keys(pairs[0], pairs[1], branches)
+    for side in (0, 1):
+        # The other line leaves this one's first branch, and a third line must reach its second.
+        onward = np.sort([pairs[side, other], pairs[1, line]], axis=0)
+        round_ = pairs[1 - side, other] == pairs[0, line]
+        round_ &= np.isin(pair_keys(onward[0], onward[1], branches), lines)
+        first, second = (gather(each, line) - gather(tips[side], other) for each in tips)
+        depths = np.maximum(depths, group_max(line, -dot(first, second) * round_, len(cells)))
+    return dot(nearest, nearest) + _PASSED_OVER * depths

@@ -52,6 +52,10 @@ class Carrying:
         others = seeds_at(survey, own.entries[carried])
         if len(self.picked):
             others = joined(picked_seeds(survey, self.picked), others)
+        free = (rooted & ~footing.drawn)[survey.proxy.pieces]
+        under = np.flatnonzero(free & (footing.soles >= 0))
+        others = joined(Seeds(under, footing.soles[under], np.zeros(len(under))), others)
+        rooted &= ~among(survey.proxy.pieces[under], len(rooted))
         feet = ground.other_feet(
             survey,
             footing,

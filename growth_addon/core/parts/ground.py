@@ -29,6 +29,7 @@ from ..geometry.contacts import contacts
 from ..geometry.nearest import nearest
 from ..skeletonize.contours import BAND
 from ..skeletonize.survey import STUBBY, Survey
+from .legs import find_soles
 
 NEAR = 0.02  # of the plant's size: pieces this close may well belong together
 _LEVEL = 0.03  # of the plant's height: ends this close to the ground's level are on it
@@ -41,8 +42,6 @@ _MAIN_STEM = 0.7  # of the greatest girth: only such a stem can hang a plant fro
 _TWIG = 0.2  # of the greatest girth: a thinner end holds nothing up
 _STEEP_LEG = 0.2  # of its length: a second foot is one from which half its leg climbs so far
 _BURIED = 0.45  # of its height: an origin that is higher is in the middle of a model
-_UPRIGHT_LEG = 0.35  # the same, for a leg that is hardly longer than thick
-_SHORT_LEG = 8  # radii: such a leg may taper to its foot, as no hanging twig is so short
 _STRIDE = 1.5  # of the sum of their radii: nearer feet are lobes of one
 _DIP = 5  # radii to each side, over which a stem that touches down must rise again
 _BLUNT = 0.8  # of its branch's mean girth
@@ -72,6 +71,7 @@ class Footing:
     supported: Mask  # (nodes,) at or near something that stays put
     support_gaps: Floats  # (nodes,)
     scores: Floats  # (nodes,) the higher, the more like a root
+    soles: Ints  # (cells,) the foot of a body on short legs that each is under, or -1
 
 
 def hangs(survey: Survey, top: float) -> bool:
@@ -118,6 +118,10 @@ def find_footing(
     scores += held * (_HEIGHT_COST + 0.5 + np.log(survey.girths / survey.local_radii))
     bases = group_best(pieces, scores, count)
     bases = np.where(held[bases] | blades, bases, _feet_below(survey, bases))
+    soles = find_soles(survey, ~blades & (survey.up > 0))
+    under = survey.contours.cell_segments[soles >= 0]
+    lowest = through(group_best(pieces[under], -survey.floors[under], count), under)
+    bases = np.where(lowest < 0, bases, lowest)
     main = int(bases[pieces[scores.argmax()]])
 
     level = float(survey.floors[main])
@@ -136,15 +140,13 @@ def find_footing(
     on_ground = np.abs(survey.floors - level) < _LEVEL * survey.height + survey.proxy.spacing
     feet = survey.ends[on_ground[survey.ends] & ~blades[pieces[survey.ends]]]
     best_feet = through(group_best(pieces[feet], scores[feet], count), feet)
-    on_legs = np.bincount(pieces[feet], _are_legs(survey)[feet], count) > 1
-    stands = on_ground[bases] & (np.isin(bases, survey.ends) | ~on_legs)
-    bases = np.where(stands | held[bases] | (best_feet < 0), bases, best_feet)
+    bases = np.where(on_ground[bases] | held[bases] | (best_feet < 0), bases, best_feet)
     drawn = np.zeros(count, bool)
     if len(clues.starts):
         ends = survey.ends[nearest(gather(survey.points, survey.ends), clues.starts)[0]]
         bases[pieces[ends]], drawn[pieces[ends]] = ends, True
     return Footing(
-        bases, drawn, int(bases[pieces[main]]), level, on_ground, supported, gaps, scores
+        bases, drawn, int(bases[pieces[main]]), level, on_ground, supported, gaps, scores, soles
     )
 
 
@@ -225,24 +227,18 @@ def _supported(survey: Survey, gaps: Floats, surely_held: bool) -> Mask:
     return ends if ends.any() else touching
 
 
-def _are_legs(survey: Survey) -> Mask:
-    return (survey.climbs > _UPRIGHT_LEG * survey.spans) & (survey.spans > survey.girths)
-
-
 def other_feet(survey: Survey, footing: Footing, rooted: Mask) -> Ints:
-    """The further ends on which `rooted` pieces stand, as an arch, an animal or a mangrove does."""
+    """The further ends on which `rooted` pieces stand, as an arch or a mangrove does."""
     skeleton, ends = survey.skeleton, survey.ends
     pieces, girths = survey.piece_of_node[ends], survey.girths[ends]
     bases = footing.bases[pieces]
-    upright = _are_legs(survey)
-    legs = ((survey.rising | upright) & footing.on_ground)[ends] & rooted[pieces]
+    legs = (survey.rising & footing.on_ground)[ends] & rooted[pieces]
     # A twig that hangs to the ground is far thinner than the trunk, and tapers to its tip.
     blunt = survey.stout[ends] & (
         girths > _BLUNT * skeleton.branch_means(survey.girths)[skeleton.branches[ends]]
     )
     steep = survey.climbs[ends] > _STEEP_LEG * survey.spans[ends]
-    short = upright[ends] & (survey.spans[ends] < _SHORT_LEG * survey.flares[ends])
-    legs &= blunt | (steep & (girths > survey.girths[bases] / 2)) | short
+    legs &= blunt | (steep & (girths > survey.girths[bases] / 2))
     legs &= girths > _TWIG * survey.girths[bases]
     apart = length(gather(survey.points, ends) - gather(survey.points, bases))
     feet = ends[legs & (apart > _STRIDE * (survey.flares[ends] + survey.flares[bases]))]

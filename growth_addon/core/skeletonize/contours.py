@@ -80,7 +80,8 @@ def trace_contours(proxy: Proxy, seeds: Seeds) -> Contours:
         return _linked(proxy, contour_of_cell, distances, before, sources)
 
     skeleton, cell_segments = linked(_contour_of_cell(proxy, bands, sources))
-    if (torn := _torn_ends(skeleton, proxy, cell_segments, distances)[cell_segments]).max() >= 0:
+    torn = _torn_ends(skeleton, proxy, cell_segments, distances, sources)[cell_segments]
+    if torn.max() >= 0:
         keys = np.where(torn < 0, cell_segments, pair_keys(torn + 1, bands, len(bands)))
         skeleton, cell_segments = linked(np.unique(keys, return_inverse=True)[1])
     skeleton, index = _pruned(skeleton, width)
@@ -107,10 +108,13 @@ def _linked(
     return replace(skeleton, radii=radii), cell_segments
 
 
-def _torn_ends(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, distances: Floats) -> Ints:
+def _torn_ends(
+    skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, distances: Floats, sources: Ints
+) -> Ints:
     """For each node past the last whole contour of an open tube, that contour; else -1.
 
-    Distance reaches an open rim unevenly, so the contours there break into arcs.
+    Distance reaches an open rim unevenly, so the contours there break into arcs. So they do where
+    all of a tube's end meets one other root's front.
     """
     parents, count = skeleton.parents, len(skeleton.parents)
     levels = group_max(cell_segments, distances, count)
@@ -121,9 +125,24 @@ def _torn_ends(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, distances:
     round_ = roundness(skeleton, proxy, cell_segments)
     cells = np.bincount(cell_segments, minlength=count)
     beyond = subtree_sums(parents, round_ * cells) / subtree_sums(parents, cells)
-    forks &= (round_[behind] > _ARC) & (beyond < _ARC)
+    forks &= (round_[behind] > _ARC) & (
+        (beyond < _ARC) | _end_at_one_front(skeleton, proxy, cell_segments, sources)
+    )
     past = path_maxima(parents, forks)[skeleton.tails] & (parents >= 0)
     return np.where(past, marked_ancestors(parents, ~past), -1)
+
+
+def _end_at_one_front(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, sources: Ints) -> Mask:
+    """The nodes beyond which every tip, but for stray cells, meets the same other root."""
+    count = len(skeleton.parents)
+    own, others = proxy.arrows[:, sources[proxy.arrows[0]] != sources[proxy.arrows[1]]]
+    rivals = group_max(cell_segments[own], sources[others] * 1.0, count)
+    tips = among(skeleton.lasts, count) & (np.bincount(cell_segments) > 1)
+    highest, lowest = (
+        side * subtree_maxima(skeleton.parents, np.where(tips, side * rivals, -np.inf))
+        for side in (1, -1)
+    )
+    return (highest == lowest) & (lowest >= 0)
 
 
 def roundness(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Floats:

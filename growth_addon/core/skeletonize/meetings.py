@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Ints, group_best, group_max
+from ..geometry.arrays import TINY, Floats, Ints, group_best, group_max, group_min
 from ..geometry.proxy import Proxy
 
-_STEM_GIVEN_UP = 0.25  # of a lesser root's stem: the main root's front comes this far down it
+# The main root's front comes down a lesser root's stem by so many of its radii, or so much of it.
+_GIVEN_UP, _MOST_GIVEN_UP = 2, 0.25
 
 
 def handicaps(proxy: Proxy, sources: Ints, distances: Floats, seeds: Ints) -> Floats:
     """For each source, a late start that keeps it to its own stem if three would meet otherwise.
 
+    Its own stem ends where it would first meet another.
     `sources` and `distances` are per cell, and `seeds` are the cells at which they start.
     """
     count, pieces = int(sources.max()) + 1, proxy.pieces
@@ -29,8 +31,11 @@ def handicaps(proxy: Proxy, sources: Ints, distances: Floats, seeds: Ints) -> Fl
     main = sources == sources[group_best(pieces, territories, proxy.piece_count)][pieces]
     main_seeds = seeds[main[seeds]]
     leads = proxy.spread(main_seeds, distances[main_seeds])[0] - distances
-    borders = cells[~main[cells] & ~main[others]]
-    needed = group_max(sources[borders], leads[borders], count).clip(min=0)
+    stems = group_min(sources[cells], distances[cells], count)
+    beyond = distances >= stems[sources]
+    radii = np.bincount(sources, ~beyond) * proxy.spacing**2 / (2 * np.pi * stems + TINY)
+    needed = group_max(sources[beyond], leads[beyond], count).clip(min=0)
     spare = group_max(sources, leads, count).clip(min=0) - needed
     crowded = np.bincount(sources, np.isin(pieces, pieces[between_two])) > 0
-    return (needed + _STEM_GIVEN_UP * spare) * crowded
+    # Each front gains what the other loses, so the lead is twice the way given up.
+    return (needed + np.minimum(2 * _GIVEN_UP * radii, _MOST_GIVEN_UP * spare)) * crowded
