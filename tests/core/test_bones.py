@@ -153,3 +153,43 @@ def test_leaves_never_share_the_bones_of_another_plant():
     skinning = bones.choose_bones(leafy, 8, posable=False)
     plants = skinning.rows[skinning.bones] // 30
     assert (plants == np.arange(60)[:, None] // 30)[skinning.weights > 0].all()
+
+
+def test_moments_are_those_of_the_points_and_no_row_is_empty_or_flat():
+    points, rests = np.array([(1.0, 2, 3), (0, 1, 0)]), np.eye(3)
+    moments = bones.second_moments(points, np.array([2.0, 1]), np.array([0, 1]), rests)
+    assert moments[0] == pytest.approx(2 * np.outer((1, 2, 3, 1), (1, 2, 3, 1)), abs=1e-3)
+    assert np.linalg.eigvalsh(moments).min(axis=1) / moments[:, 3, 3] == pytest.approx(
+        2e-6, abs=1.9e-6
+    )
+
+
+def test_balanced_weights_are_the_best_that_are_not_negative():
+    weights = bones._balanced(
+        np.eye(3)[None], np.array([(-0.5, 0.8, 0.6)]), np.array([(1.0, 0, 0)])
+    )
+    assert weights[0] == pytest.approx((0, 0.6, 0.4), abs=1e-3)
+
+
+def test_a_row_between_two_bones_blends_them():
+    skinning = played(12)[0]
+    assert ((skinning.weights > 0.05).sum(axis=1) > 1).mean() > 0.5
+
+
+def test_a_row_may_follow_the_bone_before_its_own():
+    skinning = played(12)[0]
+    earlier = skinning.rows[skinning.bones] <= np.arange(60)[:, None]
+    assert (earlier & (skinning.weights > 0)).sum(axis=1).max() == 2
+
+
+def test_a_small_error_on_a_seedling_gets_a_bone_that_it_would_not_on_the_grown_plant():
+    rows = stems()[0]
+
+    def count(size):
+        matrices = np.tile(size * np.eye(3, 4), (1, 60, 1, 1))
+        matrices[0, 15:30, 0, 3] = 2e-4
+        return len(
+            bones.choose_bones(bones.Rows(**vars(rows) | {"matrices": matrices}), 12, False).rows
+        )
+
+    assert count(0.05) > count(1) == 2

@@ -7,7 +7,14 @@ import shapes
 from core.growing import surface_of
 from growth_addon.core.bind import cone
 from growth_addon.core.geometry import graph
-from growth_addon.core.geometry.arrays import distinct, pair_keys, unit, vectors
+from growth_addon.core.geometry.arrays import (
+    distinct,
+    pair_keys,
+    principal,
+    smoothstep,
+    unit,
+    vectors,
+)
 from growth_addon.core.geometry.contacts import contacts
 from growth_addon.core.geometry.nearest import nearest, nearest_roughly
 from growth_addon.core.geometry.proxy import build_proxy
@@ -201,3 +208,42 @@ def test_flat_needles_get_a_bounded_number_of_cells():
         )
         < 50_000
     )
+
+
+@seeds
+def test_the_principal_axis_agrees_with_numpy(seed):
+    turns = np.linalg.qr(np.random.default_rng(seed).normal(size=(20, 3, 3)))[0]
+    values, axes = principal(turns * (2, 1.5, 1) @ turns.transpose(0, 2, 1))
+    assert values == pytest.approx(2, abs=1e-3)
+    assert np.abs((axes * turns[:, :, 0]).sum(axis=1)) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_smooth_step_is_level_beyond_its_ends():
+    assert list(smoothstep(np.array([-1, 0.5, 2]))) == [0, 0.5, 1]
+
+
+def test_one_piece_alone_has_no_contacts():
+    assert not contacts(vectors(np.eye(3)), np.zeros(3, np.int64), 0.01, 0.04)[1].size
+
+
+def test_very_many_queries_are_answered_however_fine_the_step(monkeypatch):
+    monkeypatch.setattr("growth_addon.core.geometry.nearest._MOST_EXACT", 50)
+    queries = np.random.default_rng(0).random((200, 3))
+    assert not nearest_roughly(np.zeros((1, 3)), queries, 1e-3)[0].any()
+
+
+def test_leaves_with_split_midribs_weld_along_those_and_not_to_each_other():
+    halves = [
+        shapes.Shape(np.array([(0, 0, 0), (x, 0, 0), (x / 2, y, 0)]), np.array([(0, 1, 2)]))
+        for x in (-1, 1)
+        for y in (-0.3, 0.3)
+    ]
+    assert len(welded(surface_of(shapes.merged(halves).moved(0.3, 0.1)))[0].points) == 2 * 4
+
+
+def test_sliding_leaves_the_callers_segments_as_they_are():
+    line = Skeleton(
+        vectors(np.outer(range(4), (0, 0, 1))), np.arange(4) - 1, np.zeros(4), np.zeros(4, int)
+    )
+    segments = np.array([1])
+    assert (line.slide(segments, np.array([(0, 0, 2.5)]))[0], segments[0]) == (3, 1)

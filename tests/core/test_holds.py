@@ -97,3 +97,16 @@ def hanging():
 def test_only_what_stands_as_a_plant_develops(make, stands):
     grown = Grown(make(), detail=0.5)
     assert stands_as_a_plant(grown.anatomy, grown.table) == stands
+
+
+def test_a_stem_is_not_held_by_the_lip_of_its_pot():
+    lip = card((0.15, 0, 0.15), (0, 1, 0), (0, 0, 0.15))
+    assert set(Grown(pole(), beside=lip, roots=np.zeros((1, 3)), detail=0.3).table.hold) == {
+        Hold.FREE
+    }
+
+
+def test_a_bough_that_droops_below_the_soil_is_not_buried():
+    model = {"trunk": pole(), "bough": bent([(0, 0, 2), (2, 0, 2), (2, 0, -0.5)], [0.04, 0.02])}
+    grown = Grown(model, beside=card((0, 0, 0), (1, 0, 0), (0, 1, 0)), detail=0.4)
+    assert Hold.SUPPORT not in grown.table.hold[grown.rows("bough")]

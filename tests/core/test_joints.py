@@ -16,8 +16,11 @@ from core.specimens import (
     pole,
     stick,
     strap,
+    turned,
 )
+from growth_addon.core.parts import forest, probes
 from growth_addon.core.parts.kinds import Kind
+from shapes import Shape
 
 TRUNK = {"trunk": pole()}
 
@@ -132,3 +135,55 @@ def test_a_leaf_that_hugs_its_stem_is_held_by_an_end():
 def test_a_low_bough_with_a_small_gap_hangs_on_its_trunk():
     bough = bent([(0.24, 0, 0.3), (2, 0, 1), (3, 0, 4)], [0.06, 0.03])
     assert Grown({"trunk": pole(), "bough": bough}, detail=0.6).carriers("bough") == {"trunk"}
+
+
+def test_among_very_many_organs_each_still_finds_what_carries_it(monkeypatch):
+    """Each has few probes then, and only some may carry others."""
+    monkeypatch.setattr(probes, "_PROBES", 400)
+    monkeypatch.setattr(forest, "_MOST_CARRIERS", 3)
+    model = TRUNK | {
+        "crown": ball((0, 0, 4), 0.8),
+        "berry": ball((1.05, 0, 4), 0.3),
+        "low": leaf((0.1, 0, 2), (1.2, 0, 2)),
+        "high": leaf((0.1, 0, 2.1), (1.2, 0, 2.05)),
+    }
+    grown = Grown(model, detail=0.4)
+    assert [grown.carriers(name) for name in ("berry", "low", "high")] == [
+        {"crown"},
+        {"trunk"},
+        {"trunk"},
+    ]
+
+
+def test_a_tier_that_touches_only_the_next_one_hangs_on_the_trunk_that_it_rings():
+    tiers = {
+        "upper": turned([(0.8, 2.8), (0.02, 4.05)], capped=False),
+        "lower": turned([(1.3, 2), (0.72, 2.9)], capped=False),
+    }
+    assert Grown(TRUNK | tiers, detail=0.4).carriers("lower") == {"trunk"}
+
+
+def test_a_leaf_has_the_gradient_and_reference_of_its_joint_although_it_reaches_higher():
+    grown = Grown(TRUNK | {"leaf": leaf((0.1, 0, 1), (0.7, 0, 1.6))}, detail=0.4)
+    assert grown.gradients[grown.of("leaf")] == pytest.approx(0.25, abs=0.02)
+    assert np.abs(grown.references[grown.of("leaf")] - UP).max() < 0.08
+
+
+def test_what_an_organ_carries_has_its_reference_on_that_ones_stem():
+    leaves = {"leaf": leaf((0.1, 0, 2), (1.1, 0, 2)), "next": leaf((1, 0, 2), (1.6, 0, 2.1))}
+    grown = Grown(TRUNK | leaves | {"other": pole(2.2)}, detail=0.4)
+    assert grown.references[grown.of("next"), 0] == pytest.approx(0, abs=0.02)
+
+
+def test_a_vertex_with_no_face_follows_the_nearest_row():
+    shape = pole()
+    grown = Grown(Shape(np.vstack([shape.points, (0.3, 0, 1)]), shape.faces), detail=0.3)
+    assert grown.places[grown.bound.rows[-1]] == pytest.approx(UP, abs=0.06)
+
+
+def test_a_leaf_low_on_a_twig_takes_the_twigs_direction_and_not_the_trunks():
+    model = TRUNK | {
+        "twig": stick((0, 0, 2), (2, 0, 2), 0.04),
+        "leaf": leaf((0.3, 0.04, 2), (0.3, 1.2, 2)),
+    }
+    assert Grown(model, detail=0.4).anatomy.organs.shoots[0, 0] > 0.95

@@ -21,6 +21,7 @@ from core.specimens import (
     strap,
     turned,
 )
+from growth_addon.core.parts import sorting
 from growth_addon.core.parts.kinds import Kind
 from shapes import Shape
 
@@ -100,6 +101,54 @@ CASES = {
     "leaf that its stem pierces off its middle": (
         STALK,
         shapes.sheet(3).moved((0.1, 0.1, 3), 0.22),
+        LEAF,
+        SWELLS,
+    ),
+    "sheet that its stem runs along": (
+        STALK,
+        Shape(shapes.sheet(3).points[:, [0, 2, 1]], shapes.sheet(3).faces).moved((0, 0.04, 3), 0.3),
+        LEAF,
+        SWELLS,
+    ),
+    "long leaf that its stem pierces in the middle": (
+        STALK,
+        shapes.sheet(4).moved(3 * UP, (0.35, 0.18, 1)),
+        LEAF,
+        SWELLS,
+    ),
+    "bent card": (
+        STALK,
+        turned([(0.2, 0), (0.3, 0.3)], 4, capped=False).moved((0.3, 0, 3)),
+        LEAF,
+        SWELLS,
+    ),
+    "long oval on the end of a stalk": (
+        LEAFY,
+        ball(0 * UP, 1).moved(4.35 * UP, (0.18, 0.18, 0.4)),
+        FRUIT,
+        SWELLS,
+    ),
+    "ball on a twig that is as thick": (
+        TRUNK | {"bough": stick((0, 0, 3), (2, 0, 3), 0.15)},
+        ball((1.5, 0, 2.7), 0.16),
+        FRUIT,
+        SWELLS,
+    ),
+    "long fruit on a thin twig": (
+        TRUNK | {"bough": stick((0, 0, 3), (2, 0, 3), 0.04)},
+        ball(0 * UP, 1).moved((1.5, 0, 2.6), (0.2, 0.2, 0.4)),
+        FRUIT,
+        SWELLS,
+    ),
+    "tall pod high on a bough": (
+        TRUNK | {"bough": stick((0, 0, 3), (2, 0, 3), 0.03)},
+        stick((1.5, 0, 2.98), (1.5, 0, 2.2), 0.14, 4),
+        FRUIT,
+        SWELLS,
+    ),
+    "ring that tilts every way": (
+        STALK,
+        fan(around(8) + np.outer([-0.3, 1.6] * 4, UP)),
         LEAF,
         SWELLS,
     ),
@@ -241,3 +290,89 @@ def test_a_thorn_swells_as_a_whole():
     model = {"trunk": pole(0, 0.2), "leaf": leaf((-0.2, 0, 1), (-0.8, 0, 1))}
     grown = Grown(model | {"thorn": stick((0.18, 0, 3), (0.36, 0, 3), [0.025, 0.005])}, detail=0.4)
     assert grown.table.rigid[grown.rows("thorn")].all()
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        [0.03, 0.03, 0.04, 0.1, 0.2, 0.32, 0.4, 0.05],
+        [0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.14, 0.14, 0.14],
+    ],
+    ids=["beet", "slight swelling"],
+)
+def test_a_stem_that_only_thickens_has_no_organ_cut_from_it(profile):
+    grown = Grown(stick(0 * UP, 4 * UP, profile, 50, 16), detail=0.5)
+    assert grown.kinds("all") == {STEM}
+
+
+def test_a_long_strap_that_is_marked_as_a_petal_swells():
+    model = TRUNK | {"part": CASES["long strap"][1]}
+    assert reading(Grown(model, marks={"part": PETAL}, detail=0.3), "part") == (PETAL, SWELLS)
+
+
+def test_a_plant_of_too_many_straps_traces_none(monkeypatch):
+    monkeypatch.setattr(sorting, "_MOST_BLADES", 1)
+    straps = [strap([3 * UP + 0.1 * o, 4 * UP + o / 2, 3 * UP + 2 * o], 0.3) for o in around(2)]
+    grown = Grown(TRUNK | {"part": shapes.merged(straps)}, detail=0.3)
+    assert reading(grown, "part") == (LEAF, SWELLS)
+
+
+def test_a_coarse_cap_takes_the_long_faces_that_join_it_to_its_stalk():
+    grown = Grown(turned([(0.08, 0), (0.08, 2), (0.7, 2), (0.5, 2.3), (0.05, 2.4)], 8), detail=0.5)
+    assert grown.kinds("all") == {STEM, CROWN}
+    assert (
+        np.hypot(
+            *grown.anatomy.wood.surface.points[:, :2].T - grown.skeleton.points[0, :2, None]
+        ).max()
+        < 0.05
+    )
+
+
+def test_crossed_cards_leave_the_marks_of_other_pieces_as_they_are():
+    cross = card((1, 0, 0.5), (0.4, 0, 0), 0.5 * UP) + card((1, 0, 0.5), (0, 0.4, 0), 0.5 * UP)
+    model = {"cross": cross} | STALK | {"part": leaf(3 * UP, (0.5, 0, 3))}
+    assert Grown(model, marks={"part": FRUIT}, detail=0.3).kinds("part") == {FRUIT}
+
+
+@pytest.mark.parametrize(("bow", "width"), [(0, 0.04), (0.05, 0.5)], ids=["narrow", "bowed"])
+def test_narrow_or_bowed_cards_are_crossed_too(bow, width):
+    sheet = shapes.sheet(2)
+    x, heights, _ = sheet.points.T
+    points = np.column_stack([x * width, bow * heights**2, heights + 1])
+    cards = Shape(points, sheet.faces) + Shape(points[:, [1, 0, 2]], sheet.faces)
+    grown = Grown(STALK | {"cards": cards.moved((0.02, 0, 4), 0.3)}, detail=0.3)
+    assert set(grown.anatomy.organ_of_vertex[grown.of("cards")]) == {0}
+
+
+def test_each_bloom_and_each_corolla_is_a_whorl_of_its_own():
+    rosette = shapes.merged(
+        [card(TOP + 0.3 * o, 0.25 * o, 0.1 * np.cross(o, UP)) for o in around(5)]
+    )
+    model = {
+        "stalks": shapes.merged([pole(2 * x, 0.04) for x in range(4)]),
+        "plain": bloom(TOP),
+        "among leaves": bloom(TOP, reach=0.2).moved((2, 0, 0)),
+        "leaves": Shape(rosette.points[:12], rosette.faces[:3]).moved((2, 0, 0)),
+        "funnel": FUNNEL.moved((4, 0, 3.98)),
+        "twin": FUNNEL.moved((6, 0, 3.98)),
+    }
+    grown = Grown(model, detail=0.4)
+    whorls = grown.anatomy.organs.whorls[grown.anatomy.organ_of_vertex]
+    found = [
+        each
+        for name in ("plain", "among leaves", "funnel", "twin")
+        for each in set(whorls[grown.of(name)])
+    ]
+    assert len(set(found) - {-1}) == len(found) == 4
+
+
+@pytest.mark.parametrize(("reach", "kind"), [(0.25, PETAL), (0.5, LEAF), (0.9, PETAL)])
+def test_among_many_leaves_a_ring_of_their_shape_is_a_bloom_only_if_its_size_differs(reach, kind):
+    model = STALK | {"leaves": foliage(np.linspace(0.3, 3, 32)), "ring": bloom(TOP, reach=reach)}
+    assert Grown(model, detail=0.3).kinds("ring") == {kind}
+
+
+def test_a_petal_that_is_marked_alone_has_the_axis_of_its_shoot():
+    model = {"stalk": stick(0 * UP, (3, 0, 3), 0.04), "petal": leaf((3, 0, 3), (3, 0.5, 3))}
+    [axis] = Grown(model, marks={"petal": PETAL}, detail=0.3).anatomy.organs.axes
+    assert axis == pytest.approx(shapes.normalised(np.array([1, 0, 1])), abs=0.1)

@@ -103,7 +103,7 @@ def test_an_animal_stands_on_four_feet(build):
 
 def beast(leg, radius):
     """A barrel with a neck, on legs that show for `leg`."""
-    body = rod((-1, 0, leg + 0.6), (1, 0, leg + 0.6), 0.6, 30)
+    body = rod((-1.4, 0, leg + 0.6), (1, 0, leg + 0.6), 0.6, 30)
     legs = [
         rod((x, y, leg + 0.4), (x, y, radius), radius, 20) for x in (-0.8, 0.8) for y in (-0.4, 0.4)
     ]

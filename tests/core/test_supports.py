@@ -8,7 +8,9 @@ import shapes
 from core.growing import Grown
 from core.specimens import (
     UP,
+    around,
     ball,
+    bent,
     bloom,
     card,
     foliage,
@@ -25,6 +27,7 @@ POT = turned([(0.35, -0.05), (0.45, 0.65), (0.52, 0.65), (0.52, 0.8), (0.45, 0.8
 SOIL = turned([(0.44, 0.72), (0.01, 0.72)], 12, capped=False)
 FLOOR = card((0, 0, 0), (2, 0, 0), (0, 2, 0))
 WALL = card((0, 0.06, 1.5), (2, 0, 0), (0, 0, 1.6))
+PAD = turned([(1.5, 0), (0.01, 0)], capped=False)
 SUPPORTS = {
     "pot": {"pot": POT},
     "pot and soil": {"pot": POT, "soil": SOIL},
@@ -116,6 +119,23 @@ LOOKALIKES = {
             scale=np.tile([[1], [0.3]], (16, 1))
         )
     },
+    "husk at its foot": {"stem": pole(0, 0.02, 3), "husk": POT.moved(scale=0.17)},
+    "dish of a leaf at its foot": PLANT
+    | {"dish": turned([(0.01, 0), (0.2, 0), (0.35, 0.1)], capped=False)},
+    "mat with a stalk of its own": PLANT
+    | {"mat": turned([(1.2, 0), (0.03, 0.01), (0.03, 1.5)], capped=False).moved((0.5, 0, 0))},
+    "pad to the left of a reed": PLANT | {"pad": PAD.moved((-2, 0, 0))},
+    "pad to the right of a reed": PLANT | {"pad": PAD.moved((2, 0, 0))},
+    "card that stands off": PLANT | {"card": card((0.5, -0.5, 1.5), (1.2, 1.2, 0), 1.5 * UP)},
+    "gourd below a bud": {
+        "gourd": turned([(0.5, 0), (0.55, 0.6)]),
+        "stem": pole(1, 0.04, 3),
+        "bud": stick(2 * UP, (0.9, 0, 2.5), 0.03),
+    },
+    "cut trunk with a shoot": {
+        "trunk": turned([(0.3, 0), (0.3, 1.6)]),
+        "shoot": stick(1.55 * UP, 3 * UP, 0.04),
+    },
     "parasol": PLANT | {"parasol": turned([(1.5, 3), (0.01, 3.05)], capped=False)},
     "flat tier half way up": {
         "stem": pole(0, 0.04, 3),
@@ -148,6 +168,34 @@ def test_a_round_patch_under_a_crowd_of_blades_is_ground():
         "patch": turned([(0.6, 0), (0.01, 0)], capped=False)
     }
     assert still(Grown(model, detail=0.3)) == {"patch"}
+
+
+def little_leaves(centres, out):
+    return shapes.merged([leaf(centre, centre + out, face=(1, 0, 0)) for centre in centres])
+
+
+HELD = {
+    "level cards over a floor": (
+        {"stem": PLANT["stem"], "card": card((0.2, 0, 2), (0.2, 0, 0), (0, 0.2, 0))},
+        FLOOR,
+    ),
+    "leaves alone on a wall": (
+        {"leaves": little_leaves(around(14)[:, [0, 2, 1]] + (0, 0.05, 1.5), (0, -0.3, 0.1))},
+        WALL,
+    ),
+    "leaves alone on a round patch": ({"leaves": little_leaves(around(14), 0.3 * UP)}, PAD),
+    "stem that leans far out of its pot": (
+        {"stem": bent([0.5 * UP, 2 * UP, 2 * UP, (2, 0, 2.5)], 0.04)},
+        POT,
+    ),
+    "crown over a pot": ({"stem": PLANT["stem"], "crown": ball(3 * UP, 0.6)}, POT),
+}
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_a_support_is_found_whatever_it_holds(name):
+    plant, support = HELD[name]
+    assert still(Grown(plant | {"support": support}, detail=0.3)) == {"support"}
 
 
 def test_a_vast_floor_does_not_change_how_the_plant_is_read():

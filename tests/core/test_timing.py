@@ -16,6 +16,7 @@ from core.specimens import (
     leaf,
     pole,
     stick,
+    strap,
     turned,
 )
 from growth_addon.core.geometry.graph import path_sums
@@ -197,3 +198,37 @@ def test_a_young_mushroom_is_mostly_cap():
     cap = turned([(0.05, 0), (0.6, -0.1), (0.5, 0.12), (0.3, 0.25), (0.05, 0.3)])
     grown = Grown({"stalk": pole(0, 0.08, 1.5), "cap": cap.moved(1.4 * UP)}, detail=0.4)
     assert grown.table.room[grown.rows("cap")] > 1.5
+
+
+def test_a_stem_with_a_tiny_bud_keeps_its_point():
+    model = {"stem": pole(0, 0.04), "bud": ball(4 * UP, 0.06)}
+    assert not Grown(model, marks={"bud": Kind.CROWN}, detail=0.3).table.laden.any()
+
+
+def test_a_crown_grows_to_the_end_and_a_leaf_does_not():
+    model = {"stem": pole(), "crown": ball(4 * UP, 0.8), "leaf": leaf((0.1, 0, 1), (0.6, 0, 1))}
+    grown = Grown(model, detail=0.3)
+    ends = grown.table.onset + grown.table.span
+    assert ends[grown.rows("leaf")] < 0.5
+    assert ends[grown.rows("crown")] == pytest.approx(1)
+
+
+def test_the_outer_petals_open_as_early_on_an_upright_bloom_as_on_a_flat_one():
+    def opening(rise):
+        grown = Grown({"stem": pole(0, 0.04), "bloom": bloom(4 * UP, rise=rise)}, detail=0.3)
+        return grown.table.opening[grown.rows("bloom")].min()
+
+    assert opening(1.2) == pytest.approx(opening(0.1))
+
+
+def test_a_leaflet_grows_with_its_frond_but_a_fruit_on_it_comes_late():
+    frond = strap([0 * UP, 2 * UP, (1.5, 0, 3)], 0.3, (1, 0, 0), 20)
+    model = {
+        "frond": frond,
+        "leaflet": leaf((0.1, 0.12, 1), (0.1, 0.5, 1)),
+        "fruit": ball((-0.05, 0, 0.6), 0.1),
+    }
+    grown = Grown(model, marks={"fruit": Kind.FRUIT}, detail=0.4)
+    table, (blade, leaflet, fruit) = grown.table, (grown.rows(name)[0] for name in model)
+    assert table.room[leaflet] == table.room[blade]
+    assert table.onset[leaflet] < 0.1 < 0.4 < table.onset[fruit]

@@ -14,6 +14,7 @@ from core.specimens import (
     bent,
     bloom,
     card,
+    curve,
     leaf,
     pole,
     stick,
@@ -264,3 +265,46 @@ def test_any_kind_may_be_marked_among_leaves_that_each_end_a_stem(kind):
     grown = Grown(model, marks={"marked": kind}, detail=0.3)
     assert kind == Kind.SUPPORT or grown.kinds("marked") == {kind}
     assert all(np.isfinite(column).all() for column in vars(grown.table).values())
+
+
+def test_petals_fold_less_than_leaves():
+    def fold(kind):
+        grown = Grown(
+            {"stem": pole(), "it": leaf((0.1, 0, 2), (0.9, 0, 2))}, marks={"it": kind}, detail=0.3
+        )
+        return size(grown.table.bend[-1])
+
+    assert 0.2 < fold(Kind.PETAL) < 0.7 * fold(Kind.LEAF)
+
+
+def test_a_branch_that_runs_up_inside_its_parent_is_its_own_after_a_few_radii():
+    axes = [
+        np.array([0 * UP, 4 * UP]),
+        curve(UP, (0.3, 0, 1.1), (0.3, 0, 1.2), *[(-0.3, 0.1, 1)] * 3),
+    ]
+    grown = Grown(pole(0, 0.1), axes, detail=0.3)
+    assert grown.table.collar.max() == 1
+
+
+def test_a_bough_under_a_small_crown_moves_as_a_bare_one():
+    boughs = {name: stick(2 * UP, (x, 0, 2), 0.05) for name, x in (("bare", -2), ("laden", 2))}
+    grown = Grown(
+        {"trunk": pole(), "crown": ball((2, 0, 2), 0.25)} | boughs,
+        marks={"crown": Kind.CROWN},
+        detail=0.4,
+    )
+    bare, laden = (size(grown.table.bend[branch(grown, name)].sum(axis=0)) for name in boughs)
+    assert laden == pytest.approx(bare, rel=0.1)
+
+
+def test_a_wide_blade_that_hardly_arches_is_no_frond():
+    grown = Grown(
+        strap([0 * UP, 1.5 * UP, (0.7, 0, 3)], 0.4, (1, 0, 0), 40),
+        marks={"all": Kind.LEAF},
+        detail=0.4,
+    )
+    assert 0 < size(grown.table.curl.sum(axis=0)) < np.pi / 2
+
+
+def test_a_stout_coil_is_no_tendril():
+    assert not Grown(shapes.tube(shapes.coil(0.6, 1.5, 0.9, 0.17, 40)), detail=0.4).table.curl.any()

@@ -157,7 +157,8 @@ def _at_soil_level(survey: Survey, base: int, origins: Floats) -> int:
     """
     piece, heights, soil = survey.piece_of_node[base], survey.points[:, 2], origins[0, 2]
     buried = (soil - survey.floors[base]) / survey.height
-    if survey.rising[base] or survey.lumps[piece] or survey.up < 0 or not _LEVEL < buried < _BURIED:
+    lies = not (survey.rising[base] or survey.lumps[piece] or survey.up < 0)
+    if not (lies and soil > heights[base] + survey.girths[base] and buried < _BURIED):
         return base
     crossing = (survey.piece_of_node == piece) & (
         np.abs(heights - soil) < survey.proxy.spacing * BAND
@@ -196,11 +197,13 @@ def _feet_below(survey: Survey, nodes: Ints) -> Ints:
     steps = whole(np.ceil(radii / (BAND * spacing)))
     for ends, inward, free in ((firsts, 1, skeleton.parents[firsts] < 0), (lasts, -1, True)):
         spans = np.abs(skeleton.arcs[ends] - skeleton.arcs[nodes])
-        rises = survey.floors[ends] - survey.floors[nodes]
+        # The last contour of a stem that lies is the middle of its cap, which is off the ground.
+        inner = skeleton.within_branch(ends, ends + inward * steps)
+        rises = np.minimum(survey.floors[ends], survey.floors[inner]) - survey.floors[nodes]
         direct = (spans < 4 * (radii + spacing)) | (forks[ends] == forks[nodes])
         # A pointed end that lies level with the node is a buttress or a sheet's corner.
         steep = survey.up * (survey.points[nodes, 2] - survey.points[ends, 2]) > spans / 2
-        blunt = survey.local_radii[skeleton.within_branch(ends, ends + inward * steps)] > radii / 2
+        blunt = survey.local_radii[inner] > radii / 2
         takes = free & direct & (rises < spacing) & (steep | blunt | (spans > 2 * STUBBY * radii))
         takes &= spans + 4 * rises < least
         best, least = np.where(takes, ends, best), np.where(takes, spans + 4 * rises, least)

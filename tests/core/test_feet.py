@@ -1,0 +1,137 @@
+"""Ends that could be taken for feet, and feet that could be missed."""
+
+import numpy as np
+import pytest
+
+import shapes
+from core.growing import Grown
+from core.specimens import UP, around, bent, card, curve, fused, pole, stick
+from shapes import Limb, rod
+
+FAR = np.full((1, 3), 50.0)
+WALL = card((0, 0, 2), (4, 0, 0), 3 * UP)
+LOG = stick((-2, 0, 0.1), (2, 0, 0.1), 0.1)
+
+
+def even(controls, radius, count=70):
+    return Limb(curve(*controls, count=count), rod(0, 1, radius, count).radii)
+
+
+def hoops():
+    hoop = curve((3, 0, 0), (2.8, 0, 4), (1.2, 0, 3), (0.9, 0, 0.1), (0, 0, 0.1), count=60)
+    axis = np.vstack([hoop * (-1, 1, 1), hoop[-2::-1]])
+    return shapes.tube(Limb(axis, np.full(len(axis), 0.1)))
+
+
+def stump(legs):
+    return fused([rod(0.9 * UP, 4.5 * UP, 0.5, 30), *legs], 0.06)
+
+
+def stocky():
+    """Its legs are separate stumps at every height that is tried."""
+    legs = [rod(0.9 * out + 0.2 * UP, 0.9 * out + 1.2 * UP, 0.2, 16) for out in around(2)]
+    return fused([rod((-1.5, 0, 1.6), (1.5, 0, 1.6), 0.55, 30), *legs], 0.06)
+
+
+# A plant, what else Grow is told, and where its roots are.
+CASES = {
+    "stems that touch at their feet": (
+        lambda: pole() + stick((0.16, 0, 0), (1, 0, 3), [0.06, 0.04]),
+        {},
+        [(0, 0, 0), (0.16, 0, 0)],
+    ),
+    "club that is too short for a vine": (
+        lambda: stick((0, 0, 0), (0, 0, 4), [0.03, 0.2], 30),
+        {},
+        [(0, 0, 0)],
+    ),
+    "bough that butts against a wall": (
+        lambda: fused(
+            [rod((0, -1, 0), (0, -1, 4), 0.2, 50), rod((0, -1, 2), (0, 0, 2), 0.1, 30)], 0.06
+        ),
+        {"beside": WALL},
+        [(0, -1, -0.2)],
+    ),
+    "thin sprig on a wall beside a thick trunk": (
+        lambda: (
+            stick((0, -0.3, 0), (0, -0.3, 4), 0.3)
+            + stick((1, 0, 2.5), (1.3, -0.7, 3), [0.04, 0.02])
+        ),
+        {"beside": WALL},
+        [(0, -0.3, 0), (1, 0, 2.5)],
+    ),
+    "stem half sunk in its wall": (
+        lambda: stick((0, 0, 0), (0, 0, 4), [0.05, 0.03]),
+        {"beside": WALL},
+        [(0, 0, 0)],
+    ),
+    "log with its origin at one end": (
+        lambda: LOG,
+        {"origins": np.array([(2, 0, 0.1)])},
+        [(2, 0, 0)],
+    ),
+    "log with its origin at the other": (
+        lambda: LOG,
+        {"origins": np.array([(-2, 0, 0.1)])},
+        [(-2, 0, 0)],
+    ),
+    "creeper with its origin high up": (
+        lambda: bent([(-6, 0, 0), *[(0, 0, 0.05)] * 4, (0, 0, 2)], [0.065, 0.055], 40),
+        {"origins": np.array([(3, 0, 1.5)])},
+        [(-6, 0, 0)],
+    ),
+    "buried log of which only a twig comes up": (
+        lambda: fused(
+            [
+                rod((-2, 0, -0.6), (2, 0, -0.6), [0.22, 0.15], 50),
+                rod((0, 0, -0.6), 2 * UP, 0.07, 70),
+            ],
+            0.05,
+        ),
+        {"origins": np.array([(0, 3, 0.0)])},
+        [(-2.1, 0, -0.75)],
+    ),
+    "stem that lies for a stretch and then rises": (
+        lambda: bent([(-4, 0, 0), *[(0, 0, 0)] * 5, (0, 0, 3)], [0.11, 0.09], 50),
+        {},
+        [(-4, 0, -0.1)],
+    ),
+    "two hoops of one stem": (hoops, {}, [(-3, 0, 0), (0, 0, 0), (3, 0, 0)]),
+    "twig that hangs to the ground and is thickest midway": (
+        lambda: fused(
+            [
+                rod(0.3 * UP, 3 * UP, 0.3, 30),
+                even(
+                    [2 * UP, (1.5, 0, 2.5), (1.5, 0, 0.07)],
+                    [0.07, 0.07, 0.14, 0.14, 0.14, 0.08, 0.07, 0.07],
+                ),
+            ],
+            0.05,
+        ),
+        {},
+        [(0, 0, 0)],
+    ),
+    "body on two legs": (stocky, {"find_leaves": False}, [(-0.9, 0, 0), (0.9, 0, 0)]),
+    "trunk on roots that taper": (
+        lambda: stump([rod(UP, 0.9 * out, [0.4, 0.02], 40) for out in around(3)]),
+        {"find_leaves": False},
+        1,
+    ),
+    "trunk with a cleft foot": (
+        lambda: fused(
+            [even([(x, 0, 0.3), (x, 0, 2), (0, 0, 2), 5 * UP], 0.3) for x in (-0.335, 0.335)], 0.05
+        ),
+        {"find_leaves": False},
+        1,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_plant_starts_from_its_feet_and_nowhere_else(name):
+    make, told, feet = CASES[name]
+    roots = Grown(make(), **{"origins": FAR, "detail": 0.5} | told).roots
+    if isinstance(feet, int):
+        assert len(roots) == feet
+    else:
+        assert roots == pytest.approx(np.array(feet), abs=0.2)
