@@ -1,6 +1,6 @@
 """Switch off each mechanism of core/ in turn, and name those that no test of core/ then misses.
 
-    python tools/mutate.py [--only REGEX] [--seconds N] [pytest's arguments]
+    python tools/mutate.py [--only REGEX] [--seconds N] [--after LOG] [pytest's arguments]
 
 A first run of the tests notes in which of them each mechanism changes anything, and only those are
 run without it. Each trial is a forked process, so this needs Linux or macOS.
@@ -22,6 +22,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -35,8 +36,14 @@ from mutations import Mutation, amended, mutations, rewritten
 ROOT = Path(__file__).resolve().parents[1]
 _ENDLESS = 20  # seconds: a test that takes longer has failed
 _MOST_MEMORY = 4 << 30
+# These only save time or memory, so the benchmark answers for them and no test can.
+_SHORTCUTS = re.compile(
+    r"_MOST_(MEASURED|FOLDED|ENCLOSING|STAND_INS|PETALS)|_CANDIDATES|_SIMPLE"
+    r"|contacts: alive|_cluster: lower|_handed_over: border|_with_organs: (gaps|\(gaps)"
+)
 
 _mutations: list[Mutation] = []
+_descriptions: list[str] = []
 _tests: list[pytest.Item] = []
 _felt: set[int] = set()
 _functions: dict[tuple[str, str, int], FunctionType] = {}
@@ -113,14 +120,20 @@ def _surveyed() -> list[tuple[set[int], float]]:
     return surveys
 
 
+def _caught(index: int, test: int) -> str:
+    return f"caught {_descriptions[index]} <- {_tests[test].name}"
+
+
 class Trials:
     """A pytest plugin that takes over once the tests are collected."""
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+    def __init__(self, seconds: float, earlier: set[str]) -> None:
+        self.seconds, self.earlier = seconds, earlier
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         _tests.extend(session.items)
+        for path in {each.path for each in _mutations}:
+            import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
         for each in gc.get_objects():
             if type(each) is FunctionType and "growth_addon" in (code := each.__code__).co_filename:
                 _functions[code.co_filename, code.co_name, code.co_firstlineno] = each
@@ -136,6 +149,7 @@ class Trials:
                 tests = [t for t, (felt, _) in enumerate(surveys) if index in felt]
                 tests = [test for test in tests if (index, test) not in tried]
                 tests.sort(key=lambda t, at=path: surveys[t][1] / (0.1 + catches[at, t]))
+                tests.sort(key=lambda t, own=index: _caught(own, t) not in self.earlier)
                 count = int((np.cumsum([surveys[t][1] for t in tests]) < limit).sum()) + 1
                 tried.update((index, test) for test in tests[:count])
                 trials.append((index, tests[:count]))
@@ -143,7 +157,7 @@ class Trials:
                 if test is not None:
                     left.remove(index)
                     catches[_mutations[index].path, test] += 1
-                    print(f"caught {_mutations[index]} <- {_tests[test].name}", flush=True)
+                    print(_caught(index, test), flush=True)
         for index in left:
             felt = sum(index in each for each, _ in surveys)
             print(f"MISSED {_mutations[index]} (changes something in {felt} tests)")
@@ -156,11 +170,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="mutants whose description matches this")
     parser.add_argument("--seconds", type=float, default=np.inf, help="of tests, in the last round")
+    parser.add_argument("--after", type=Path, help="an earlier run's output, whose tests go first")
     options, rest = parser.parse_known_args()
     for path in sorted((ROOT / "growth_addon/core").rglob("*.py")):
         found = mutations(path, ast.parse(path.read_text()))
+        found = (each for each in found if not _SHORTCUTS.search(str(each)))
         _mutations.extend(each for each in found if re.search(options.only, str(each)))
-    return pytest.main(["-qs", *(rest or [str(ROOT / "tests/core")])], [Trials(options.seconds)])
+    _descriptions.extend(map(str, _mutations))
+    earlier = set(options.after.read_text().splitlines() if options.after else [])
+    return pytest.main(
+        ["-qs", *(rest or [str(ROOT / "tests/core")])], [Trials(options.seconds, earlier)]
+    )
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +55,8 @@ def amended(statement: ast.stmt) -> list[ast.expr]:
         read = {node.id for node in ast.walk(statement.value) if isinstance(node, ast.Name)}
     else:
         return []
-    if any(isinstance(node, ast.NamedExpr) for node in ast.walk(statement)):
+    # Without an assignment within it the code would only crash, and a copy amends nothing.
+    if re.search(r":=|\.copy\(\)$", ast.unparse(statement)):
         return []
     if all(
         isinstance(each, ast.Subscript)

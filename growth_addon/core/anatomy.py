@@ -232,7 +232,8 @@ def _organs(carrying: Carrying, wood: Wood | None, axes: Skeleton | None) -> Org
         carrier = organ_parts.Wood(
             axes, wood.cell_segments, ~midribs[axes.branches], blade_area, smallest
         )
-    marked = np.where(pieces.kinds[own] == Kind.STEM, UNKNOWN, pieces.kinds[own])
+    # A stem that is not traced rides on an organ and is of its kind, unless it is an instance.
+    marked = np.where((pieces.kinds == Kind.STEM) & ~pieces.whole, UNKNOWN, pieces.kinds)[own]
     carriers = np.where(joints.hosts < first, -1, joints.hosts - first)
     return organ_parts.describe(
         pieces.shapes.take(own),

@@ -4,16 +4,23 @@ import numpy as np
 import pytest
 
 import awkward
+import garden
 import shapes
 from core.growing import Grown
 from core.specimens import (
+    STRAP,
+    UP,
+    around,
+    curve,
     fused,
     pole,
     stick,
+    tilted,
     turned,
 )
 from growth_addon.core.skeletonize import splines
-from shapes import rod, tube
+from shapes import Shape, rod, tube
+from truth import on_polyline
 
 
 def traced(shape):
@@ -144,3 +151,55 @@ def test_a_spline_that_starts_at_a_known_root_is_one_whatever_lies_near():
     lines = [np.array([(0, 0, 0), (0, 0, 0.8)]), np.array([(0.01, 0, 0.4), (0.5, 0, 0.6)])]
     assert len(roots_of(lines)) == 1
     assert len(roots_of(lines, [line[0] for line in lines])) == 2
+
+
+def test_a_thick_leaning_tube_has_its_axis_in_the_middle():
+    limb = rod((0, 0, 0), (2, 0, 3.5), 0.4, 20)
+    anatomy = Grown(tube(limb, 16, capped=False), detail=0.5).anatomy
+    assert on_polyline(limb.axis, anatomy.frame.outward(anatomy.axes.points))[0].mean() < 0.04 * 0.4
+
+
+def test_a_leaning_trunk_with_a_flared_foot_has_a_straight_axis_to_the_ground():
+    trunk = tilted(turned([(0.7, 0), (0.45, 0.4), (0.3, 1), (0.25, 5)], capped=False), 0.1)
+    points = tilted(Shape(traced(trunk)[1], None), -0.1).points
+    assert np.hypot(*points[:, :2].T).max() < 0.3 / 4
+
+
+def test_a_capped_stem_is_as_thick_at_its_ends_as_along_it():
+    anatomy = Grown(pole(0, 0.3), detail=0.5).anatomy
+    assert anatomy.axes.radii * anatomy.frame.size == pytest.approx(0.3, rel=0.15)
+
+
+def test_the_midribs_of_a_rosette_keep_to_its_blades():
+    lines = [curve(0 * UP, UP + 0.2 * out, 2 * out + UP, count=12) for out in around(3)]
+    blades = [garden.blade(line, 0.3, STRAP, UP, 0.1) for line in lines]
+    anatomy = Grown(shapes.merged(blades), detail=0.5).anatomy
+    points = anatomy.frame.outward(anatomy.axes.points)
+    assert np.min([on_polyline(line, points)[0] for line in lines], axis=0).max() < 0.3 / 15
+
+
+def test_a_stem_follows_a_spline_that_is_drawn_far_beside_it():
+    grown = Grown(pole(), [np.array([(2, 0, 0), (2, 0, 4.0)])], detail=0.3)
+    assert grown.gradients[:-2] == pytest.approx(grown.points[:-2, 2] / 4, abs=0.1)
+
+
+def test_vertices_start_from_the_drawn_spline_that_they_are_bound_to():
+    axes = [np.linspace((0, 0, 0), (0, 0, 4), 9), np.array([(0, 0, 1), (0.4, 0, 1.5), (0.4, 0, 4)])]
+    grown = Grown(stick((0, 0, 0), (0, 0, 4), 0.5, 30, 16), axes, detail=0.4)
+    side = (grown.points[:, 0] > 0.49) & (grown.points[:, 2] > 2)
+    assert set(grown.table.branch[grown.bound.rows[side]]) == {1}
+    assert grown.bound.leans[side].mean() > 0
+
+
+@pytest.mark.parametrize("find_leaves", [False, True])
+def test_what_lies_quite_flat_still_gets_one_spline_with_some_length(find_leaves):
+    axes = Grown(
+        turned([(0.001, 0), (0.5, 0)], 12, capped=False), find_leaves=find_leaves, detail=0.05
+    ).anatomy.axes
+    assert (axes.parents < 0).sum() == 1
+    assert axes.lengths.sum() > 1e-3
+
+
+def test_a_spline_that_starts_on_the_ground_under_another_hangs_on_it():
+    runner = np.array([(0, 0, 0), (0, 0, 0.04), (0.8, 0, 0.04)])
+    assert len(roots_of([runner, np.array([(0.4, 0, 0.01), (0.4, 0.5, 0.3)])])) == 1

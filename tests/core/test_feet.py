@@ -17,10 +17,9 @@ def even(controls, radius, count=70):
     return Limb(curve(*controls, count=count), rod(0, 1, radius, count).radii)
 
 
-def hoops():
-    hoop = curve((3, 0, 0), (2.8, 0, 4), (1.2, 0, 3), (0.9, 0, 0.1), (0, 0, 0.1), count=60)
-    axis = np.vstack([hoop * (-1, 1, 1), hoop[-2::-1]])
-    return shapes.tube(Limb(axis, np.full(len(axis), 0.1)))
+def spindle():
+    limb = rod((-3, 0, 0), (3, 0, 0), [0.01, 0.05, 0.12, 0.05, 0.03, 0.01], 40)
+    return shapes.tube(Limb(limb.axis + np.outer(limb.radii, UP), limb.radii))
 
 
 def stump(legs):
@@ -46,11 +45,27 @@ CASES = {
         [(0, 0, 0)],
     ),
     "bough that butts against a wall": (
-        lambda: fused(
-            [rod((0, -1, 0), (0, -1, 4), 0.2, 50), rod((0, -1, 2), (0, 0, 2), 0.1, 30)], 0.06
-        ),
+        lambda: stick((0, -1, 0), (0, -1, 4), 0.2) + stick((0, -1, 2), (0, 0, 2), 0.1),
         {"beside": WALL},
-        [(0, -1, -0.2)],
+        [(0, -1, 0)],
+    ),
+    "espalier with many stout shoots on a low arm": (
+        lambda: shapes.merged(
+            [pole(), stick((0, 0, 0.35), (2.8, 0, 0.35), [0.07, 0.05])]
+            + [stick((x, 0, 0.35), (x, 0, 3), 0.07, 6, 6) for x in np.linspace(0.4, 2.7, 10)]
+        ),
+        {},
+        [(0, 0, 0)],
+    ),
+    "spindle that lies, thickest toward one end": (
+        spindle,
+        {},
+        [(-3, 0, 0)],
+    ),
+    "two chosen roots, at the top of one stem and the foot of the next": (
+        lambda: pole() + pole(1),
+        {"roots": np.array([4 * UP, (1, 0, 0)])},
+        [4 * UP, (1, 0, 0)],
     ),
     "thin sprig on a wall beside a thick trunk": (
         lambda: (
@@ -96,17 +111,13 @@ CASES = {
         {},
         [(-4, 0, -0.1)],
     ),
-    "two hoops of one stem": (hoops, {}, [(-3, 0, 0), (0, 0, 0), (3, 0, 0)]),
-    "twig that hangs to the ground and is thickest midway": (
+    "twig that hangs to the ground, as thick as the top of its tree": (
         lambda: fused(
             [
-                rod(0.3 * UP, 3 * UP, 0.3, 30),
-                even(
-                    [2 * UP, (1.5, 0, 2.5), (1.5, 0, 0.07)],
-                    [0.07, 0.07, 0.14, 0.14, 0.14, 0.08, 0.07, 0.07],
-                ),
+                rod(0.3 * UP, 7 * UP, [0.25, 0.22, 0.2, 0.06, 0.06], 90),
+                even([UP, (1, 0, 1.3), (1, 0, 0.05)], 0.07),
             ],
-            0.05,
+            0.055,
         ),
         {},
         [(0, 0, 0)],

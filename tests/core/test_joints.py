@@ -137,22 +137,18 @@ def test_a_low_bough_with_a_small_gap_hangs_on_its_trunk():
     assert Grown({"trunk": pole(), "bough": bough}, detail=0.6).carriers("bough") == {"trunk"}
 
 
-def test_among_very_many_organs_each_still_finds_what_carries_it(monkeypatch):
-    """Each has few probes then, and only some may carry others."""
-    monkeypatch.setattr(probes, "_PROBES", 400)
-    monkeypatch.setattr(forest, "_MOST_CARRIERS", 3)
-    model = TRUNK | {
-        "crown": ball((0, 0, 4), 0.8),
-        "berry": ball((1.05, 0, 4), 0.3),
-        "low": leaf((0.1, 0, 2), (1.2, 0, 2)),
-        "high": leaf((0.1, 0, 2.1), (1.2, 0, 2.05)),
-    }
-    grown = Grown(model, detail=0.4)
-    assert [grown.carriers(name) for name in ("berry", "low", "high")] == [
-        {"crown"},
-        {"trunk"},
-        {"trunk"},
-    ]
+def test_where_only_some_organs_may_carry_the_others_are_still_carried(monkeypatch):
+    monkeypatch.setattr(forest, "_MOST_CARRIERS", 2)
+    model = TRUNK | {"crown": ball((0, 0, 4), 0.8), "berry": ball((1.05, 0, 4), 0.3)}
+    assert Grown(model, detail=0.4).carriers("berry") == {"crown"}
+
+
+def test_leaves_with_one_probe_each_still_find_that_they_touch_the_stem(monkeypatch):
+    """They have so few among very many."""
+    monkeypatch.setattr(probes, "thinned", lambda owners, _: owners[:0])
+    leaves = {f"leaf {n}": leaf((0.1, 0, 2 + n / 14), (0.8, 0, 2 + n / 14), 0.3) for n in range(3)}
+    grown = Grown(TRUNK | leaves)
+    assert [grown.carriers(name) for name in leaves] == [{"trunk"}] * 3
 
 
 def test_a_tier_that_touches_only_the_next_one_hangs_on_the_trunk_that_it_rings():
@@ -187,3 +183,15 @@ def test_a_leaf_low_on_a_twig_takes_the_twigs_direction_and_not_the_trunks():
         "leaf": leaf((0.3, 0.04, 2), (0.3, 1.2, 2)),
     }
     assert Grown(model, detail=0.4).anatomy.organs.shoots[0, 0] > 0.95
+
+
+def test_a_flat_ring_about_a_stem_swells_from_its_axis():
+    ring = turned([(0.3, 3), (0.5, 3), (0.8, 3)], capped=False)
+    assert pivot(Grown(TRUNK | {"ring": ring}, detail=0.4), "ring") == pytest.approx(
+        3 * UP, abs=0.05
+    )
+
+
+def test_a_long_leaf_keeps_to_its_own_stem_although_another_goes_through_it():
+    model = TRUNK | {"cane": pole(0.45, 0.02), "leaf": leaf((0.1, 0, 2), (0.85, 0, 2), 0.3)}
+    assert Grown(model).carriers("leaf") == {"trunk"}

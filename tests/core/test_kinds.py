@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import shapes
-from core.growing import Grown
+from core.growing import Grown, surface_of
 from core.specimens import (
     UP,
     around,
@@ -19,10 +19,12 @@ from core.specimens import (
     pole,
     stick,
     strap,
+    tilted,
     turned,
 )
 from growth_addon.core.parts import sorting
 from growth_addon.core.parts.kinds import Kind
+from growth_addon.core.parts.shapes import measure
 from shapes import Shape
 
 STEM, LEAF, PETAL, FRUIT, CROWN, _ = Kind
@@ -35,6 +37,22 @@ TOP, FUNNEL = 4 * UP, turned([(0.04, 0), (0.25, 0.15), (0.4, 0.4), (0.5, 0.6)], 
 def fan(directions, reaches=0.5):
     tips = TOP + shapes.normalised(directions) * np.reshape(reaches, (-1, 1))
     return shapes.merged([leaf(TOP + 0.08 * (tip - TOP), tip) for tip in tips])
+
+
+def twisted():
+    sheet = shapes.sheet(16)
+    x, y, _ = sheet.points.T
+    return Shape(
+        np.column_stack([x + 1, 0.15 * y * np.cos(7 * x), 0.15 * y * np.sin(7 * x)]), sheet.faces
+    )
+
+
+def collar():
+    """Half of one."""
+    dish = turned([(0.04, 0), (0.2, 0.03), (0.35, 0.1), (0.5, 0.2)], capped=False)
+    x, y, _ = dish.points[dish.faces].mean(axis=1).T
+    used, faces = np.unique(dish.faces[np.abs(np.arctan2(x, y)) < 2], return_inverse=True)
+    return Shape(dish.points[used], faces.reshape(-1, 4))
 
 
 def crumpled():
@@ -152,6 +170,31 @@ CASES = {
         LEAF,
         SWELLS,
     ),
+    "twisted strap": (STALK, twisted().moved(3 * UP), LEAF, BENDS),
+    "lone card": ({}, card(UP, (0.6, 0, 0), UP), LEAF, SWELLS),
+    "leaf of four triangles": (
+        {"stalk": STALK["stalk"].triangulated()},
+        Shape(
+            0.4 * np.eye(4, 3) + (0.03, 0, 3),
+            np.array([(0, 1, 2), (0, 1, 3), (0, 2, 3), (1, 2, 3)]),
+        ),
+        LEAF,
+        SWELLS,
+    ),
+    "tapering spur": (STALK, stick((0.03, 0, 3), (0.73, 0, 3), [0.07, 0.035], 5, 6), STEM, BENDS),
+    "round leaf that its stem pierces at a slant": (
+        STALK,
+        tilted(shapes.sheet(4).moved(scale=0.3), 0.9).moved(3 * UP),
+        LEAF,
+        SWELLS,
+    ),
+    "bulb on a stub": (
+        {},
+        turned([(0.03, 0), (0.03, 0.3), (0.5, 0.4), (0.6, 0.8), (0.4, 1.3), (0.05, 1.4)]),
+        CROWN,
+        SWELLS,
+    ),
+    "half a collar": (STALK, collar().moved(2 * UP), LEAF, SWELLS),
     "funnel at the tip": (LEAFY, FUNNEL.moved(0.995 * TOP), PETAL, SWELLS),
     "funnel half way up": (STALK, FUNNEL.moved(2 * UP), CROWN, SWELLS),
     "ring at the tip": (LEAFY, fan(around(6) + 0.4 * UP), PETAL, SWELLS),
@@ -336,11 +379,11 @@ def test_crossed_cards_leave_the_marks_of_other_pieces_as_they_are():
 
 @pytest.mark.parametrize(("bow", "width"), [(0, 0.04), (0.05, 0.5)], ids=["narrow", "bowed"])
 def test_narrow_or_bowed_cards_are_crossed_too(bow, width):
-    sheet = shapes.sheet(2)
+    sheet = shapes.sheet(3)
     x, heights, _ = sheet.points.T
     points = np.column_stack([x * width, bow * heights**2, heights + 1])
     cards = Shape(points, sheet.faces) + Shape(points[:, [1, 0, 2]], sheet.faces)
-    grown = Grown(STALK | {"cards": cards.moved((0.02, 0, 4), 0.3)}, detail=0.3)
+    grown = Grown(STALK | {"cards": cards.moved((0.02, 0.02, 4), 0.3)}, detail=0.3)
     assert set(grown.anatomy.organ_of_vertex[grown.of("cards")]) == {0}
 
 
@@ -376,3 +419,31 @@ def test_a_petal_that_is_marked_alone_has_the_axis_of_its_shoot():
     model = {"stalk": stick(0 * UP, (3, 0, 3), 0.04), "petal": leaf((3, 0, 3), (3, 0.5, 3))}
     [axis] = Grown(model, marks={"petal": PETAL}, detail=0.3).anatomy.organs.axes
     assert axis == pytest.approx(shapes.normalised(np.array([1, 0, 1])), abs=0.1)
+
+
+@pytest.mark.parametrize(("marks", "kind"), [(None, LEAF), ({"part": STEM}, STEM)])
+def test_an_instance_of_a_spike_is_no_fruit_and_swells_even_as_a_stem(marks, kind):
+    model = LEAFY | {"part": stick((0.03, 0, 3.5), (0.63, 0, 3.5), 0.075)}
+    counts = [len(shape.points) for shape in model.values()]
+    grown = Grown(model, marks=marks, instances=np.repeat([-1, -1, 0], counts), detail=0.3)
+    assert reading(grown, "part") == (kind, SWELLS)
+
+
+def test_small_leaves_cost_no_second_tracing(monkeypatch):
+    calls, trace = [], sorting.trace
+    monkeypatch.setattr(sorting, "trace", lambda *given: calls.append(given) or trace(*given))
+    assert Grown(STALK | {"leaves": foliage([1, 2, 3])}, detail=0.3).kinds("leaves") == {LEAF}
+    assert len(calls) == 1
+
+
+@pytest.mark.parametrize("thickness", [1, 0.5])
+def test_a_crumb_is_too_small_to_be_a_lump_or_a_sheet(thickness):
+    crumb = stick(0 * UP, UP, 0.3, 2, 4).moved(scale=(1, thickness, 1))
+
+    def is_organ(size):
+        found = measure(
+            surface_of(crumb.moved(0.5, size)), np.zeros(len(crumb.points), np.int64), 1
+        )
+        return (found.plump | found.sheets)[0]
+
+    assert (is_organ(0.1), is_organ(0.005)) == (True, False)

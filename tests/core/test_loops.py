@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.growing import Grown
-from core.specimens import around, curve, fused
+from core.specimens import UP, around, curve, fused
 from growth_addon.core.geometry.graph import path_sums
 from growth_addon.core.motion.holds import Hold
 from shapes import Limb, rod
@@ -69,3 +69,27 @@ def test_the_short_way_round_a_loop_waits_for_the_long_one_and_neither_bends():
         short, long = (times[looped & (table.branch == branch)].max() for branch in (0, 1))
         assert short == pytest.approx(long, abs=0.01)
     assert not table.bend[looped].any()
+
+
+def cage(ribs, turn):
+    """A stalk that parts into ribs, which all meet again."""
+    lines = [
+        curve(UP, UP + (1.3 + turn * n) * out, 3 * UP + 1.3 * out, 3 * UP, count=60)
+        for n, out in enumerate(around(ribs, turn))
+    ]
+    return [rod(0 * UP, UP, 0.08, 25), *(Limb(line, np.full(60, 0.08)) for line in lines)]
+
+
+@pytest.mark.parametrize("drawn", [False, True])
+@pytest.mark.parametrize("ribs", [3, 4])
+def test_where_several_fronts_meet_no_web_is_wider_than_a_rib(ribs, drawn):
+    limbs = cage(ribs, 0.15)
+    axes = [limb.axis for limb in limbs] * drawn
+    assert widest_web(Grown(fused(limbs, 0.05), axes, detail=0.6)) < 2 * 0.08
+
+
+def test_a_stem_that_goes_on_past_a_junction_keeps_its_own_rows():
+    limbs = [rod(0 * UP, 4 * UP, 0.08, 90), *cage(2, 0)[1:]]
+    grown = Grown(fused(limbs, 0.05), [limb.axis for limb in limbs], detail=0.6)
+    top = grown.points[:, 2] > 3.5
+    assert grown.places[grown.bound.rows[top], 2].min() > 3.4

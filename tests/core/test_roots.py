@@ -243,7 +243,7 @@ def test_a_stem_has_a_root_where_it_dips_to_the_ground():
     hoop = curve((3, 0, 0), (2.8, 0, 4), (0.9, 0, 3), (0.6, 0, 0.1), (0, 0, 0.1), count=60)
     axis = np.vstack([hoop * (-1, 1, 1), hoop[-2::-1]])
     grown = Grown(shapes.tube(Limb(axis, np.full(len(axis), 0.1))), detail=0.5)
-    assert distances([(0, 0, 0)], grown.roots) < 0.1
+    assert_roots(grown, [(-3, 0, 0), (0, 0, 0), (3, 0, 0)], 0.1)
 
 
 def test_every_arched_blade_of_a_tuft_has_its_root():

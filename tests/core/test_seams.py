@@ -9,6 +9,7 @@ from core.specimens import (
     around,
     curve,
     fused,
+    leaf,
     stick,
 )
 from growth_addon.core.geometry.graph import path_sums
@@ -111,3 +112,11 @@ def test_fronts_from_three_feet_arrive_together():
     grown = Grown(tripod(), detail=0.5)
     assert len(grown.roots) == 3
     assert excess(grown, arrivals(grown)) < 0.1
+
+
+def test_a_leaf_never_leans_whichever_vertices_come_before_it():
+    shape = fork()
+    order = np.argsort(-np.linalg.norm(shape.points - (0.3, 0, 1.9), axis=1))
+    wood = Shape(shape.points[order], np.argsort(order)[shape.faces])
+    grown = Grown({"wood": wood, "leaf": leaf((-0.3, 0, 1), (-0.9, 0, 1))}, detail=0.5)
+    assert grown.bound.leans[len(order) - 1] > 0 == grown.bound.leans[grown.of("leaf")].max()

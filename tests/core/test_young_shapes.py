@@ -14,7 +14,6 @@ from core.specimens import (
     bent,
     bloom,
     card,
-    curve,
     leaf,
     pole,
     stick,
@@ -275,15 +274,6 @@ def test_petals_fold_less_than_leaves():
         return size(grown.table.bend[-1])
 
     assert 0.2 < fold(Kind.PETAL) < 0.7 * fold(Kind.LEAF)
-
-
-def test_a_branch_that_runs_up_inside_its_parent_is_its_own_after_a_few_radii():
-    axes = [
-        np.array([0 * UP, 4 * UP]),
-        curve(UP, (0.3, 0, 1.1), (0.3, 0, 1.2), *[(-0.3, 0.1, 1)] * 3),
-    ]
-    grown = Grown(pole(0, 0.1), axes, detail=0.3)
-    assert grown.table.collar.max() == 1
 
 
 def test_a_bough_under_a_small_crown_moves_as_a_bare_one():

@@ -72,7 +72,6 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
         own = anatomy.organ_of_vertex[in_organ]
         hanging = organs.cells >= 0
         near = cell_segments[organs.cells] if cell_segments is not None else filled(len(hanging), 0)
-        near = skeleton.slide(near, organs.pivots)
         places = skeleton.project(near, organs.pivots)[0]
         hung_on = np.where(hanging, _same_places(skeleton, fine, near, places)[0], -1)
         segments[in_organ], shares[in_organ] = near[own], places[own]
@@ -114,7 +113,6 @@ def _bind_wood(
         wood, anatomy.axes, skeleton, (cell_segments, rivals), cone_angle
     )
     cell_segments[proxy.cell_of_vertex] = segments
-    cell_segments = skeleton.slide(cell_segments, proxy.points)
     loops, branches = find_loops(skeleton, fine, proxy, cell_segments), len(skeleton.firsts)
     pieces = group_mode(skeleton.branches[cell_segments], proxy.pieces, branches)
     grafted = pieces != pieces[skeleton.branches[skeleton.tails[skeleton.firsts]]]

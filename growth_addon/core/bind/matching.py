@@ -64,8 +64,6 @@ def match_cells(wood: Wood, axes: Skeleton, finder: Finder) -> tuple[Ints, Ints]
             found = finder.segments[extra][found]
             nearer = distances < length(skeleton.project(cell_segments, proxy.points)[1])
             rivals = np.where(nearer & (skeleton.branches[found] != branches), found, rivals)
-    contested = np.flatnonzero(rivals >= 0)
-    rivals[contested] = skeleton.slide(rivals[contested], gather(proxy.points, contested))
     return cell_segments, rivals
 
 
@@ -89,5 +87,4 @@ def stretches_around(
     branches = skeleton.branches[segments]
     firsts = np.maximum(skeleton.locate(branches, arcs - reach)[0], segments - _LONGEST_STRETCH)
     lasts = np.minimum(skeleton.locate(branches, arcs + reach)[0], segments + _LONGEST_STRETCH)
-    firsts, lasts = np.minimum(firsts, segments), np.maximum(lasts, segments)
     return Stretches(firsts, np.where(segments < 0, 0, lasts - firsts + 1))

@@ -28,7 +28,6 @@ from .rows import OrganVertices
 
 _MOST_FOLDED = 5000  # among more leaves, each is too small for its fold to show
 _FOLD = np.radians(60)  # of each half
-_LEAST_FOLD = np.radians(15)
 _CREASE = 0.2  # of a leaf's half width, over which it bends
 _MOST_STRAIN = 0.05  # of any edge; more would show as a stretched texture
 # Caps and corollas: how far the rim draws in, and toward what point on the axis, in radii.
@@ -111,7 +110,7 @@ def _folds(organs: Organs, vertices: OrganVertices) -> tuple[Ints, Floats, Float
     # Strain goes as the square of a small angle.
     angles = _FOLD * np.sqrt(_MOST_STRAIN / strains.clip(min=_MOST_STRAIN))
     angles *= np.where(organs.kinds == Kind.PETAL, 0.6, 1)
-    leaves = np.flatnonzero(sheets & (angles > _LEAST_FOLD) & (strains < _MOST_STRAIN * 6))
+    leaves = np.flatnonzero(sheets & (strains < _MOST_STRAIN * 6))
     return leaves, midribs[leaves] * angles[leaves, None], sides
 
 

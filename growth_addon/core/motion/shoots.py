@@ -79,7 +79,6 @@ def develop_shoots(
         length(skeleton.points - gather(skeleton.points, forks[branches]))
         - stems.radii[forks[branches]]
     )
-    beyond = np.maximum(beyond, runs - 3 * stems.radii[forks[branches]])
     collars = (
         sides
         * (1 - smoothstep(beyond / (_COLLAR * stems.radii + TINY)))

@@ -119,8 +119,6 @@ def choose_forest(
         roots.append(_organ_roots(organs, footing.level if footing else float(organs.floors.min())))
     every, root_costs = _joined(joints), np.concatenate(roots)
     every, root_costs = _constrained(every, root_costs, constraints, survey, organs)
-    if root_costs.min() >= AERIAL:
-        root_costs[root_costs.argmin()] = 0
     network = Network(len(root_costs), every.hosts, every.guests, every.costs**3)
     arrivals = network.spread(root_costs**3)[1]
     rootless = Joints(

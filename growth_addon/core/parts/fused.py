@@ -59,7 +59,7 @@ def fused_organs(survey: Survey, allowed: Mask) -> Ints:
     )
     behind = [climbed(parents, arcs, necks, arcs[necks] - share * widths) for share in _STALK]
     stalks = np.maximum(radii[np.array(behind)], _THREAD * widths)
-    fits = (widths > _WIDE * stalks.max(axis=0)) & (stalks.max(axis=0) < _EVEN * stalks.min(axis=0))
+    fits = stalks.max(axis=0) < _EVEN * stalks.min(axis=0)
     fits &= (skeleton.reaches - arcs)[necks] < np.where(flat, _SHORT, _SHORT_LUMP) * widths
     # A body that has more legs than the one by which it was reached is no fruit.
     floors = group_min(survey.piece_of_node, survey.floors, proxy.piece_count)[survey.piece_of_node]

@@ -45,6 +45,7 @@ _BURIED = 0.45  # of its height: an origin that is higher is in the middle of a 
 _STRIDE = 1.5  # of the sum of their radii: nearer feet are lobes of one
 _DIP = 5  # radii to each side, over which a stem that touches down must rise again
 _BLUNT = 0.8  # of its branch's mean girth
+_AS_STOUT = 0.8  # of the root's girth: a thinner stem that touches down only rests there
 
 
 @dataclass(frozen=True)
@@ -198,12 +199,12 @@ def _feet_below(survey: Survey, nodes: Ints) -> Ints:
     for ends, inward, free in ((firsts, 1, skeleton.parents[firsts] < 0), (lasts, -1, True)):
         spans = np.abs(skeleton.arcs[ends] - skeleton.arcs[nodes])
         # The last contour of a stem that lies is the middle of its cap, which is off the ground.
-        inner = skeleton.within_branch(ends, ends + inward * steps)
-        rises = np.minimum(survey.floors[ends], survey.floors[inner]) - survey.floors[nodes]
+        falls = survey.up * (survey.points[nodes, 2] - survey.points[ends, 2])
+        rises = np.minimum(survey.floors[ends] - survey.floors[nodes], np.abs(falls))
         direct = (spans < 4 * (radii + spacing)) | (forks[ends] == forks[nodes])
         # A pointed end that lies level with the node is a buttress or a sheet's corner.
-        steep = survey.up * (survey.points[nodes, 2] - survey.points[ends, 2]) > spans / 2
-        blunt = survey.local_radii[inner] > radii / 2
+        steep = falls > spans / 2
+        blunt = survey.local_radii[skeleton.within_branch(ends, ends + inward * steps)] > radii / 2
         takes = free & direct & (rises < spacing) & (steep | blunt | (spans > 2 * STUBBY * radii))
         takes &= spans + 4 * rises < least
         best, least = np.where(takes, ends, best), np.where(takes, spans + 4 * rises, least)
@@ -232,14 +233,18 @@ def _supported(survey: Survey, gaps: Floats, surely_held: bool) -> Mask:
 
 def other_feet(survey: Survey, footing: Footing, rooted: Mask) -> Ints:
     """The further ends on which `rooted` pieces stand, as an arch or a mangrove does."""
-    skeleton, ends = survey.skeleton, survey.ends
+    ends = survey.ends
     pieces, girths = survey.piece_of_node[ends], survey.girths[ends]
     bases = footing.bases[pieces]
-    legs = (survey.rising & footing.on_ground)[ends] & rooted[pieces]
-    # A twig that hangs to the ground is far thinner than the trunk, and tapers to its tip.
-    blunt = survey.stout[ends] & (
-        girths > _BLUNT * skeleton.branch_means(survey.girths)[skeleton.branches[ends]]
+    # A stem that comes down again midway only rises over its first quarter.
+    heights = survey.points[survey.quarters - [[0], [1]], 2]
+    hoops = survey.stout[ends] & (
+        heights.max(axis=0) - survey.points[ends, 2] > _STEEP_LEG * survey.spans[ends] / 2
     )
+    legs = (survey.rising[ends] | hoops) & footing.on_ground[ends] & rooted[pieces]
+    # A twig that hangs to the ground is far thinner than the trunk, and tapers to its tip.
+    means = survey.skeleton.branch_means(survey.girths)[survey.skeleton.branches[ends]]
+    blunt = survey.stout[ends] & (girths > _BLUNT * means)
     steep = survey.climbs[ends] > _STEEP_LEG * survey.spans[ends]
     legs &= blunt | (steep & (girths > survey.girths[bases] / 2))
     legs &= girths > _TWIG * survey.girths[bases]
@@ -251,7 +256,7 @@ def other_feet(survey: Survey, footing: Footing, rooted: Mask) -> Ints:
 def _dips(survey: Survey, footing: Footing, rooted: Mask, taken: Ints) -> Ints:
     """Where a stem as stout as the root dips to the ground and rises again, as in a lattice."""
     skeleton, pieces, girths = survey.skeleton, survey.piece_of_node, survey.girths
-    stout = girths > _BLUNT * girths[footing.bases[pieces]]
+    stout = girths > _AS_STOUT * girths[footing.bases[pieces]]
     nodes = np.flatnonzero(footing.on_ground & rooted[pieces] & stout)
     for side in (-1, 1):
         arcs = skeleton.arcs[nodes] + side * _DIP * girths[nodes]

@@ -44,7 +44,6 @@ _ENCLOSED = 0.3  # of its width: an organ whose centre is this near an axis lies
 _PIERCED = 0.5  # the cosine between a flat sheet's normal and a stem that goes through it
 _MOST_ENCLOSING = 2000  # organs, the largest, that are asked about that
 _ROUND = 1.7  # length over width: a longer sheet is a leaf, even with a stem through it
-_BENT_CARD = 16  # faces
 _SPIKE = 3.5  # length over width
 _BERRY = 0.25  # of the largest crown's size: a smaller lump is fruit
 _LEAFY = 0.15  # of the lumps' area: with this much in leaves, lumps are not the foliage
@@ -121,7 +120,7 @@ def describe(
     radial, cupped = _about_axes(probes, pivots, shoots, radial)
     at_tips = _at_tips(wood, cells, sizes)
     cups = cupped & at_tips & ~shapes.solid
-    lumps = shapes.solid | (shapes.plump & ~shapes.sheets & (shapes.faces > _BENT_CARD))
+    lumps = shapes.solid | (shapes.plump & ~shapes.sheets)
     lumps &= shapes.elongations < _SPIKE
     leaves = ~lumps & ~radial & (shapes.sheets | shapes.plump)
     crowning = enclosing | rooted | (radial & (dot(outward, shoots) > 0) & (outward[:, 2] > 0))

@@ -51,7 +51,6 @@ _RIM = 0.08  # of a pot's height: the band that counts as its rim, or as its foo
 _WIDE_RIM = 0.82  # of its greatest radius: a pumpkin rounds in further than this at its very top
 _WIDE_FOOT = 0.3
 _SQUAT = 1.7  # height over width; a taller vessel must hold its stems deep
-_TALLEST = 5
 _DEEP = 0.4  # of its height
 _SLENDER_STEM = 0.62  # of the rim's radius: how wide a plant is where it leaves its pot
 _FILLING = 0.5  # of the pot's width: anything as wide within it is soil or a saucer
@@ -136,7 +135,7 @@ def _is_slab(
     stems = touching[~shapes.sheets[touching]]
     # A large card of foliage has a stem against it too, but there are others of its size.
     rivals = others & shapes.sheets & (shapes.areas > _RIVAL * shapes.areas[piece])
-    if (rivals & ~_are_square(shapes, rivals, points, pieces)).any() or rivals.sum() > _MOST_SLABS:
+    if (rivals & ~_are_square(shapes, rivals, points, pieces)).any():
         return False
     if normal[2] < _LEVEL:
         # A ceiling has nothing above it, and a wall reaches down beside most of the plant.
@@ -152,7 +151,7 @@ def _is_slab(
 
 def _are_square(shapes: Shapes, chosen: Mask, points: Floats, pieces: Ints) -> Mask:
     square = np.zeros_like(chosen)
-    for piece in np.flatnonzero(chosen)[: _MOST_SLABS + 1]:
+    for piece in np.flatnonzero(chosen)[:_MOST_SLABS]:
         square[piece] = shapes.flat[piece] and _is_square(
             points[pieces == piece], shapes.normals[piece]
         )
@@ -179,13 +178,11 @@ def _is_pot(piece: int, own: Floats, points: Floats, pieces: Ints, shapes: Shape
     rim, sole = radii[levels > 1 - _RIM].max(initial=0), own[levels < _RIM / 4, :2]
     foot = np.ptp(sole, axis=0).min() / 2 if len(sole) else 0
     slimness = height / (2 * radii.max() + TINY)
-    if foot < _WIDE_FOOT * radii.max() or slimness > _TALLEST:
+    if foot < _WIDE_FOOT * radii.max():
         return False
     away, heights = np.hypot(*(points[:, :2] - centre).T), (points[:, 2] - low[2]) / (height + TINY)
     rising = shapes.high[:, 2] > high[2] + _RIM * height
-    planted = distinct(
-        pieces[(away < rim) & (heights < 1 + 2 * _RIM) & (heights > -_RIM) & rising[pieces]]
-    )
+    planted = distinct(pieces[(away < rim) & (heights < 1 + 2 * _RIM) & rising[pieces]])
     # The joints of a cane or a palm stand in one another, and are all of one shape.
     planted = planted[(shapes.faces[planted] != shapes.faces[piece]) | ~shapes.plump[planted]]
     if not len(planted):

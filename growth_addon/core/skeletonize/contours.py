@@ -73,7 +73,6 @@ def trace_contours(proxy: Proxy, seeds: Seeds) -> Contours:
     if (late := handicaps(proxy, sources, distances, seeds.cells)).any():
         offsets = seeds.offsets + late[sources[seeds.cells]]
         distances, before, sources = _spread(proxy, replace(seeds, offsets=offsets))
-        distances += group_max(sources, -distances, len(sources))[sources]
     bands = whole(distances / width)
 
     def linked(contour_of_cell: Ints) -> tuple[Skeleton, Ints]:

@@ -216,7 +216,6 @@ def _handed_over(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Ints:
         wins = np.flatnonzero(gains > 0.1 * skeleton.radii[offers])
         if not len(wins):
             break
-        wins = wins[np.argsort(gains[wins])]
         cell_segments[cells[wins]], branches[cells[wins]] = (
             offers[wins],
             skeleton.branches[offers[wins]],

@@ -64,12 +64,10 @@ class Survey:
         self.stout = here > _STOUT * there  # not the thin end of its branch
 
         self.spans = skeleton.arcs[self.lasts] - skeleton.arcs[self.firsts]  # of its branch
-        # By the first quarter too, since a stem may come down again midway.
-        steps = np.array([quarter, 2 * quarter])
-        inner = skeleton.within_branch(
-            nodes, np.where(is_early, self.firsts + steps, self.lasts - steps)
+        inner = np.where(is_early, self.firsts + 2 * quarter, self.lasts - 2 * quarter)
+        self.climbs = up * (
+            self.points[skeleton.within_branch(nodes, inner), 2] - self.points[:, 2]
         )
-        self.climbs = (up * (self.points[inner, 2] - self.points[:, 2])).max(axis=0)
         self.rising = (self.climbs > _RISE * self.spans) & (self.spans > _LEG * self.girths)
 
     def piece_means(self, values: Floats) -> Floats:

@@ -1,0 +1,130 @@
+"""The steps from a surface to its axes, each on an input whose answer can be worked by hand."""
+
+import numpy as np
+import pytest
+
+from core.growing import surface_of
+from core.specimens import UP, around, bent, fused, stick, turned
+from growth_addon.core.geometry.arrays import vectors
+from growth_addon.core.geometry.proxy import build_proxy
+from growth_addon.core.motion.rows import Stems
+from growth_addon.core.skeletonize import contours, fitting, seeding
+from growth_addon.core.skeletonize.outline import Outline
+from growth_addon.core.skeletonize.skeleton import Skeleton
+from growth_addon.core.skeletonize.survey import Survey
+from shapes import rod
+
+MIDDLE = np.array([0.3, 0.3, 0.1])  # the core works on positive coordinates, at about unit size
+
+
+def surveyed(shape, detail=0.4):
+    proxy = build_proxy(surface_of(shape.moved(MIDDLE)), detail)
+    return Survey(proxy, contours.trace_contours(proxy, seeding.lowest_seeds(proxy)))
+
+
+def skeleton_of(*branches, radius=0.01):
+    """Each branch is the node that it leaves, and its points."""
+    points = np.concatenate([each for _, each in branches])
+    labels = np.repeat(range(len(branches)), [len(each) for _, each in branches])
+    parents = np.arange(len(points)) - 1
+    parents[np.unique(labels, return_index=True)[1]] = [parent for parent, _ in branches]
+    return Skeleton(vectors(points), parents, np.full(len(points), radius, np.float32), labels)
+
+
+@pytest.mark.parametrize("late", [0, 3])
+def test_seeds_on_two_sides_of_a_rim_make_one_root(late):
+    proxy = surveyed(turned([(0.1, 0), (0.1, 0.8)], capped=False)).proxy
+    cells = np.array(
+        [np.linalg.norm(proxy.points - MIDDLE - 0.1 * out, axis=1).argmin() for out in around(2)]
+    )
+    seeds = contours.Seeds(cells, np.zeros(2, np.int64), np.array([0, late * proxy.spacing]))
+    skeleton = contours.trace_contours(proxy, seeds).skeleton
+    [root] = skeleton.points[skeleton.parents < 0]
+    assert root - MIDDLE == pytest.approx((0.1 * bool(late), 0, 0), abs=0.04)
+
+
+def test_the_girth_of_an_end_is_its_quarters_mean_and_its_flare_the_most():
+    survey = surveyed(turned([(0.02, 0), (0.1, 0.2), (0.1, 0.9)], capped=False))
+    assert survey.local_radii[0] < 0.04
+    assert (survey.girths[0], survey.flares[0]) == pytest.approx((0.065, 0.1), abs=0.01)
+
+
+def test_a_squat_stump_does_not_rise_from_its_foot_as_a_stem_does():
+    squat, tall = (surveyed(turned([(0.1, 0), (0.1, top)], capped=False)) for top in (0.3, 0.9))
+    assert (squat.rising[0], tall.rising[0]) == (False, True)
+
+
+def test_a_stem_that_was_traced_from_its_foot_starts_there_as_before():
+    survey = surveyed(stick(0 * UP, (0.3, 0, 0.8), 0.05))
+    [seeds] = seeding.standing_seeds(survey, np.array([0]))
+    assert set(survey.contours.cell_segments[seeds.cells]) == {0}
+    assert np.array_equal(seeds.offsets, survey.contours.distances[seeds.cells])
+
+
+def test_a_log_that_starts_midway_does_so_from_its_underside():
+    survey = surveyed(stick(0.05 * UP, (0.8, 0, 0.05), 0.05))
+    [seeds] = seeding.standing_seeds(survey, np.array([len(survey.points) // 2]))
+    assert survey.proxy.points[seeds.cells, 2].max() - MIDDLE[2] < 0.05
+
+
+def test_a_blade_keeps_its_long_branches_and_loses_its_lobes():
+    skeleton = skeleton_of(
+        (-1, np.linspace(0 * UP, UP, 5)),
+        (0, [(0.1, 0, 0.1), (0.7, 0, 0.7)]),
+        (2, [(0.1, 0, 0.5), (0.3, 0, 0.5)]),
+    )
+    traced = contours.Contours(skeleton, np.arange(9), np.zeros(9))
+    assert list(contours.midribs_only(traced, np.ones(9, bool)).skeleton.lasts) == [4, 6]
+
+
+def test_short_tubes_at_the_end_of_a_trunk_are_limbs_and_no_torn_rim():
+    limbs = [rod(0.5 * UP, 0.5 * UP + 0.2 * (out + 0.6 * UP), 0.045, 20) for out in around(2)]
+    assert (
+        len(surveyed(fused([rod(0.1 * UP, 0.5 * UP, 0.12, 20), *limbs], 0.015)).skeleton.firsts)
+        == 2
+    )
+
+
+def test_a_trunk_makes_its_move_to_one_limb_before_the_crotch():
+    trunk = np.linspace(0 * UP, UP, 21)
+    trunk[11:, 0] = 0.1
+    skeleton = skeleton_of((-1, trunk), (10, trunk[11:] * (-1, 1, 1)))
+    points = fitting._eased_into_forks(skeleton, 0.05).points
+    assert np.diff(points[:21, 0]).max() < 0.02
+    assert points[[0, 20]] == pytest.approx(trunk[[0, 20]])
+
+
+def tube_samples(radii):
+    shape = stick(0 * UP, UP, radii, 61, 12)
+    return vectors(shape.points[: 61 * 12])
+
+
+def test_a_line_that_lies_outside_a_thin_tube_is_drawn_toward_it():
+    skeleton = skeleton_of((-1, np.linspace((0.02, 0, 0), (0.02, 0, 1), 11)), radius=0.02)
+    samples = tube_samples(0.005)
+    segments = skeleton.slide(np.ones(len(samples), np.int64), samples)
+    assert np.abs(fitting._centred(skeleton, samples, segments, 0.05).points[2:-2, 0]).max() < 0.005
+
+
+def test_each_sample_counts_for_the_nodes_abreast_of_it_wherever_its_cell_lies():
+    skeleton, samples = (
+        skeleton_of((-1, np.linspace(0 * UP, UP, 11)), radius=0.03),
+        tube_samples([0.02, 0.04]),
+    )
+    radii = fitting._centred(skeleton, samples, np.full(len(samples), 5), 0.05).radii
+    assert radii[1:-1] == pytest.approx(np.linspace(0.02, 0.04, 11)[1:-1], abs=0.002)
+
+
+def test_surface_that_would_cross_the_air_to_its_skeleton_is_exposed():
+    survey = surveyed(bent([0 * UP, 0.9 * UP, (0.5, 0, 0.9), (0.5, 0, 0.1)], 0.03))
+    outline, segments = Outline(survey.proxy), survey.contours.cell_segments
+    assert outline.exposure(survey.skeleton, segments) < 0.01
+    assert outline.exposure(survey.skeleton, segments.clip(max=10)) > 0.3
+
+
+def test_rows_past_the_last_cell_take_the_mean_radius_of_their_branch():
+    skeleton, none = skeleton_of((-1, np.linspace(0 * UP, UP, 4))), np.empty(0, np.int64)
+    stems = Stems.measured(
+        skeleton, skeleton.lengths, none, none, np.array([1, 2]), np.full(2, 0.1), 1, none
+    )
+    assert stems.radii == pytest.approx([0.1, 0.1, 0.1, 0.075])
