@@ -22,6 +22,18 @@ def spindle():
     return shapes.tube(Limb(limb.axis + np.outer(limb.radii, UP), limb.radii))
 
 
+def low_arch(radii):
+    return bent([(-3, 0, 0), (-3, 0, 1.3), (3, 0, 1.3), (3, 0, 0)], radii, 40)
+
+
+def cleft(radius, gap):
+    legs = [
+        [(x, 0, radius), (x, 0, 3), (x, 0, 3), 3 * UP, 5 * UP]
+        for x in np.array([-1, 1]) * (radius + gap / 2)
+    ]
+    return fused([even(leg, radius, 120) for leg in legs], 0.05)
+
+
 def stump(legs):
     return fused([rod(0.9 * UP, 4.5 * UP, 0.5, 30), *legs], 0.06)
 
@@ -111,17 +123,9 @@ CASES = {
         {},
         [(-4, 0, -0.1)],
     ),
-    "twig that hangs to the ground, as thick as the top of its tree": (
-        lambda: fused(
-            [
-                rod(0.3 * UP, 7 * UP, [0.25, 0.22, 0.2, 0.06, 0.06], 90),
-                even([UP, (1, 0, 1.3), (1, 0, 0.05)], 0.07),
-            ],
-            0.055,
-        ),
-        {},
-        [(0, 0, 0)],
-    ),
+    "low arch": (lambda: low_arch(0.08), {}, 2),
+    "low arch that tapers to both ends": (lambda: low_arch([0.04, 0.16, 0.04]), {}, 1),
+    "stem that is cleft a long way up": (lambda: cleft(0.22, 0.08), {}, 1),
     "body on two legs": (stocky, {"find_leaves": False}, [(-0.9, 0, 0), (0.9, 0, 0)]),
     "trunk on roots that taper": (
         lambda: stump([rod(UP, 0.9 * out, [0.4, 0.02], 40) for out in around(3)]),
