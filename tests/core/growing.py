@@ -9,9 +9,14 @@ from growth_addon.core import anatomy
 from growth_addon.core.bind import binding
 from growth_addon.core.geometry.arrays import vectors
 from growth_addon.core.geometry.graph import marked_ancestors
+from growth_addon.core.geometry.proxy import build_proxy
 from growth_addon.core.geometry.surface import Surface
 from growth_addon.core.parts.kinds import Kind
-from growth_addon.core.skeletonize import splines
+from growth_addon.core.skeletonize import contours, seeding, splines
+from growth_addon.core.skeletonize.skeleton import Skeleton
+from growth_addon.core.skeletonize.survey import Survey
+
+MIDDLE = np.array([0.3, 0.3, 0.1])  # the core works on positive coordinates, at about unit size
 
 
 def surface_of(shape, integers=np.int32):
@@ -21,6 +26,20 @@ def surface_of(shape, integers=np.int32):
     edges = np.array(np.divmod(np.unique(sides[0] * count + sides[1]), count), integers)
     starts = np.arange(len(faces) + 1, dtype=integers) * faces.shape[1]
     return Surface(vectors(shape.points), edges, faces.ravel().astype(integers), starts)
+
+
+def surveyed(shape, detail=0.4):
+    proxy = build_proxy(surface_of(shape.moved(MIDDLE)), detail)
+    return Survey(proxy, contours.trace_contours(proxy, seeding.lowest_seeds(proxy)))
+
+
+def skeleton_of(*branches, radius=0.01):
+    """Each branch is the node that it leaves, and its points."""
+    points = np.concatenate([each for _, each in branches])
+    labels = np.repeat(range(len(branches)), [len(each) for _, each in branches])
+    parents = np.arange(len(points)) - 1
+    parents[np.unique(labels, return_index=True)[1]] = [parent for parent, _ in branches]
+    return Skeleton(vectors(points), parents, np.full(len(points), radius, np.float32), labels)
 
 
 def distances_to(triangles, points):

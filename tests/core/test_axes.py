@@ -179,7 +179,8 @@ def test_the_midribs_of_a_rosette_keep_to_its_blades():
 
 
 def test_a_stem_follows_a_spline_that_is_drawn_far_beside_it():
-    grown = Grown(pole(), [np.array([(2, 0, 0), (2, 0, 4.0)])], detail=0.3)
+    zigzag = np.linspace((2, 0, 0), (2, 0, 4), 21) + np.outer(np.arange(21) % 2, (0, 0.01, 0))
+    grown = Grown(pole(), [zigzag], detail=0.3)
     assert grown.gradients[:-2] == pytest.approx(grown.points[:-2, 2] / 4, abs=0.1)
 
 

@@ -3,32 +3,15 @@
 import numpy as np
 import pytest
 
-from core.growing import surface_of
+import shapes
+from core.growing import MIDDLE, skeleton_of, surveyed
 from core.specimens import UP, around, bent, fused, stick, turned
 from growth_addon.core.geometry.arrays import vectors
-from growth_addon.core.geometry.proxy import build_proxy
 from growth_addon.core.motion.rows import Stems
+from growth_addon.core.parts.fused import fused_organs
 from growth_addon.core.skeletonize import contours, fitting, seeding
 from growth_addon.core.skeletonize.outline import Outline
-from growth_addon.core.skeletonize.skeleton import Skeleton
-from growth_addon.core.skeletonize.survey import Survey
 from shapes import rod
-
-MIDDLE = np.array([0.3, 0.3, 0.1])  # the core works on positive coordinates, at about unit size
-
-
-def surveyed(shape, detail=0.4):
-    proxy = build_proxy(surface_of(shape.moved(MIDDLE)), detail)
-    return Survey(proxy, contours.trace_contours(proxy, seeding.lowest_seeds(proxy)))
-
-
-def skeleton_of(*branches, radius=0.01):
-    """Each branch is the node that it leaves, and its points."""
-    points = np.concatenate([each for _, each in branches])
-    labels = np.repeat(range(len(branches)), [len(each) for _, each in branches])
-    parents = np.arange(len(points)) - 1
-    parents[np.unique(labels, return_index=True)[1]] = [parent for parent, _ in branches]
-    return Skeleton(vectors(points), parents, np.full(len(points), radius, np.float32), labels)
 
 
 @pytest.mark.parametrize("late", [0, 3])
@@ -128,3 +111,34 @@ def test_rows_past_the_last_cell_take_the_mean_radius_of_their_branch():
         skeleton, skeleton.lengths, none, none, np.array([1, 2]), np.full(2, 0.1), 1, none
     )
     assert stems.radii == pytest.approx([0.1, 0.1, 0.1, 0.075])
+
+
+def test_the_short_prongs_of_a_flat_shape_are_no_torn_rim():
+    sheet = shapes.sheet(20)
+    x, heights, _ = sheet.points.T
+    middles = sheet.points[sheet.faces].mean(axis=1)
+    kept = sheet.faces[(np.abs(middles[:, 0]) > 0.3) | (middles[:, 1] < 0.7)]
+    used, faces = np.unique(kept, return_inverse=True)
+    points = np.column_stack([0.15 * x, 0 * x, 0.4 * (heights + 1)])[used]
+    assert len(surveyed(shapes.Shape(points, faces.reshape(-1, 4))).skeleton.firsts) == 2
+
+
+def test_a_bump_whose_contours_jump_about_is_no_branch():
+    bump = [(0.02, 0, 0.5), (0.3, 0, 0.5)]
+    skeleton = skeleton_of((-1, np.linspace(0 * UP, UP, 51)), (25, bump), radius=0.05)
+    assert len(contours._pruned(skeleton, 0.02)[0].firsts) == 1
+
+
+def test_cells_pass_to_the_tube_that_they_lie_on_for_as_far_as_it_goes():
+    proxy = surveyed(stick(0 * UP, 0.8 * UP, 0.05)).proxy
+    line = np.linspace(0 * UP, 0.8 * UP, 9) + MIDDLE
+    skeleton = skeleton_of((-1, line), (-1, line + np.array([0.3, 0, 0])), radius=0.05)
+    heights = proxy.points[:, 2] - MIDDLE[2]
+    segments = skeleton.slide(np.where(np.abs(heights - 0.4) < 0.1, 13, 4), proxy.points)
+    assert not skeleton.branches[fitting._handed_over(skeleton, proxy, segments)].any()
+
+
+def test_a_body_that_stands_on_a_second_leg_is_not_cut_from_the_first():
+    legs = [rod((x, 0, 0), (x / 2, 0, 0.5), 0.018, 60) for x in (-0.15, 0.15)]
+    survey = surveyed(fused([*legs, rod(0.55 * UP, 0.6 * UP, 0.175, 3)], 0.0125), 0.5)
+    assert fused_organs(survey, np.ones(1, bool)).max() < 0

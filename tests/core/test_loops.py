@@ -1,10 +1,13 @@
 """Where a surface closes on itself, its fronts meet with no web between them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from core.growing import Grown
+from core.growing import Grown, skeleton_of
 from core.specimens import UP, around, curve, fused
+from growth_addon.core.bind import loops
 from growth_addon.core.geometry.graph import path_sums
 from growth_addon.core.motion.holds import Hold
 from shapes import Limb, rod
@@ -88,8 +91,25 @@ def test_where_several_fronts_meet_no_web_is_wider_than_a_rib(ribs, drawn):
     assert widest_web(Grown(fused(limbs, 0.05), axes, detail=0.6)) < 2 * 0.08
 
 
-def test_a_stem_that_goes_on_past_a_junction_keeps_its_own_rows():
-    limbs = [rod(0 * UP, 4 * UP, 0.08, 90), *cage(2, 0)[1:]]
-    grown = Grown(fused(limbs, 0.05), [limb.axis for limb in limbs], detail=0.6)
-    top = grown.points[:, 2] > 3.5
-    assert grown.places[grown.bound.rows[top], 2].min() > 3.4
+def given_up(thickness=0.05, touching=10, also=()):
+    """Which cells stop short where three stems meet, each a row of eleven cells. The last stem
+    touches the others at its cell `touching`."""
+    lines = [np.linspace(out, 0.02 * out, 11) for out in around(3)]
+    lines[2] += lines[2][10] - lines[2][touching]
+    skeleton = skeleton_of(*((-1, line) for line in lines))
+    places = loops._Places(skeleton, np.arange(33), skeleton.arcs, np.full(33, thickness))
+    closing = np.array([(10, 21), (10, 22 + touching), (21, 22 + touching), *also]).T
+    heirs = loops._retreats(places, SimpleNamespace(points=skeleton.points), closing)
+    return list(np.flatnonzero(heirs != np.arange(33)))
+
+
+def test_of_three_fronts_one_stops_short_and_only_at_its_tip():
+    assert given_up() == given_up(also=[(2, 24)]) == [32]
+
+
+def test_a_stem_that_goes_on_does_not_stop_short():
+    assert given_up(touching=7) == [21]
+
+
+def test_a_thick_body_does_not_give_itself_up():
+    assert given_up(thickness=0.6) == []

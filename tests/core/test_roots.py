@@ -242,7 +242,7 @@ def test_a_twig_that_hangs_to_the_ground_is_no_foot(radii):
 def test_a_stem_has_a_root_where_it_dips_to_the_ground():
     hoop = curve((3, 0, 0), (2.8, 0, 4), (0.9, 0, 3), (0.6, 0, 0.1), (0, 0, 0.1), count=60)
     axis = np.vstack([hoop * (-1, 1, 1), hoop[-2::-1]])
-    grown = Grown(shapes.tube(Limb(axis, np.full(len(axis), 0.1))), detail=0.5)
+    grown = Grown(shapes.tube(Limb(axis, np.full(len(axis), 0.1))))
     assert_roots(grown, [(-3, 0, 0), (0, 0, 0), (3, 0, 0)], 0.1)
 
 
@@ -265,3 +265,22 @@ def test_a_stump_carries_its_side_shoot():
     stump = turned([(0.6, 0), (0.42, 0.15), (0.38, 0.8)], 8, capped=False)
     grown = Grown({"stump": stump, "shoot": stick((0, 0, 0.3), (0.7, 0, 0.8), 0.1, 3, 5)})
     assert_roots(grown, [(0, 0, 0)], 0.15)
+
+
+def test_the_ground_is_at_the_feet_of_a_thick_body_and_not_at_its_belly():
+    model = {
+        "twig": stick((0.5, 0, 1.5), (0.5, 0, 2.2), 0.03),
+        "body": fused(beast(0.35, 0.12), 0.06),
+    }
+    grown = Grown(model | {"grass": stick((0, 0.66, 0), (0, 0.66, 1), 0.03)}, detail=0.7)
+    assert (len(grown.roots), grown.carriers("grass")) == (5, {"ground"})
+
+
+def test_a_top_heavy_plant_beside_a_tree_stands_on_its_own_foot():
+    limbs = [
+        rod(0.05 * UP, UP, 0.05, 40),
+        rod(0.3 * UP, (-0.6, 0, 0.7), 0.05, 30),
+        rod(0.8 * UP, 2.5 * UP, 0.3, 20),
+    ]
+    grown = Grown(pole(3, 0.3, 6) + fused(limbs, 0.04), find_leaves=False, detail=0.7)
+    assert_roots(grown, [(0, 0, 0), (3, 0, 0)], 0.1)

@@ -1,5 +1,7 @@
 """On thick shapes the front is smooth: neighbours start together, and from places close by."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -12,6 +14,8 @@ from core.specimens import (
     leaf,
     stick,
 )
+from growth_addon.core.bind import seams
+from growth_addon.core.bind.smoothing import without_jumps
 from growth_addon.core.geometry.graph import path_sums
 from shapes import Limb, Shape, rod
 
@@ -120,3 +124,37 @@ def test_a_leaf_never_leans_whichever_vertices_come_before_it():
     wood = Shape(shape.points[order], np.argsort(order)[shape.faces])
     grown = Grown({"wood": wood, "leaf": leaf((-0.3, 0, 1), (-0.9, 0, 1))}, detail=0.5)
     assert grown.bound.leans[len(order) - 1] > 0 == grown.bound.leans[grown.of("leaf")].max()
+
+
+def test_a_jump_is_spread_as_the_exact_solution_would():
+    links, jumps = np.array([range(19), range(1, 20)]), np.eye(19)[9]
+    steps = np.diff(np.eye(20), axis=0)
+    exact = np.linalg.solve(np.eye(20) + 9 * steps.T @ steps, -9 * steps.T @ jumps)
+    assert without_jumps(links, jumps, np.full(20, 3.0)) == pytest.approx(exact, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("thickness", "gap", "heading", "is_seam"),
+    [(0.1, 0.2, 1, True), (0.01, 0.02, 1, False), (0.1, 0.6, 1, False), (0.1, 0.2, -1, False)],
+    ids=["abreast", "thin", "far apart", "head on"],
+)
+def test_only_thick_branches_side_by_side_have_a_seam(thickness, gap, heading, is_seam):
+    feet, tangents = np.outer((0, gap), (1, 0, 0)), np.outer((1, heading), UP)
+    sections = seams.Sections(np.arange(2), np.zeros(2), feet, tangents, np.full(2, thickness))
+    proxy = SimpleNamespace(links=np.array([[0], [1]]), spacing=0.01)
+    assert len(seams._seam_links(proxy, sections)) == is_seam
+
+
+@pytest.mark.parametrize(
+    ("pairs", "best"), [([(0, 1), (0, 2), (1, 2)], (1, 2)), ([(0, 1), (0, 2)], (0, 2))]
+)
+def test_a_line_skips_a_branch_only_if_there_is_no_way_round(pairs, best):
+    """The target lies on the line from the first branch to the last."""
+    tips, ends = np.array([(-1.5, 0, 0), (-0.5, 0.2, 0), (0.5, 0, 0)]), np.array(pairs).T
+    assert pairs[seams._misfits(0 * ends[0], ends, list(tips[ends])).argmin()] == best
+
+
+def test_no_axis_runs_out_through_a_crotch():
+    grown = Grown(hand(), find_leaves=False, detail=0.6)
+    inner = grown.places[np.abs(grown.places[:, 2] - 1.9) < 0.9]
+    assert np.linalg.norm(inner[:, None] - grown.points, axis=2).min() > 0.25 / 2

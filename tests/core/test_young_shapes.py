@@ -277,7 +277,9 @@ def test_petals_fold_less_than_leaves():
 
 
 def test_a_bough_under_a_small_crown_moves_as_a_bare_one():
-    boughs = {name: stick(2 * UP, (x, 0, 2), 0.05) for name, x in (("bare", -2), ("laden", 2))}
+    boughs = {
+        name: stick((x / 50, 0, 2), (x, 0, 2), 0.05) for name, x in (("bare", -2), ("laden", 2))
+    }
     grown = Grown(
         {"trunk": pole(), "crown": ball((2, 0, 2), 0.25)} | boughs,
         marks={"crown": Kind.CROWN},

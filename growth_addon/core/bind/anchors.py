@@ -28,7 +28,6 @@ from .seams import Sections, find_leaning
 from .smoothing import Field, without_jumps
 
 _SPREAD = 0.7  # radii over which a jump in arc length is spread
-_JUMP = 0.3  # arc length per surface length, beyond what the skeleton's direction explains
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,8 @@ def find_anchors(
     field = Field(proxy.points, proxy.links, proxy.spacing)
     levels, (first, second) = skeleton.arc_at(cell_segments, along), proxy.links
     expected = dot(gather(tangents, first) + gather(tangents, second), field.steps) / 2
+    # A jump is what the skeleton's direction does not explain.
     jumps = levels[second] - levels[first] - expected
-    jumps *= np.abs(jumps) > _JUMP * length(field.steps)
     levels = levels + without_jumps(proxy.links, jumps, _SPREAD * thickness / proxy.spacing)
     smooth = field.at(points, proxy.cell_of_vertex, levels, tangents)
     # Cells are too coarse to speak for a twig thinner than themselves.
