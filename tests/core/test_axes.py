@@ -192,13 +192,8 @@ def test_vertices_start_from_the_drawn_spline_that_they_are_bound_to():
     assert grown.bound.leans[side].mean() > 0
 
 
-@pytest.mark.parametrize("find_leaves", [False, True])
-def test_what_lies_quite_flat_still_gets_one_spline_with_some_length(find_leaves):
-    axes = Grown(
-        turned([(0.001, 0), (0.5, 0)], 12, capped=False), find_leaves=find_leaves, detail=0.05
-    ).anatomy.axes
-    assert (axes.parents < 0).sum() == 1
-    assert axes.lengths.sum() > 1e-3
+def test_a_card_that_lies_flat_still_gets_a_spline_with_some_length():
+    assert Grown(shapes.sheet(1), detail=0.3).anatomy.axes.lengths.sum() > 1e-3
 
 
 def test_a_spline_that_starts_on_the_ground_under_another_hangs_on_it():

@@ -9,7 +9,7 @@ from core.specimens import UP, around, bent, fused, stick, turned
 from growth_addon.core.geometry.arrays import vectors
 from growth_addon.core.motion.rows import Stems
 from growth_addon.core.parts.fused import fused_organs
-from growth_addon.core.skeletonize import contours, fitting, seeding
+from growth_addon.core.skeletonize import axes, contours, fitting, seeding
 from growth_addon.core.skeletonize.outline import Outline
 from shapes import rod
 
@@ -142,3 +142,10 @@ def test_a_body_that_stands_on_a_second_leg_is_not_cut_from_the_first():
     legs = [rod((x, 0, 0), (x / 2, 0, 0.5), 0.018, 60) for x in (-0.15, 0.15)]
     survey = surveyed(fused([*legs, rod(0.55 * UP, 0.6 * UP, 0.175, 3)], 0.0125), 0.5)
     assert fused_organs(survey, np.ones(1, bool)).max() < 0
+
+
+def test_a_piece_that_is_a_single_contour_gets_a_stub_for_an_axis():
+    proxy, point = surveyed(stick(0 * UP, 0.1 * UP, 0.1)).proxy, skeleton_of((-1, [MIDDLE]))
+    stub = axes._with_length(point, proxy, np.zeros(len(proxy.points), np.int64))[0]
+    assert list(stub.parents) == [-1, 0]
+    assert 0 < stub.lengths[1] < 0.02

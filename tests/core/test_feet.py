@@ -123,6 +123,7 @@ CASES = {
         {},
         [(-4, 0, -0.1)],
     ),
+    "runner that lies all along": (lambda: stick((-2, 0, 0), (2, 0, 0), 0.01), {}, 1),
     "low arch": (lambda: low_arch(0.08), {}, 2),
     "low arch that tapers to both ends": (lambda: low_arch([0.04, 0.16, 0.04]), {}, 1),
     "stem that is cleft a long way up": (lambda: cleft(0.22, 0.08), {}, 1),

@@ -429,10 +429,11 @@ def test_an_instance_of_a_spike_is_no_fruit_and_swells_even_as_a_stem(marks, kin
     assert reading(grown, "part") == (kind, SWELLS)
 
 
-def test_small_leaves_cost_no_second_tracing(monkeypatch):
+def test_small_organs_cost_no_second_tracing(monkeypatch):
     calls, trace = [], sorting.trace
     monkeypatch.setattr(sorting, "trace", lambda *given: calls.append(given) or trace(*given))
-    assert Grown(STALK | {"leaves": foliage([1, 2, 3])}, detail=0.3).kinds("leaves") == {LEAF}
+    model = STALK | {"leaves": foliage([1, 2, 3]), "berry": ball((0.2, 0, 2.5), 0.18)}
+    assert Grown(model, detail=0.3).kinds("berry") == {FRUIT}
     assert len(calls) == 1
 
 

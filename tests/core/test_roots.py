@@ -5,7 +5,7 @@ import pytest
 
 import garden
 import shapes
-from core.growing import Grown
+from core.growing import Grown, surveyed
 from core.specimens import (
     UP,
     around,
@@ -21,6 +21,7 @@ from core.specimens import (
     strap,
     turned,
 )
+from growth_addon.core.parts import ground
 from growth_addon.core.parts.kinds import Kind
 from shapes import Limb, rod
 
@@ -239,11 +240,21 @@ def test_a_twig_that_hangs_to_the_ground_is_no_foot(radii):
     assert_roots(grown, [(0, 0, 0)], 0.15)
 
 
-def test_a_stem_has_a_root_where_it_dips_to_the_ground():
+def hoops():
     hoop = curve((3, 0, 0), (2.8, 0, 4), (0.9, 0, 3), (0.6, 0, 0.1), (0, 0, 0.1), count=60)
     axis = np.vstack([hoop * (-1, 1, 1), hoop[-2::-1]])
-    grown = Grown(shapes.tube(Limb(axis, np.full(len(axis), 0.1))))
-    assert_roots(grown, [(-3, 0, 0), (0, 0, 0), (3, 0, 0)], 0.1)
+    return shapes.tube(Limb(axis, np.full(len(axis), 0.1)))
+
+
+def test_a_stem_has_a_root_at_each_end_and_where_it_dips_to_the_ground():
+    assert_roots(Grown(hoops(), detail=0.5), [(-3, 0, 0), (0, 0, 0), (3, 0, 0)], 0.1)
+
+
+def test_a_dip_is_one_foot_however_many_contours_touch_the_ground():
+    survey, nowhere = surveyed(hoops().moved((0.3, 0, 0), (0.1, 0.1, 0.2)), 1), np.empty((0, 3))
+    clues = ground.Clues(nowhere, nowhere, nowhere, survey.points[:1])
+    footing = ground.find_footing(survey, np.zeros(1, bool), np.empty((2, 0)), clues)
+    assert len(ground.other_feet(survey, footing, np.ones(1, bool))) == 2
 
 
 def test_every_arched_blade_of_a_tuft_has_its_root():
@@ -267,20 +278,13 @@ def test_a_stump_carries_its_side_shoot():
     assert_roots(grown, [(0, 0, 0)], 0.15)
 
 
-def test_the_ground_is_at_the_feet_of_a_thick_body_and_not_at_its_belly():
-    model = {
-        "twig": stick((0.5, 0, 1.5), (0.5, 0, 2.2), 0.03),
-        "body": fused(beast(0.35, 0.12), 0.06),
-    }
-    grown = Grown(model | {"grass": stick((0, 0.66, 0), (0, 0.66, 1), 0.03)}, detail=0.7)
-    assert (len(grown.roots), grown.carriers("grass")) == (5, {"ground"})
+def test_a_thick_body_stands_on_its_own_feet_beside_a_tree():
+    model = {"tree": pole(-3, 0.8, 9), "body": fused(beast(0.6, 0.16), 0.06)}
+    assert len(Grown(model, find_leaves=False).roots) == 1 + 4
 
 
-def test_a_top_heavy_plant_beside_a_tree_stands_on_its_own_foot():
-    limbs = [
-        rod(0.05 * UP, UP, 0.05, 40),
-        rod(0.3 * UP, (-0.6, 0, 0.7), 0.05, 30),
-        rod(0.8 * UP, 2.5 * UP, 0.3, 20),
-    ]
-    grown = Grown(pole(3, 0.3, 6) + fused(limbs, 0.04), find_leaves=False, detail=0.7)
-    assert_roots(grown, [(0, 0, 0), (3, 0, 0)], 0.1)
+def test_a_sapling_with_a_thick_burl_stands_on_its_foot_beside_a_tree():
+    sapling = fused(
+        [rod(0.06 * UP, 4 * UP, 0.06, 120), rod(UP, (1.2, 0, 1), [0.06, 0.25, 0.25], 30)], 0.045
+    )
+    assert_roots(Grown(pole(-2, 0.5, 6) + sapling, find_leaves=False), [(-2, 0, 0), (0, 0, 0)], 0.1)

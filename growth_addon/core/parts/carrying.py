@@ -25,6 +25,7 @@ from ..skeletonize.survey import Survey
 from . import forest, ground, sorting
 from .forest import Constraints, Joints
 from .ground import Clues, Footing
+from .legs import find_soles
 from .probes import Probes, scatter
 from .sorting import Pieces, Tracing
 
@@ -52,19 +53,14 @@ class Carrying:
         others = seeds_at(survey, own.entries[carried])
         if len(self.picked):
             others = joined(picked_seeds(survey, self.picked), others)
-        free = (rooted & ~footing.drawn)[survey.proxy.pieces]
-        under = np.flatnonzero(free & (footing.soles >= 0))
-        others = joined(Seeds(under, footing.soles[under], np.zeros(len(under))), others)
+        standing = (survey.up > 0) & ~footing.drawn & ~self.pieces.blades[self.tracing.pieces]
+        soles = find_soles(survey, rooted & standing)
+        under = np.flatnonzero(soles >= 0)
+        others = joined(Seeds(under, soles[under], np.zeros(len(under))), others)
         rooted &= ~among(survey.proxy.pieces[under], len(rooted))
-        feet = ground.other_feet(
-            survey,
-            footing,
-            rooted & (survey.up > 0) & ~footing.drawn & ~self.pieces.blades[self.tracing.pieces],
-        )
+        feet = ground.other_feet(survey, footing, rooted & standing)
         feet = ground.surfaced(survey, np.append(footing.bases[rooted], feet), footing.support_gaps)
-        plain = (footing.drawn | self.pieces.blades[self.tracing.pieces] | (survey.up < 0))[
-            survey.piece_of_node[feet]
-        ]
+        plain = ~standing[survey.piece_of_node[feet]]
         others = joined(seeds_at(survey, feet[plain]), others)
         choices = [joined(seeds, others) for seeds in standing_seeds(survey, feet[~plain])]
         # Choices are told apart by the stems' outline, which says little where organs hide them.

@@ -29,7 +29,6 @@ from ..geometry.contacts import contacts
 from ..geometry.nearest import nearest
 from ..skeletonize.contours import BAND
 from ..skeletonize.survey import STUBBY, Survey
-from .legs import find_soles
 
 NEAR = 0.02  # of the plant's size: pieces this close may well belong together
 _LEVEL = 0.03  # of the plant's height: ends this close to the ground's level are on it
@@ -72,7 +71,6 @@ class Footing:
     supported: Mask  # (nodes,) at or near something that stays put
     support_gaps: Floats  # (nodes,)
     scores: Floats  # (nodes,) the higher, the more like a root
-    soles: Ints  # (cells,) the foot of a body on short legs that each is under, or -1
 
 
 def hangs(survey: Survey, top: float) -> bool:
@@ -119,10 +117,6 @@ def find_footing(
     scores += held * (_HEIGHT_COST + 0.5 + np.log(survey.girths / survey.local_radii))
     bases = group_best(pieces, scores, count)
     bases = np.where(held[bases] | blades, bases, _feet_below(survey, bases))
-    soles = find_soles(survey, ~blades & (survey.up > 0))
-    under = survey.contours.cell_segments[soles >= 0]
-    lowest = through(group_best(pieces[under], -survey.floors[under], count), under)
-    bases = np.where(lowest < 0, bases, lowest)
     main = int(bases[pieces[scores.argmax()]])
 
     level = float(survey.floors[main])
@@ -147,7 +141,7 @@ def find_footing(
         ends = survey.ends[nearest(gather(survey.points, survey.ends), clues.starts)[0]]
         bases[pieces[ends]], drawn[pieces[ends]] = ends, True
     return Footing(
-        bases, drawn, int(bases[pieces[main]]), level, on_ground, supported, gaps, scores, soles
+        bases, drawn, int(bases[pieces[main]]), level, on_ground, supported, gaps, scores
     )
 
 

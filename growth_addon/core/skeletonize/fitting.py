@@ -73,7 +73,6 @@ def fitted(proxy: Proxy, contours: Contours, on_blade: Mask) -> tuple[Skeleton, 
         skeleton = _smoothed(_centred(skeleton, samples, cell_segments[cells], width), width)
         skeleton.points[midribs] = centres
     weights = np.ones(len(skeleton.points))
-    weights[_ends(skeleton)[0]] = 0.01
     skeleton = _straight_ends(skeleton, closing, weights, width, _CAPPED_END)
     return _full_length(
         skeleton, proxy.samples, cell_segments[proxy.cell_of_sample], width
