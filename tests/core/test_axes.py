@@ -18,6 +18,7 @@ from core.specimens import (
     tilted,
     turned,
 )
+from growth_addon.core.bind import matching
 from growth_addon.core.skeletonize import splines
 from shapes import Shape, rod, tube
 from truth import on_polyline
@@ -199,3 +200,15 @@ def test_a_card_that_lies_flat_still_gets_a_spline_with_some_length():
 def test_a_spline_that_starts_on_the_ground_under_another_hangs_on_it():
     runner = np.array([(0, 0, 0), (0, 0, 0.04), (0.8, 0, 0.04)])
     assert len(roots_of([runner, np.array([(0.4, 0, 0.01), (0.4, 0.5, 0.3)])])) == 1
+
+
+def test_a_limb_with_no_spline_grows_out_of_the_place_where_it_leaves_one():
+    zigzag = np.linspace(0 * UP, 4 * UP, 41) + np.outer(np.arange(41) % 2, (0, 0.005, 0))
+    model = {"trunk": pole(), "limb": stick(UP, (2, 0, 3.5), 0.04)}
+    grown = Grown(model, [zigzag], detail=0.4)
+    wood, finder = grown.anatomy.wood, matching.Finder(grown.skeleton, 0.01)
+    segments = matching.match_cells(wood, grown.anatomy.axes, finder)[0]
+    own = segments[wood.proxy.cell_of_vertex[grown.anatomy.wood_of_vertex[grown.of("limb")]]]
+    assert grown.anatomy.frame.outward(grown.skeleton.points[own])[:, 2] == pytest.approx(
+        1, abs=0.2
+    )

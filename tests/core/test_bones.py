@@ -193,3 +193,11 @@ def test_a_small_error_on_a_seedling_gets_a_bone_that_it_would_not_on_the_grown_
         )
 
     assert count(0.05) > count(1) == 2
+
+
+def test_a_bone_that_nothing_follows_moves_as_its_row_does():
+    rows, weights = stems()[0], np.tile(np.eye(4)[0], (60, 1))
+    skinning = bones.Skinning(np.array([0, 20]), None, np.zeros((60, 4), np.int64), weights)
+    fitter = bones.Fitter(skinning, rows.moments)
+    fitter.add(rows.matrices[4])
+    assert fitter.fitted()[0, 1] == pytest.approx(rows.matrices[4, 20], abs=1e-4)

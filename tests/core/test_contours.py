@@ -149,3 +149,23 @@ def test_a_piece_that_is_a_single_contour_gets_a_stub_for_an_axis():
     stub = axes._with_length(point, proxy, np.zeros(len(proxy.points), np.int64))[0]
     assert list(stub.parents) == [-1, 0]
     assert 0 < stub.lengths[1] < 0.02
+
+
+@pytest.mark.parametrize(("shown", "set_down"), [(0.02, True), (0.2, False)])
+def test_a_root_is_set_down_on_the_underside_unless_much_would_show(shown, set_down, monkeypatch):
+    def is_down(skeleton):
+        return skeleton.points[0, 2] < MIDDLE[2] + 0.02
+
+    survey = surveyed(stick(0.05 * UP, (0.8, 0, 0.05), 0.05))
+    monkeypatch.setattr(Outline, "exposure", lambda _, skeleton, __: shown * is_down(skeleton))
+    choices = [seeding.seeds_at(survey, np.array([0]))] * 2
+    assert (
+        is_down(axes.trace_axes(survey, choices, np.array([-1]), np.zeros(1, bool))[0]) == set_down
+    )
+
+
+@pytest.mark.parametrize(("detail", "found"), [(0.27, False), (1, True)])
+def test_a_swelling_is_an_organ_only_if_it_is_wider_than_a_cell(detail, found):
+    stem = stick(0 * UP, 0.6 * UP, [0.003] * 28 + [0.014, 0.014], 120)
+    survey = surveyed(stem + stick((0.2, 0, 0), (0.2, 0, 0.6), 0.03), detail)
+    assert (fused_organs(survey, np.ones(2, bool)).max() >= 0) == found

@@ -34,6 +34,12 @@ def cleft(radius, gap):
     return fused([even(leg, radius, 120) for leg in legs], 0.05)
 
 
+def resting():
+    hoop = curve((-3, 0, 0), (-2.8, 0, 4), (-0.9, 0, 3), (-0.6, 0, 0.06), (0, 0, 0.06), count=60)
+    axis = np.vstack([hoop, hoop[-2:20:-1] * (-1, 1, 1)])
+    return shapes.tube(Limb(axis, np.interp(range(len(axis)), (0, 50), (0.15, 0.06))))
+
+
 def stump(legs):
     return fused([rod(0.9 * UP, 4.5 * UP, 0.5, 30), *legs], 0.06)
 
@@ -124,6 +130,7 @@ CASES = {
         [(-4, 0, -0.1)],
     ),
     "runner that lies all along": (lambda: stick((-2, 0, 0), (2, 0, 0), 0.01), {}, 1),
+    "stem that rests on the ground where it is thin": (resting, {}, 1),
     "low arch": (lambda: low_arch(0.08), {}, 2),
     "low arch that tapers to both ends": (lambda: low_arch([0.04, 0.16, 0.04]), {}, 1),
     "stem that is cleft a long way up": (lambda: cleft(0.22, 0.08), {}, 1),

@@ -47,6 +47,12 @@ def twisted():
     )
 
 
+def keeled():
+    sheet = shapes.sheet(6)
+    x, y, _ = sheet.points.T
+    return Shape(np.column_stack([x + 1, 0.1 * y, 0.09 * np.abs(y)]), sheet.faces)
+
+
 def collar():
     """Half of one."""
     dish = turned([(0.04, 0), (0.2, 0.03), (0.35, 0.1), (0.5, 0.2)], capped=False)
@@ -171,6 +177,14 @@ CASES = {
         SWELLS,
     ),
     "twisted strap": (STALK, twisted().moved(3 * UP), LEAF, BENDS),
+    "keeled strap": (STALK, keeled().moved(3 * UP), LEAF, BENDS),
+    "bough as thin as a hair": (
+        TRUNK,
+        bent([3 * UP, (1, 1, 3), (2, 0, 4)], 0.002, 24, 3),
+        STEM,
+        BENDS,
+    ),
+    "tall narrow crown": (LEAFY, stick(3.5 * UP, 7 * UP, [0.3, 0.45, 0.45, 0.3], 8), CROWN, SWELLS),
     "lone card": ({}, card(UP, (0.6, 0, 0), UP), LEAF, SWELLS),
     "leaf of four triangles": (
         {"stalk": STALK["stalk"].triangulated()},
@@ -302,6 +316,8 @@ FRONDS = {
         | stalks(np.array([(2 * i, 0, 1.2) for i in range(3)])),
         STEM,
     ),
+    "with few leaflets": (STALK | stalks(np.tile(3.95 * UP, (4, 1)), leaflets=5), STEM),
+    "a pair": (STALK | stalks(np.tile(3.95 * UP, (2, 1))), STEM),
     "with little of the foliage": (LEAFY | HEAD, STEM),
 }
 
@@ -448,3 +464,34 @@ def test_a_crumb_is_too_small_to_be_a_lump_or_a_sheet(thickness):
         return (found.plump | found.sheets)[0]
 
     assert (is_organ(0.1), is_organ(0.005)) == (True, False)
+
+
+def test_a_head_is_cut_from_a_thread_however_that_tapers():
+    stalk = [(0.003, 1.5), (0.06, 2)]
+    head = [(0.3, 2.1), (0.55, 2.4), (0.55, 2.7), (0.3, 3), (0.02, 3.1)]
+    assert Grown(turned(stalk + head), detail=0.7).kinds("all") == {STEM, CROWN}
+
+
+def test_a_long_marrow_swells_although_a_stem_may_be_as_stubby():
+    model = TRUNK | {
+        "bough": stick(3 * UP, (2, 0, 3), 0.04),
+        "part": stick((1.5, 0, 3), (1.5, 0, 1), 0.23),
+    }
+    assert reading(Grown(model, detail=0.4), "part")[-1] == SWELLS
+
+
+def test_thick_pads_in_a_row_are_no_lettering():
+    pads = [ball(0 * UP, 1).moved((2.2 * x, 0, 1), (0.9, 0.4, 1)) for x in range(3)]
+    assert reading(Grown(shapes.merged(pads), detail=0.3), "all")[-1] == SWELLS
+
+
+def test_a_stray_petal_among_many_leaves_does_not_make_leaves_of_a_bloom():
+    def petal(at, out):
+        return card(at + 0.3 * out, 0.25 * out, 0.15 * np.cross(out, UP))
+
+    model = STALK | {
+        "leaves": foliage(np.linspace(0.3, 3, 32)),
+        "stray": petal(3.4 * UP, around(1)[0]),
+    }
+    ring = shapes.merged([petal(TOP, out) for out in around(5)])
+    assert Grown(model | {"ring": ring}, detail=0.3).kinds("ring") == {PETAL}

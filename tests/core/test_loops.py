@@ -91,14 +91,14 @@ def test_where_several_fronts_meet_no_web_is_wider_than_a_rib(ribs, drawn):
     assert widest_web(Grown(fused(limbs, 0.05), axes, detail=0.6)) < 2 * 0.08
 
 
-def given_up(thickness=0.05, touching=10, also=()):
+def given_up(thickness=0.05, touching=10, also=(), others=(10, 21)):
     """Which cells stop short where three stems meet, each a row of eleven cells. The last stem
     touches the others at its cell `touching`."""
     lines = [np.linspace(out, 0.02 * out, 11) for out in around(3)]
     lines[2] += lines[2][10] - lines[2][touching]
     skeleton = skeleton_of(*((-1, line) for line in lines))
     places = loops._Places(skeleton, np.arange(33), skeleton.arcs, np.full(33, thickness))
-    closing = np.array([(10, 21), (10, 22 + touching), (21, 22 + touching), *also]).T
+    closing = np.array([(10, 21), *((cell, 22 + touching) for cell in others), *also]).T
     heirs = loops._retreats(places, SimpleNamespace(points=skeleton.points), closing)
     return list(np.flatnonzero(heirs != np.arange(33)))
 
@@ -113,3 +113,7 @@ def test_a_stem_that_goes_on_does_not_stop_short():
 
 def test_a_thick_body_does_not_give_itself_up():
     assert given_up(thickness=0.6) == []
+
+
+def test_a_front_that_meets_two_others_far_apart_does_not_stop_short():
+    assert 32 not in given_up(others=(5, 16))

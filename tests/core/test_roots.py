@@ -288,3 +288,8 @@ def test_a_sapling_with_a_thick_burl_stands_on_its_foot_beside_a_tree():
         [rod(0.06 * UP, 4 * UP, 0.06, 120), rod(UP, (1.2, 0, 1), [0.06, 0.25, 0.25], 30)], 0.045
     )
     assert_roots(Grown(pole(-2, 0.5, 6) + sapling, find_leaves=False), [(-2, 0, 0), (0, 0, 0)], 0.1)
+
+
+def test_an_udder_is_no_foot():
+    udder = rod((0, 0, 1), (0, 0, 0.45), 0.15, 10)
+    assert len(Grown(fused([*beast(0.7, 0.16), udder], 0.06), detail=0.7).roots) == 4

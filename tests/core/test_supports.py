@@ -188,6 +188,7 @@ HELD = {
         {"stem": bent([0.5 * UP, 2 * UP, 2 * UP, (2, 0, 2.5)], 0.04)},
         POT,
     ),
+    "shoot low in a pot": ({"stem": PLANT["stem"], "shoot": leaf(0.7 * UP, (0.2, 0, 0.85))}, POT),
     "crown over a pot": ({"stem": PLANT["stem"], "crown": ball(3 * UP, 0.6)}, POT),
 }
 

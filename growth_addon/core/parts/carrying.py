@@ -62,10 +62,7 @@ class Carrying:
         feet = ground.surfaced(survey, np.append(footing.bases[rooted], feet), footing.support_gaps)
         plain = ~standing[survey.piece_of_node[feet]]
         others = joined(seeds_at(survey, feet[plain]), others)
-        choices = [joined(seeds, others) for seeds in standing_seeds(survey, feet[~plain])]
-        # Choices are told apart by the stems' outline, which says little where organs hide them.
-        areas = self.pieces.shapes.areas
-        return choices if areas[self.pieces.traced].sum() > areas.sum() * 0.8 else choices[:1]
+        return [joined(seeds, others) for seeds in standing_seeds(survey, feet[~plain])]
 
 
 def find_carrying(

@@ -121,7 +121,8 @@ def describe(
     at_tips = _at_tips(wood, cells, sizes)
     cups = cupped & at_tips & ~shapes.solid
     lumps = shapes.solid | (shapes.plump & ~shapes.sheets)
-    lumps &= shapes.elongations < _SPIKE
+    # A spike is a thick leaf, unless it lies about its stem as a cypress's crown does.
+    lumps &= (shapes.elongations < _SPIKE) | enclosing | on_axis
     leaves = ~lumps & ~radial & (shapes.sheets | shapes.plump)
     crowning = enclosing | rooted | (radial & (dot(outward, shoots) > 0) & (outward[:, 2] > 0))
     fruit = lumps & _are_fruit(shapes, leaves, lumps, crowning, outward[:, 2] < 0, wood)

@@ -183,11 +183,7 @@ def _by_sections(pieces: Pieces, tracing: Tracing) -> Pieces:
     slenderness[tracing.pieces] = survey.sizes / survey.piece_means(survey.local_radii)
     roundness[tracing.pieces] = survey.piece_means(survey.roundness)
     slender = slenderness > _SLENDER * (1 + _BULKY * shapes.plump)
-    # The sections of anything narrower than a few cells say nothing about its shape.
-    resolved = shapes.sizes / (slenderness + TINY) > survey.proxy.spacing
-    round_ = np.where(
-        resolved, roundness > np.where(shapes.sheets, _ROUND_FOR_A_SHEET, _ROUND), ~shapes.sheets
-    )
+    round_ = roundness > np.where(shapes.sheets, _ROUND_FOR_A_SHEET, _ROUND)
     twigs = (shapes.sizes <= _LARGE) & ~shapes.sheets & ~shapes.plump
     # What is nearly all of the plant is its stem, unless it is a mere card or ball.
     main = (shapes.areas > _MAIN * shapes.areas.sum()) & (shapes.faces > _CARD) & ~shapes.solid
@@ -232,7 +228,7 @@ def _straps(pieces: Pieces) -> Mask:
 
 
 def _cut(pieces: Pieces, tracing: Tracing, organ_of_cell: Ints) -> Pieces:
-    """Make fused organs pieces of their own."""
+    """Make fused organs pieces of their own. What is left of their pieces is stem."""
     surface, proxy = pieces.surface, tracing.survey.proxy
     organ_of_vertex = through(through(tracing.of_vertex, proxy.cell_of_vertex), organ_of_cell)
     count, cut = len(pieces.kinds), organ_of_vertex >= 0
@@ -243,6 +239,8 @@ def _cut(pieces: Pieces, tracing: Tracing, organ_of_cell: Ints) -> Pieces:
     inner = corners + (group_mean(face, corners, len(across))[face] - corners) * _INSET
     fused = face[organ_of_cell[nearest(proxy.points, inner)[0]] >= 0]
     pieces = replace(pieces, fused_faces=among(across[fused], len(surface.starts) - 1))
+    stalks = among(pieces.of_vertex[cut], count)
+    pieces = replace(pieces, traced=pieces.traced | stalks, blades=pieces.blades & ~stalks)
     labels, total = renumbered(np.where(cut, count + organ_of_vertex, pieces.of_vertex))
     pieces = _relabelled(pieces, labels, total)
     return replace(pieces, traced=pieces.traced & ~among(labels[cut], total))
