@@ -1,14 +1,16 @@
 """Seams: where the surface of a thick shape passes from one branch to another beside it.
 
-At each arc length, the branches of a palm or a fork are so many points. Each cell is first given
-its own branch's point. The jumps at seams are smoothed out of that, and the result is put on the
-line between two neighbouring branches, since a vertex can follow two rows and no more.
+At each arc length, the branches of a palm or a fork are so many points. A vertex near a seam starts
+abreast of itself, on the line from its own branch's point to the other's. Where a third branch
+comes in, that would jump. So the jumps are smoothed out, and the result is put back on a line
+between two neighbouring branches, since a vertex can follow two rows and no more.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -34,8 +36,12 @@ from ..geometry.graph import marked_ancestors
 from ..geometry.proxy import Proxy
 from .smoothing import Field, without_jumps
 
-_SPREAD = 1.5  # radii over which the jump at a seam is spread
+_SPREAD = 0.7  # radii over which the jump at a seam is spread
 _REACH = 3  # radii from a seam, beyond which nothing leans
+_UNSEEN = 0.03  # radii: a smaller shift is left out
+_ROUNDING = 0.01  # radii: and so is a smaller lean
+_WIDTH = 1.2  # radii: how far from their seam a cell leans
+_MARGIN = 0.6  # radii: this near a seam there is no room for a lean to pass through zero
 _PASSED_OVER = 4  # how much a branch between two others counts against pairing those
 _THICK = 2  # spacings: on a thinner branch no seam shows
 _HEAD_ON = -0.5  # the cosine between two fronts that close a loop, and have no seam
@@ -64,48 +70,101 @@ class Leaning:
     leans: Floats  # from the first to the second
 
 
+@dataclass(frozen=True)
+class _Zone:
+    """The cells within reach of a seam. Each is (n,) and counts those, except as marked."""
+
+    cells: Ints  # among all
+    links: Ints  # (2, links)
+    scales: Floats  # the radius that goes for its seam
+    rivals: Ints  # the branch across that
+    nearness: Floats  # 1 on a seam, and 0 where a cell keeps to its own branch
+    fade: Floats  # the same, over the whole reach
+    offered: Ints  # (offers,) in order: a cell
+    pairs: Ints  # (2, offers) and two branches that it could start between
+
+
 def find_leaning(
     proxy: Proxy, sections: Sections, point_at: PointAt, points: Floats, arcs: Floats
 ) -> Leaning:
     """`points` and `arcs` are those of all vertices."""
-    branches, levels, thickness = sections.branches, sections.levels, sections.thickness
-    seams = _seam_links(proxy, sections)
-    if not len(seams):
+    if not len(seams := _seam_links(proxy, sections)):
         return Leaning(indices(0), np.empty((2, 0), np.int64), np.empty(0))
-    ends = proxy.links[:, seams]
-    reaches, across = np.zeros(len(levels)), filled(len(levels), -1)
-    # A twig on a trunk must soon be its own, yet has a wide gap to cover.
-    reaches[ends] = _REACH * np.sqrt(thickness[ends] * thickness[ends].max(axis=0))
-    across[ends] = branches[ends[::-1]]
-    distances, before = proxy.spread(ends.ravel(), limit=reaches.max())
-    sources = marked_ancestors(before, before < 0)
-    nearness = 1 - distances / (reaches[sources] + TINY)
-    cells, index = np.flatnonzero(nearness > 0), running_total(nearness > 0) - 1
+    zone = _zone(proxy, sections, proxy.links[:, seams])
+    own, levels = sections.branches[zone.cells], sections.levels[zone.cells]
+    centres, (first, second) = gather(proxy.points, zone.cells), zone.links
 
-    jumps, middles = np.zeros((proxy.links.shape[1], 3), order="F"), levels[ends].mean(axis=0)
-    jumps[seams] = point_at(branches[ends[1]], middles) - point_at(branches[ends[0]], middles)
-    inside = (nearness > 0)[proxy.links].all(axis=0)
-    links, jumps = index[proxy.links[:, inside]], jumps[inside].T
-    widths = _SPREAD / _REACH * reaches[sources[cells]] / proxy.spacing
-    fade = smoothstep(2 * nearness[cells])
-    shifts = np.array([without_jumps(links, each, widths) * fade for each in jumps])
+    def starts(cells: Ints, places: Floats, arcs: Floats, nearness: Floats) -> Floats:
+        """Toward the branch across the nearest seam of each of some cells."""
+        home, rival = (point_at(each[cells], arcs) for each in (own, zone.rivals))
+        return mix(home, rival, _leans(home - places, rival - places) * nearness)
 
-    known, levels = np.array([branches[cells], across[sources[cells]]]), levels[cells]
-    offered, pairs = _pairs_near(branches[ends], middles, reaches[ends].max(axis=0), known, levels)
-    targets = gather(point_at(known[0], levels) + shifts.T, offered)
-    tips = [point_at(each, levels[offered]) - targets for each in pairs]
-    pairs = pairs[:, group_best(offered, -_misfits(offered, pairs, tips), len(cells))]
+    breaks = np.flatnonzero(
+        (own[first] != own[second]) | (zone.rivals[first] != zone.rivals[second])
+    )
+    sides, jumps = zone.links[:, breaks], np.zeros((3, len(first)))
+    midway = [each[sides].mean(axis=0) for each in (centres, levels, zone.nearness)]
+    jumps[:, breaks] = (starts(sides[1], *midway) - starts(sides[0], *midway)).T
+    widths = _SPREAD * zone.scales / proxy.spacing
+    shifts = np.array([without_jumps(zone.links, each, widths) * zone.fade for each in jumps])
+    # Every vertex that leans costs time on each frame, so none does by too little to show.
+    shifts *= smoothstep(length(shifts.T) / (_UNSEEN * zone.scales) - 1)
+    targets = starts(indices(len(own)), centres, levels, zone.nearness) + shifts.T
+    tips = [point_at(each, levels[zone.offered]) - targets[zone.offered] for each in zone.pairs]
+    best = group_best(zone.offered, -_misfits(zone.offered, zone.pairs, tips), len(own))
 
-    near = np.flatnonzero((nearness > 0).take(proxy.cell_of_vertex))
-    field = Field(gather(proxy.points, cells), links, proxy.spacing)
-    own, points, arcs = index[proxy.cell_of_vertex[near]], gather(points, near), arcs[near]
-    shifts = np.array([field.at(points, own, s, 0, j) for s, j in zip(shifts, jumps, strict=True)])
-    pairs, branches = pairs[:, own], known[0, own]
-    targets = point_at(branches, arcs) + shifts.T
-    leans = _leans(*(point_at(each, arcs) - targets for each in pairs))
+    index, moved = filled(len(proxy.points), -1), (zone.nearness > 0) | shifts.any(axis=0)
+    index[zone.cells[moved]] = np.flatnonzero(moved)
+    near = np.flatnonzero((index >= 0).take(proxy.cell_of_vertex))
+    cells, points, arcs = index[proxy.cell_of_vertex[near]], gather(points, near), arcs[near]
+    field = Field(centres, zone.links, proxy.spacing)
+    targets = starts(cells, points, arcs, field.at(points, cells, zone.nearness).clip(0, 1))
+    targets += np.array(
+        [field.at(points, cells, s, 0, j) for s, j in zip(shifts, jumps, strict=True)]
+    ).T
+    chosen, branches = zone.pairs[:, best[cells]], own[cells]
+    tips = [point_at(each, arcs) - targets for each in chosen]
+    leans = _leans(*tips)
     # Whatever reads one row alone should get the vertex's own branch, or else the nearer.
-    swapped = (pairs[0] != branches) & ((pairs[1] == branches) | (leans > 0.5))
-    return Leaning(near, np.where(swapped, pairs[::-1], pairs), np.where(swapped, 1 - leans, leans))
+    swapped = (chosen[0] != branches) & ((chosen[1] == branches) | (leans > 0.5))
+    leans = np.where(swapped, 1 - leans, leans)
+    leans *= leans * length(tips[1] - tips[0]) > _ROUNDING * zone.scales[cells]
+    return Leaning(near, np.where(swapped, chosen[::-1], chosen), leans)
+
+
+def _zone(proxy: Proxy, sections: Sections, ends: Ints) -> _Zone:
+    """`ends` are the (2, n) cells of the links across seams."""
+    branches, thickness, count = sections.branches, sections.thickness[ends], len(proxy.points)
+    scales, across = np.zeros(count), filled(count, -1)
+    # A twig on a trunk must soon be its own, yet has a wide gap to cover.
+    scales[ends] = np.sqrt(thickness * thickness.max(axis=0)) + TINY
+    across[ends] = branches[ends[::-1]]
+    distances, before = proxy.spread(ends.ravel(), limit=_REACH * scales.max())
+    sources = marked_ancestors(before, before < 0)
+    inside = distances < _REACH * scales[sources]
+    cells, index = np.flatnonzero(inside), running_total(inside) - 1
+    sources, distances = sources[cells], distances[cells]
+    fade = smoothstep(2 - 2 * distances / (_REACH * scales[sources]))
+    # The nearest cell of a seam may be on its far side.
+    rivals = np.where(across[sources] == branches[cells], branches[sources], across[sources])
+    offered, pairs = _pairs_near(
+        branches[ends],
+        sections.levels[ends].mean(axis=0),
+        _REACH * scales[ends].max(axis=0),
+        np.array([branches[cells], rivals]),
+        sections.levels[cells],
+    )
+    # Between two twigs that do not touch, the lean passes through zero where it changes sides.
+    links, size = index[proxy.links_among(cells)], int(branches.max()) + 1
+    sides, touching = (pair_keys(*np.sort(each, axis=0), size) for each in (rivals[links], pairs))
+    turning = np.equal(*branches[cells][links]) & np.not_equal(*rivals[links])
+    turning = cells[links[:, turning & ~np.isin(sides, touching)]].ravel()
+    clear = proxy.spread(turning, limit=_REACH * scales.max())[0][cells]
+    clear += (_MARGIN * scales[sources] - distances).clip(min=0)
+    nearness = smoothstep(
+        np.minimum(1 - distances / (_WIDTH * scales[sources]), clear / (clear + distances + TINY))
+    )
+    return _Zone(cells, links, scales[sources], rivals, nearness, fade, offered, pairs)
 
 
 def _seam_links(proxy: Proxy, sections: Sections) -> Ints:
@@ -159,10 +218,10 @@ def _misfits(cells: Ints, pairs: Ints, tips: list[Floats]) -> Floats:
     other = (running_total(counts) - counts)[cells][line] + step
     nearest, depths = mix(*tips, _leans(*tips)), np.zeros(len(cells))
     lines = pair_keys(pairs[0], pairs[1], branches)
-    for side in (0, 1):
-        # The other line leaves this one's first branch, and a third line must reach its second.
-        onward = np.sort([pairs[side, other], pairs[1, line]], axis=0)
-        round_ = pairs[1 - side, other] == pairs[0, line]
+    for side, end in product((0, 1), repeat=2):
+        # The other line leaves one end of this, and a third line must reach the other end.
+        onward = np.sort([pairs[side, other], pairs[1 - end, line]], axis=0)
+        round_ = pairs[1 - side, other] == pairs[end, line]
         round_ &= np.isin(pair_keys(onward[0], onward[1], branches), lines)
         first, second = (gather(each, line) - gather(tips[side], other) for each in tips)
         depths = np.maximum(depths, group_max(line, -dot(first, second) * round_, len(cells)))
