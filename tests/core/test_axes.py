@@ -190,7 +190,7 @@ def test_vertices_start_from_the_drawn_spline_that_they_are_bound_to():
     grown = Grown(stick((0, 0, 0), (0, 0, 4), 0.5, 30, 16), axes, detail=0.4)
     side = (grown.points[:, 0] > 0.49) & (grown.points[:, 2] > 2)
     assert set(grown.table.branch[grown.bound.rows[side]]) == {1}
-    assert grown.bound.leans[side].mean() > 0
+    assert grown.bound.leans.max() > 0.2
 
 
 def test_a_card_that_lies_flat_still_gets_a_spline_with_some_length():

@@ -18,6 +18,7 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
+    among,
     dot,
     filled,
     gather,
@@ -135,31 +136,34 @@ def find_leaning(
 def _zone(proxy: Proxy, sections: Sections, ends: Ints) -> _Zone:
     """`ends` are the (2, n) cells of the links across seams."""
     branches, thickness, count = sections.branches, sections.thickness[ends], len(proxy.points)
-    scales, across = np.zeros(count), filled(count, -1)
+    scales, across, size = np.zeros(count, np.float32), filled(count, -1), int(branches.max()) + 1
     # A twig on a trunk must soon be its own, yet has a wide gap to cover.
     scales[ends] = np.sqrt(thickness * thickness.max(axis=0)) + TINY
     across[ends] = branches[ends[::-1]]
-    distances, before = proxy.spread(ends.ravel(), limit=_REACH * scales.max())
+    # Only where three branches touch is there a wide jump to smooth.
+    crowded = among(branches[ends[:, (across[ends] != branches[ends[::-1]]).any(axis=0)]], size)
+    reaches = scales * np.where(crowded[branches] & crowded[across], _REACH, _WIDTH)
+    distances, before = proxy.spread(ends.ravel(), limit=reaches.max())
     sources = marked_ancestors(before, before < 0)
-    inside = distances < _REACH * scales[sources]
+    inside = distances < reaches[sources]
     cells, index = np.flatnonzero(inside), running_total(inside) - 1
-    sources, distances = sources[cells], distances[cells]
-    fade = smoothstep(2 - 2 * distances / (_REACH * scales[sources]))
+    sources, distances = sources[cells], distances[cells].astype(np.float32)
+    fade = smoothstep(2 - 2 * distances / reaches[sources])
     # The nearest cell of a seam may be on its far side.
     rivals = np.where(across[sources] == branches[cells], branches[sources], across[sources])
     offered, pairs = _pairs_near(
         branches[ends],
         sections.levels[ends].mean(axis=0),
-        _REACH * scales[ends].max(axis=0),
+        reaches[ends].max(axis=0),
         np.array([branches[cells], rivals]),
         sections.levels[cells],
     )
     # Between two twigs that do not touch, the lean passes through zero where it changes sides.
-    links, size = index[proxy.links_among(cells)], int(branches.max()) + 1
+    links = index[proxy.links_among(cells)]
     sides, touching = (pair_keys(*np.sort(each, axis=0), size) for each in (rivals[links], pairs))
     turning = np.equal(*branches[cells][links]) & np.not_equal(*rivals[links])
     turning = cells[links[:, turning & ~np.isin(sides, touching)]].ravel()
-    clear = proxy.spread(turning, limit=_REACH * scales.max())[0][cells]
+    clear = proxy.spread(turning, limit=_WIDTH * scales.max())[0][cells]
     clear += (_MARGIN * scales[sources] - distances).clip(min=0)
     nearness = smoothstep(
         np.minimum(1 - distances / (_WIDTH * scales[sources]), clear / (clear + distances + TINY))
