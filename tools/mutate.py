@@ -39,7 +39,7 @@ _MOST_MEMORY = 4 << 30
 # These only save time or memory, so the benchmark answers for them and no test can.
 _SHORTCUTS = re.compile(
     r"_MOST_(MEASURED|FOLDED|ENCLOSING|STAND_INS|PETALS)|_CANDIDATES|_SIMPLE"
-    r"|find_soles: .*_RESOLVED"
+    r"|find_soles: .*_RESOLVED|shifts .*_UNSEEN"
     r"|contacts: alive|_cluster: lower|_handed_over: border|_with_organs: (gaps|\(gaps)"
 )
 

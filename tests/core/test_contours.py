@@ -164,8 +164,8 @@ def test_a_root_is_set_down_on_the_underside_unless_much_would_show(shown, set_d
     )
 
 
-@pytest.mark.parametrize(("detail", "found"), [(0.27, False), (1, True)])
+@pytest.mark.parametrize(("detail", "found"), [(0.25, False), (1, True)])
 def test_a_swelling_is_an_organ_only_if_it_is_wider_than_a_cell(detail, found):
-    stem = stick(0 * UP, 0.6 * UP, [0.003] * 28 + [0.014, 0.014], 120)
+    stem = stick(0 * UP, 0.6 * UP, [0.002] * 28 + [0.02, 0.02], 120)
     survey = surveyed(stem + stick((0.2, 0, 0), (0.2, 0, 0.6), 0.03), detail)
     assert (fused_organs(survey, np.ones(2, bool)).max() >= 0) == found

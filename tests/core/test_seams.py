@@ -158,3 +158,13 @@ def test_no_axis_runs_out_through_a_crotch():
     grown = Grown(hand(), find_leaves=False, detail=0.6)
     inner = grown.places[np.abs(grown.places[:, 2] - 1.9) < 0.9]
     assert np.linalg.norm(inner[:, None] - grown.points, axis=2).min() > 0.25 / 2
+
+
+def test_few_vertices_lean_and_none_by_too_little_to_show():
+    """Each one costs time on every frame."""
+    grown = Grown(fork(), detail=0.5)
+    leaning = grown.bound.leans > 0
+    moved = anchors(grown)
+    grown.bound.leans[:] = 0
+    assert 0.02 < leaning.mean() < 0.2
+    assert np.linalg.norm(moved - anchors(grown), axis=1)[leaning].min() > 0.2 / 200
