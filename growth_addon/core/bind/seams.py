@@ -111,7 +111,9 @@ def find_leaning(
     # Every vertex that leans costs time on each frame, so none does by too little to show.
     shifts *= smoothstep(length(shifts.T) / (_UNSEEN * zone.scales) - 1)
     targets = starts(indices(len(own)), centres, levels, zone.nearness) + shifts.T
-    tips = [point_at(each, levels[zone.offered]) - targets[zone.offered] for each in zone.pairs]
+    tips: list[Floats] = [
+        point_at(each, levels[zone.offered]) - targets[zone.offered] for each in zone.pairs
+    ]
     best = group_best(zone.offered, -_misfits(zone.offered, zone.pairs, tips), len(own))
 
     index, moved = filled(len(proxy.points), -1), (zone.nearness > 0) | shifts.any(axis=0)
@@ -160,7 +162,7 @@ def _zone(proxy: Proxy, sections: Sections, ends: Ints) -> _Zone:
     )
     # Between two twigs that do not touch, the lean passes through zero where it changes sides.
     links = index[proxy.links_among(cells)]
-    sides, touching = (pair_keys(*np.sort(each, axis=0), size) for each in (rivals[links], pairs))
+    sides, touching = (_either_way(each, size) for each in (rivals[links], pairs))
     turning = np.equal(*branches[cells][links]) & np.not_equal(*rivals[links])
     turning = cells[links[:, turning & ~np.isin(sides, touching)]].ravel()
     clear = proxy.spread(turning, limit=_WIDTH * scales.max())[0][cells]
@@ -189,7 +191,7 @@ def _pairs_near(
     The first three are for each link across a seam: its two branches, its level and its reach.
     """
     count, stride = int(sides.max()) + 1, 2 * (np.abs(levels).max() + reaches.max())
-    keys, pair = np.unique(pair_keys(*np.sort(sides, axis=0), count), return_inverse=True)
+    keys, pair = np.unique(_either_way(sides, count), return_inverse=True)
     pairs = np.array(np.divmod(keys, count))
     lows = group_min(pair, middles - 2 * reaches, len(keys))
     highs = group_max(pair, middles + 2 * reaches, len(keys))
@@ -202,6 +204,11 @@ def _pairs_near(
     cells = order[starts[side] + step] % len(levels)
     cells, pair = np.divmod(np.unique(pair_keys(cells, side % len(keys), len(keys))), len(keys))
     return cells, pairs[:, pair]
+
+
+def _either_way(pairs: Ints, count: int) -> Ints:
+    """A key for each of (2, n) pairs, whichever of the two comes first."""
+    return pair_keys(pairs.min(axis=0), pairs.max(axis=0), count)
 
 
 def _leans(first: Floats, second: Floats) -> Floats:
@@ -220,13 +227,13 @@ def _misfits(cells: Ints, pairs: Ints, tips: list[Floats]) -> Floats:
     counts, branches = np.bincount(cells), int(pairs.max()) + 1
     line, step = ragged(counts[cells])
     other = (running_total(counts) - counts)[cells][line] + step
-    nearest, depths = mix(*tips, _leans(*tips)), np.zeros(len(cells))
+    nearest, depths = mix(tips[0], tips[1], _leans(*tips)), np.zeros(len(cells))
     lines = pair_keys(pairs[0], pairs[1], branches)
     for side, end in product((0, 1), repeat=2):
         # The other line leaves one end of this, and a third line must reach the other end.
-        onward = np.sort([pairs[side, other], pairs[1 - end, line]], axis=0)
+        onward = np.array([pairs[side, other], pairs[1 - end, line]])
         round_ = pairs[1 - side, other] == pairs[end, line]
-        round_ &= np.isin(pair_keys(onward[0], onward[1], branches), lines)
+        round_ &= np.isin(_either_way(onward, branches), lines)
         first, second = (gather(each, line) - gather(tips[side], other) for each in tips)
         depths = np.maximum(depths, group_max(line, -dot(first, second) * round_, len(cells)))
     return dot(nearest, nearest) + _PASSED_OVER * depths
