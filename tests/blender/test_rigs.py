@@ -40,6 +40,7 @@ def test_a_rig_plays_the_growth_with_the_error_that_it_reports(sapling):
 def test_a_handle_carries_its_limb_and_nothing_replaces_the_rig_unasked(sapling):
     api.make_rig(sapling)
     rig, (skinned,) = sapling.rig, sapling.players
+    bpy.context.scene.frame_set(LAST)
     rig.animation_data_clear()
     rest = points_of(skinned, LAST)
     tip = skinned.data.vertices[132 + 131]
@@ -47,6 +48,7 @@ def test_a_handle_carries_its_limb_and_nothing_replaces_the_rig_unasked(sapling)
     limb = rig.pose.bones[f"{name} Handle"]
     while limb.parent.head.xy.length > 0.3:
         limb = limb.parent
+    assert limb.children_recursive[1:]
     limb.location.y += 1
     bpy.context.view_layer.update()
     moves = np.linalg.norm(points_of(skinned) - rest, axis=1)
