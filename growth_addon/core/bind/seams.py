@@ -19,6 +19,7 @@ from ..geometry.arrays import (
     Floats,
     Ints,
     among,
+    distinct,
     dot,
     filled,
     gather,
@@ -41,7 +42,7 @@ _SPREAD = 0.7  # radii over which the jump at a seam is spread
 _REACH = 3  # radii from a seam, beyond which nothing leans
 _UNSEEN = 0.03  # radii: a smaller shift is left out
 _ROUNDING = 0.01  # radii: and so is a smaller lean
-_WIDTH = 1.2  # radii: how far from their seam a cell leans
+_WIDTH = 1.2  # radii from its seam within which a cell leans
 _MARGIN = 0.6  # radii: this near a seam there is no room for a lean to pass through zero
 _PASSED_OVER = 4  # how much a branch between two others counts against pairing those
 _THICK = 2  # spacings: on a thinner branch no seam shows
@@ -202,7 +203,7 @@ def _pairs_near(
     )
     side, step = ragged(stops - starts)
     cells = order[starts[side] + step] % len(levels)
-    cells, pair = np.divmod(np.unique(pair_keys(cells, side % len(keys), len(keys))), len(keys))
+    cells, pair = np.divmod(distinct(pair_keys(cells, side % len(keys), len(keys))), len(keys))
     return cells, pairs[:, pair]
 
 

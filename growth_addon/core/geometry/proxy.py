@@ -87,6 +87,14 @@ class Proxy:
         chosen[cells] = True
         return self.links[:, chosen[self.links].all(axis=0)]
 
+    def patches(self, cells: Ints) -> Ints:
+        """A label for every cell, shared by those among `cells` that connect."""
+        return components(len(self.points), *self.links_among(cells))[0]
+
+    def arrows_across(self, labels: Ints) -> Ints:
+        """(2, n): the arrows between cells whose labels differ."""
+        return self.arrows[:, labels[self.arrows[0]] != labels[self.arrows[1]]]
+
 
 def _spacing(surface: Surface, detail: float) -> tuple[float, float]:
     """The side of a voxel, and how many cells that is meant to give."""

@@ -21,7 +21,6 @@ from ..geometry.arrays import (
 )
 from ..geometry.graph import (
     climbed,
-    components,
     marked_ancestors,
     path_maxima,
     subtree_maxima,
@@ -76,7 +75,7 @@ def fused_organs(survey: Survey, allowed: Mask) -> Ints:
     spreads = group_mean(nodes, length(proxy.points - gather(skeleton.points, nodes)), len(arcs))
     begins = np.maximum(radii, spreads - proxy.spacing) > limits
     in_organ = path_maxima(parents, begins)[survey.contours.cell_segments]
-    labels = components(len(in_organ), *proxy.links_among(np.flatnonzero(in_organ)))[0]
+    labels = proxy.patches(np.flatnonzero(in_organ))
     organs = filled(len(in_organ), -1)
     organs[in_organ] = renumbered(labels[in_organ])[0]
     return organs

@@ -20,7 +20,6 @@ from ..geometry.arrays import (
     length,
     renumbered,
 )
-from ..geometry.graph import components
 from ..geometry.nearest import nearest
 from ..geometry.proxy import Proxy
 from ..skeletonize.survey import Survey
@@ -77,7 +76,7 @@ def find_soles(survey: Survey, allowed: Mask) -> Ints:
 
 
 def _patches(proxy: Proxy, cells: Ints) -> tuple[Ints, int]:
-    return renumbered(components(len(proxy.points), *proxy.links_among(cells))[0][cells])
+    return renumbered(proxy.patches(cells)[cells])
 
 
 def _girths(stumps: Ints, outlines: Floats, count: int) -> Floats:

@@ -134,7 +134,7 @@ def _torn_ends(
 def _end_at_one_front(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, sources: Ints) -> Mask:
     """The nodes beyond which every tip, but for stray cells, meets the same other root."""
     count = len(skeleton.parents)
-    own, others = proxy.arrows[:, sources[proxy.arrows[0]] != sources[proxy.arrows[1]]]
+    own, others = proxy.arrows_across(sources)
     rivals = group_max(cell_segments[own], sources[others] * 1.0, count)
     tips = among(skeleton.lasts, count) & (np.bincount(cell_segments) > 1)
     highest, lowest = (

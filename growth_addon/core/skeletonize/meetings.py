@@ -22,7 +22,7 @@ def handicaps(proxy: Proxy, sources: Ints, distances: Floats, seeds: Ints) -> Fl
     `sources` and `distances` are per cell, and `seeds` are the cells at which they start.
     """
     count, pieces = int(sources.max()) + 1, proxy.pieces
-    cells, others = proxy.arrows[:, sources[proxy.arrows[0]] != sources[proxy.arrows[1]]]
+    cells, others = proxy.arrows_across(sources)
     rivals = sources[others].astype(float)
     between_two = group_max(cells, rivals, len(sources)) > -group_max(cells, -rivals, len(sources))
     if not between_two.any():

@@ -19,17 +19,12 @@ def lowest_seeds(proxy: Proxy) -> Seeds:
     sideways = 1e-3 * (proxy.points[:, 0] + 0.3 * proxy.points[:, 1])
     lowest = group_best(pieces, -heights - sideways, count)
     rises = (heights - heights[lowest][pieces]).clip(min=0)
-    patches = _patches(proxy, np.flatnonzero(rises < BAND * proxy.spacing))
+    patches = proxy.patches(np.flatnonzero(rises < BAND * proxy.spacing))
     foot = np.flatnonzero(patches == patches[lowest][pieces])
     widths = group_size(pieces[foot], gather(proxy.points, foot), count)
     stands = widths < group_max(pieces, rises, count)
     cells = np.union1d(foot[stands[pieces[foot]]], lowest)
     return Seeds(cells, pieces[cells], rises[cells])
-
-
-def _patches(proxy: Proxy, cells: Ints) -> Ints:
-    """A label for every cell, shared by those among `cells` that connect."""
-    return components(len(proxy.points), *proxy.links_among(cells))[0]
 
 
 def joined(first: Seeds, second: Seeds) -> Seeds:
@@ -105,7 +100,7 @@ def standing_seeds(survey: Survey, nodes: Ints) -> list[Seeds]:
             choices.append(starting_at(np.flatnonzero(low)))
         # Separate patches are the buttresses of one foot, or else feet with air between them.
         if depth == _UNDERSIDES[0]:
-            patches = _patches(proxy, cells[low])[cells[low]]
+            patches = proxy.patches(cells[low])[cells[low]]
             largest = group_best(foot[low], np.bincount(patches)[patches] * 1.0, len(nodes))
             if not (chosen := patches == patches[largest[foot[low]]]).all():
                 choices.append(starting_at(np.flatnonzero(low)[chosen]))
