@@ -9,10 +9,10 @@ from ..export.engines.targets import ENGINES
 from ..export.rigging import Rigged
 from ..export.sampling import Baked
 from ..export.writing import Exported
+from ..scene.binding.status import Status
 from ..scene.fields.scattering import Scattered
 from ..scene.store.marks import Mark
 from ..scene.store.plants import Plant
-from ..scene.store.status import Status
 from .calling import refresh
 from .exports import (
     bake_shape_keys,

@@ -10,12 +10,12 @@ from bpy.types import Object
 
 from .. import presets
 from ..errors import GrowthError
-from ..scene import selection
+from ..scene.binding import migrations
 from ..scene.blender import current
 from ..scene.blender.changes import Changes, leave_edit_mode, transaction
 from ..scene.fields import poses, scattering
 from ..scene.fields.scattering import Scattered
-from ..scene.store import migrations
+from ..scene.steps import selection
 from ..scene.store.plants import Plant
 from ..settings import Values, checked
 

@@ -11,11 +11,11 @@ from ..export import rigging, sampling, shape_keys, staging, writing
 from ..export.rigging import Rigged
 from ..export.sampling import Baked
 from ..export.writing import Exported
-from ..scene import animating, removal, selection
+from ..scene.binding import migrations
 from ..scene.blender.changes import Changes, leave_edit_mode, temporarily
 from ..scene.fields import poses
 from ..scene.fields.scattering import Scattered
-from ..scene.store import migrations
+from ..scene.steps import animating, housekeeping, recordings, selection
 from ..scene.store.plants import Plant
 from ..scene.store.stored_settings import settings_of
 from ..settings import SETTINGS, Stage, Values
@@ -35,10 +35,10 @@ def baking(objects: Objects = None, **settings: Any) -> Work[Baked]:
     """`bake_shape_keys` as a generator of the share done. Closing it cancels the bake."""
     plant = selection.the_plant(listed(objects))
     with editing(plant) as changes:
-        removal.check_unrigged(plant.lead)
+        recordings.check_unrigged(plant.lead)
         values = _playing(changes, plant, settings)
         baked = yield from shape_keys.bake(changes, list(plant.hosts), plant.vertex_count, values)
-        removal.tidy(changes, plant)
+        housekeeping.tidy(changes, plant)
     return baked
 
 
@@ -51,18 +51,18 @@ def remove_shape_keys(objects: Objects = None) -> None:
     """Take the baked keys away, and switch the modifier back on."""
     plant = selection.the_plant(listed(objects))
     with editing(plant) as changes:
-        removal.check_unrigged(plant.lead)
-        removal.unbake(changes, list(plant.hosts))
-        removal.tidy(changes, plant)
+        recordings.check_unrigged(plant.lead)
+        recordings.unbake(changes, list(plant.hosts))
+        housekeeping.tidy(changes, plant)
 
 
 def making_rig(objects: Objects = None, **settings: Any) -> Work[Rigged]:
     """`make_rig` as a generator of the share done. Closing it cancels."""
     plant = selection.the_plant(listed(objects))
     with editing(plant) as changes:
-        removal.check_unrigged(plant.lead)
+        recordings.check_unrigged(plant.lead)
         rigged = yield from rigging.make_rig(changes, plant, _playing(changes, plant, settings))
-        removal.tidy(changes, plant)
+        housekeeping.tidy(changes, plant)
     return rigged
 
 
@@ -75,9 +75,9 @@ def remove_rig(objects: Objects = None) -> None:
     """Take the armature and the skinned copy away, and play the live growth again."""
     plant = selection.the_plant(listed(objects))
     with editing(plant) as changes:
-        removal.unrig(changes, plant.lead)
-        removal.unbake(changes, list(plant.hosts))
-        removal.tidy(changes, plant)
+        recordings.unrig(changes, plant.lead)
+        recordings.unbake(changes, list(plant.hosts))
+        housekeeping.tidy(changes, plant)
 
 
 def exporting(

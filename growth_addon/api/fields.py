@@ -6,15 +6,15 @@ from typing import Any
 
 from bpy.types import GeometryNodeTree, Object
 
-from ..scene import selection
+from ..scene.binding import status as statuses
+from ..scene.binding.status import Status
 from ..scene.fields import poses, scattering
 from ..scene.fields.scattering import Scattered
-from ..scene.growing import Job
 from ..scene.playback import groups
-from ..scene.store import status as statuses
+from ..scene.steps import selection
+from ..scene.steps.growing import Job
 from ..scene.store.plants import Plant, plants_of
 from ..scene.store.schema import Group, Input
-from ..scene.store.status import Status
 from ..work import OnProgress, Work, finish, part
 from .calling import Objects, editing, listed, of_type
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..errors import GrowthError
-from ..scene import animating, marking, selection
 from ..scene.blender.changes import Changes
-from ..scene.growing import Job
-from ..scene.marking import Place, Where
+from ..scene.steps import animating, marking, selection
+from ..scene.steps.growing import Job
+from ..scene.steps.marking import Place, Where
 from ..scene.store import marks, records
 from ..scene.store.marks import Mark
 from ..scene.store.plants import Plant

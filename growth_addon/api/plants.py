@@ -8,14 +8,14 @@ from typing import Any
 from bpy.types import Object
 
 from ..errors import GrowthError
-from ..scene import animating, removal, selection
+from ..scene.binding import status as statuses
+from ..scene.binding.status import Status
 from ..scene.blender import current
 from ..scene.blender.changes import transaction
 from ..scene.fields import scattering
-from ..scene.growing import Job
-from ..scene.store import status as statuses
+from ..scene.steps import animating, removal, selection
+from ..scene.steps.growing import Job
 from ..scene.store.plants import Plant, lead_of, plants_of
-from ..scene.store.status import Status
 from ..scene.store.stored_settings import settings_of
 from ..settings import Values
 from ..work import OnProgress, Work, finish, part
@@ -47,7 +47,7 @@ def building_skeleton(
     def build(job: Job) -> Work[Plant]:
         if job.has_edited_skeleton() and not overwrite_edits:
             raise GrowthError(
-                f'"{job.skeleton.name}" has been edited. Press Bind to use it, or ask to '
+                f'"{job.found.skeleton.name}" has been edited. Press Bind to use it, or ask to '
                 "overwrite the edits."
             )
         return job.build_skeleton()

@@ -9,7 +9,7 @@ from .. import api
 from ..errors import GrowthError
 from ..scene.blender import current
 from ..scene.reading.bodies import has_group
-from ..scene.selection import by_species
+from ..scene.steps.selection import by_species
 from ..scene.store.plants import is_stand_in
 from ..settings import Values
 from .options import field_settings_from

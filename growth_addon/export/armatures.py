@@ -13,7 +13,7 @@ from ..core.geometry.arrays import Floats, Ints, group_max, indices, length, pai
 from ..core.motion.similarities import continuous, scales_and_quaternions
 from ..scene.blender import attributes, current, versions
 from ..scene.blender.changes import Changes, select_only, temporarily
-from ..scene.playback import keyframes
+from ..scene.store import keyframes
 
 WEIGHT_STEPS = 255  # as glTF may store them
 _ROOT = "Root"

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ..core.geometry.arrays import Floats
-from ..scene.blender import attributes, current, versions
+from ..scene.binding import live
+from ..scene.blender import attributes, current, levels, versions
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.playback import live, stack
-from ..scene.reading import levels
 from ..scene.stand_ins import views
+from ..scene.store import stack
 from ..scene.store.plants import Plant
 from ..scene.store.schema import CONTROLS, Output
 from ..settings import Values

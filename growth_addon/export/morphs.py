@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ..core.geometry.arrays import Floats
+from ..scene.binding import live
 from ..scene.blender import current
 from ..scene.blender.changes import temporarily
-from ..scene.playback import live
 from ..scene.store.plants import Plant
 from ..settings import Values
 from ..work import Work, part

@@ -13,13 +13,13 @@ from ..core.geometry.surface import Frame
 from ..core.motion import bones
 from ..core.parts.kinds import Kind
 from ..errors import MOST_BAKED_BYTES, GrowthError
-from ..scene import removal
+from ..scene.binding import live
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.playback import controls, keyframes, live, stack
-from ..scene.reading import probes
+from ..scene.playback import probes
 from ..scene.stand_ins import hiding, likeness
-from ..scene.store import records, schema
+from ..scene.steps import recordings
+from ..scene.store import controls, keyframes, records, schema, stack
 from ..scene.store.plants import Plant
 from ..scene.store.schema import Field, Output, Role
 from ..settings import Values
@@ -57,7 +57,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     with temporarily() as playing:
         live.play(playing, hosts)
         copies, armature, rigged = yield from _rig(changes, plant, values, posable=True)
-    removal.unbake(changes, hosts)
+    recordings.unbake(changes, hosts)
     armature.name = f"{lead.name} Rig"
     records.stamp(armature, Role.RIG)
     records.update(changes, lead, {Field.RIG: armature})

@@ -15,7 +15,7 @@ from ..core.geometry.arrays import Floats
 from ..core.motion.keys import blend_error, choose_keys
 from ..errors import MOST_BAKED_BYTES, MOST_BAKED_FRAMES, GrowthError
 from ..scene.blender import current
-from ..scene.playback import controls, keyframes, stack
+from ..scene.store import controls, keyframes, stack
 from ..settings import Values
 from ..work import Work, part
 

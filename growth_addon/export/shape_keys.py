@@ -13,12 +13,13 @@ import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene import removal
+from ..scene.binding import live, storing
 from ..scene.blender import attributes, current, parenting
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.playback import keyframes, live, modifiers, stack
+from ..scene.playback import modifiers
 from ..scene.stand_ins import hiding, likeness
-from ..scene.store import digests, records, schema, storing
+from ..scene.steps import recordings
+from ..scene.store import digests, keyframes, records, schema, stack
 from ..scene.store.schema import Field, Group, Input, Output, Role
 from ..settings import Values
 from ..work import Work, part
@@ -122,7 +123,7 @@ def _key_copy(
     records.update(changes, copy, {Field.AS_BAKED: digests.of_handiwork(copy)})
     if earlier := records.get(obj, Field.BAKED_COPY):
         changes.pass_selection({earlier: copy})
-        removal.retire_copies(changes, [earlier])
+        recordings.retire_copies(changes, [earlier])
     records.update(changes, obj, {Field.BAKED_COPY: copy})
 
 
@@ -133,7 +134,7 @@ def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> Non
     block = obj.data.shape_keys
     made_basis = not had_keys or records.get(block, Field.MADE_BASIS, False)
     records.update(changes, block, {Field.MADE_BASIS: made_basis})
-    removal.remove_keys(changes, obj, old)
+    recordings.remove_keys(changes, obj, old)
     recorded = [modifier for modifier in stack.split(obj)[0] if modifier.show_render]
     switched_off = [
         *records.get(obj, Field.SWITCHED_OFF, []),

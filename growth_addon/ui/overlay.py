@@ -11,8 +11,8 @@ from gpu_extras.batch import batch_for_shader
 
 from ..core.geometry.arrays import Floats, unit
 from ..core.parts.kinds import Kind
+from ..scene.binding import live
 from ..scene.blender import attributes
-from ..scene.playback import live
 from ..scene.store import schema
 from ..scene.store.plants import Plant
 from . import properties

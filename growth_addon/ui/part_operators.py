@@ -8,7 +8,7 @@ from bpy_extras import view3d_utils
 
 from .. import api
 from ..core.parts.kinds import Kind
-from ..scene import marking
+from ..scene.steps import marking
 from ..scene.store import marks
 from ..settings import BRANCH_TIMING, Setting
 from ..work import Work, at_once

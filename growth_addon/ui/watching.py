@@ -12,8 +12,8 @@ from typing import Any
 import bpy
 
 from .. import api
+from ..scene.binding.status import Status, status_of
 from ..scene.store.plants import Plant
-from ..scene.store.status import Status, status_of
 from . import overlay, properties
 
 # The panel takes these in by itself, since they need no new binding.

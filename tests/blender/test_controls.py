@@ -9,7 +9,7 @@ import objects
 import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
-from growth_addon.scene.playback import stack
+from growth_addon.scene.store import stack
 from growth_addon.settings import SETTINGS
 from looking import (
     EXTEND,

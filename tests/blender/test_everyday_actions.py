@@ -8,8 +8,7 @@ import objects
 import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
-from growth_addon.scene.playback import stack
-from growth_addon.scene.store import schema
+from growth_addon.scene.store import schema, stack
 from growth_addon.scene.store.plants import plants_of
 from looking import FIRST, LAST, same_shape, select, triangles
 from truth import area

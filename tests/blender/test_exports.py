@@ -13,7 +13,7 @@ from glb import read_glb
 from growth_addon import api
 from growth_addon.export import sampling
 from growth_addon.scene.blender import attributes, versions
-from growth_addon.scene.playback import stack
+from growth_addon.scene.store import stack
 from looking import (
     FIRST,
     LAST,

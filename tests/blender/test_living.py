@@ -12,7 +12,7 @@ import studio
 from growth_addon import api
 from growth_addon.batch.preview import render_frame
 from growth_addon.scene.blender import attributes, versions
-from growth_addon.scene.playback import stack
+from growth_addon.scene.store import stack
 from looking import (
     EXTEND,
     FIRST,

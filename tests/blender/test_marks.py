@@ -10,8 +10,8 @@ import garden
 import objects
 import shapes
 from growth_addon import api
-from growth_addon.scene import marking
 from growth_addon.scene.blender import attributes
+from growth_addon.scene.steps import marking
 from growth_addon.ui import watching
 from looking import (
     EXTEND,

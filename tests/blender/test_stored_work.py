@@ -11,8 +11,8 @@ import objects
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.changes import transaction
-from growth_addon.scene.playback import groups, stack
-from growth_addon.scene.store import records, schema
+from growth_addon.scene.playback import groups
+from growth_addon.scene.store import records, schema, stack
 from instances import instance_tops
 from looking import FIRST, LAST, MIDDLE, assert_grows, evaluated, points_of, snapshot, triangles
 

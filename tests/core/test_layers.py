@@ -23,6 +23,10 @@ LAYERS = [
     "errors",
     "core",
 ]
+SCENE_FOLDERS = [
+    "__init__", "following", "fields", "steps", "binding", "reading", "stand_ins", "playback",
+    "store", "blender",
+]  # fmt: skip
 
 
 def imports(source, folders):
@@ -84,6 +88,17 @@ def test_no_module_imports_from_a_layer_above_it():
         (file, name)
         for file, own, name in all_imports()
         if (layer := layer_of(name)) and LAYERS.index(layer) < LAYERS.index(own)
+    ]
+    assert upward == []
+
+
+def test_no_folder_of_scene_imports_from_one_above_it():
+    """A folder that is not in the list fails too."""
+    upward = [
+        (file, name)
+        for file, own, name in all_imports()
+        if own == "scene" == layer_of(name)
+        if SCENE_FOLDERS.index(name.split(".")[2]) < SCENE_FOLDERS.index(file.split("/")[1])
     ]
     assert upward == []
 

@@ -10,13 +10,13 @@ import bmesh
 import bpy
 import numpy as np
 
+from ...scene.binding import live
 from ...scene.blender import attributes, current, joining, versions
 from ...scene.blender.changes import Changes, temporarily
 from ...scene.fields import scattering
 from ...scene.fields.scattering import Scattered
-from ...scene.playback import controls, live
 from ...scene.stand_ins import hiding
-from ...scene.store import records, schema
+from ...scene.store import controls, records, schema
 from ...scene.store.schema import CONTROLS, Field, Input, Output
 from ...settings import DEFAULTS, WIND, Values
 from ...work import Work, part

@@ -9,12 +9,13 @@ import bpy
 import numpy as np
 
 from ...core.geometry.arrays import Floats
+from ...scene.binding import live
 from ...scene.blender import attributes, current, versions
 from ...scene.blender.changes import Changes, temporarily
-from ...scene.playback import controls, groups, live
+from ...scene.playback import groups
 from ...scene.playback.nodes import moments
 from ...scene.playback.nodes.wind import LONGEST_LOOP
-from ...scene.store import schema
+from ...scene.store import controls, schema
 from ...scene.store.schema import Input
 from ...settings import Values
 

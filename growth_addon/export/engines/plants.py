@@ -12,9 +12,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ...scene.binding import live
 from ...scene.blender import attributes, current
 from ...scene.blender.changes import Changes, temporarily
-from ...scene.playback import live
 from ...scene.store import schema
 from ...scene.store.plants import Plant
 from ...settings import Values

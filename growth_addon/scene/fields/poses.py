@@ -11,12 +11,12 @@ from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import Values
-from .. import animating, removal
-from ..blender import attributes, versions
+from ..binding import live, migrations, status
+from ..blender import attributes, levels, versions
 from ..blender.changes import Changes, temporarily
-from ..playback import controls, groups, live, materials, stack
-from ..reading import levels
-from ..store import migrations, records, schema, status
+from ..playback import groups, materials
+from ..steps import animating, housekeeping
+from ..store import controls, records, schema, stack
 from ..store.plants import Plant, is_lead, lead_of
 from ..store.schema import Field, Group, Input, Role
 from ..store.stored_settings import settings_of
@@ -159,4 +159,4 @@ def follow(changes: Changes) -> None:
     for node, plant in nodes:
         changes.set(node.inputs[Input.POSES], "default_value", ensure(changes, plant))
     if behind or nodes:
-        removal.sweep(changes)
+        housekeeping.sweep(changes)

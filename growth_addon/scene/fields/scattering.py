@@ -11,12 +11,11 @@ import bpy
 
 from ...errors import MOST_SPECIES, GrowthError
 from ...settings import FIELD_SETTINGS, Stage, Values, checked
-from .. import removal, selection
 from ..blender import current, versions
 from ..blender.changes import Changes, select_only
-from ..playback import controls, groups, keyframes, modifiers, stack
-from ..stand_ins import views
-from ..store import records
+from ..playback import groups, modifiers
+from ..steps import housekeeping, selection
+from ..store import controls, keyframes, records, stack
 from ..store.plants import Plant
 from ..store.schema import Field, Group, Input, Role
 from ..store.stored_settings import FRAMES
@@ -205,12 +204,12 @@ def _follow_sources(changes: Changes, field: Scattered) -> None:
     hidden = [field.layout, *field.poses, *filter(None, [path])]
     fields = {
         Field.BOUND_SOURCES: sources.digest(field.sources, frames),
-        Field.STOWED: views.collection_of(
+        Field.STOWED: records.helper_collection(
             changes, f"{obj.name} Growth Data", list(dict.fromkeys(hidden))
         ),
     }
     records.update(changes, obj, fields)
-    removal.sweep(changes)
+    housekeeping.sweep(changes)
 
 
 def _connect(changes: Changes, layout: Any, helpers: dict[str, Any]) -> None:
@@ -227,7 +226,7 @@ def remove(changes: Changes, fields: list[Scattered]) -> None:
     selection.check_local(objects := [field.object for field in fields])
     for field in fields:
         modifiers.remove(changes, field.object, field.modifier)
-    removal.delete(changes, objects)
+    housekeeping.delete(changes, objects)
 
 
 def in_scene() -> list[Scattered]:

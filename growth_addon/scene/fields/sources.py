@@ -9,9 +9,8 @@ import numpy as np
 
 from ..blender import attributes, current, versions
 from ..blender.changes import Changes, temporarily
-from ..playback import stack
-from ..stand_ins import hiding, views
-from ..store import records, schema
+from ..stand_ins import hiding
+from ..store import records, schema, stack
 from ..store.schema import Input, Role
 
 _WITH_SHAPE = ("MESH", "CURVE", "FONT", "SURFACE", "CURVES")
@@ -48,7 +47,7 @@ def helpers(changes: Changes, sources: list[Any], frames: tuple[int, int]) -> di
     found: dict[str, Any] = {Input.PATH: _path(changes, moving, frames) if moving else None}
     for name, shaped in ((Input.PLACES, False), (Input.SHAPES, True)):
         own = [obj for obj in still if (obj.type in _WITH_SHAPE) == shaped]
-        found[name] = views.collection_of(changes, f"Growth {name}", own) if own else None
+        found[name] = records.helper_collection(changes, f"Growth {name}", own) if own else None
     return found
 
 

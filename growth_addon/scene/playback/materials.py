@@ -16,9 +16,9 @@ from bpy.types import Material, Object
 
 from ..blender.changes import Changes
 from ..blender.node_builder import Tree
-from ..store import records, schema
+from ..store import records, schema, stack
 from ..store.schema import Field, Group, Input, Role
-from . import groups, modifiers, stack
+from . import groups, modifiers
 from .tint import colour_input, freshen
 
 _OWN_SPACES = ("Object", "Generated")

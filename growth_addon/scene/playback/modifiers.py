@@ -10,9 +10,9 @@ from bpy.types import Object
 from ...settings import Values
 from ..blender import versions
 from ..blender.changes import Changes
-from ..store import records
+from ..store import controls, keyframes, records, stack
 from ..store.schema import Field, Group, Input
-from . import controls, groups, keyframes, stack
+from . import groups
 
 _HELPER_INPUTS = (Input.TABLE, Input.VERTICES, Input.INSTANCES, Input.RENDER_TABLE,
                   Input.RENDER_VERTICES, Input.RENDER_INSTANCES, Input.SOURCES, Input.VERTEX_COUNT,

@@ -12,13 +12,13 @@ from ...core.geometry.surface import Surface
 from ...errors import GrowthError, check_vertex_count
 from ..blender import attributes, joining
 from ..blender.changes import Changes, temporarily
-from ..playback import materials, stack
+from ..playback import materials, probes
+from ..playback.probes import Detail
 from ..stand_ins import hiding, views
-from ..store import instance_bindings, schema
+from ..store import schema, stack
 from ..store.schema import Input
-from . import copied_instances, probes, rendering
+from . import copied_instances, instance_bindings, rendering
 from .copied_instances import Copied
-from .probes import Detail
 
 _MOST_REAL = 500_000  # instanced vertices that are looked at; past this, each instance is a box
 _LARGE = 0.4  # of the plant's size: such an instance is a limb or a whole plant, and not a leaf
@@ -192,3 +192,14 @@ def _large_instances(bodies: dict[Any, Body], watching: probes.Probes) -> dict[A
         if 0 < large.sum() <= _MOST_UNPACKED:
             found[obj] = large
     return found
+
+
+@dataclass(frozen=True)
+class Share:
+    """One host's share of the surface."""
+
+    obj: Any
+    vertices: slice
+    matrix: Floats  # from its own space to the surface's
+    body: Body  # as rendered, which is what the surface holds
+    in_viewport: Body | None  # if that differs

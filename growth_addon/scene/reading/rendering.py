@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..blender.changes import Changes
-from ..playback import stack
+from ..store import stack
 
 # For a modifier's type: the setting that the viewport uses, and the one that a render does.
 _LEVELS = {

@@ -12,9 +12,8 @@ from mathutils.bvhtree import BVHTree
 
 from ...core.geometry.arrays import Floats, Mask, gather
 from ...core.geometry.surface import Surface
-from ..blender import attributes, current
+from ..blender import attributes, current, levels
 from ..store import plants, records
-from . import levels
 
 _SMALLEST = 0.1  # of the plant's size: anything smaller hangs on the plant, not the plant on it
 _NEAR = 0.02  # of the plant's size

@@ -11,11 +11,10 @@ from functools import cache
 from statistics import median
 from typing import Any
 
-from ..blender import current, versions
+from ..blender import current, levels, versions
 from ..blender.changes import Changes
-from ..playback import materials, stack
-from ..reading import levels
-from ..store import records
+from ..playback import materials
+from ..store import records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
 from . import likeness, snapshots, views

@@ -7,8 +7,7 @@ from typing import Any
 
 from ..blender import visibility
 from ..blender.changes import Changes
-from ..playback import keyframes
-from ..store import records
+from ..store import keyframes, records
 from ..store.schema import Field
 
 

@@ -12,8 +12,7 @@ from mathutils import Matrix
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining
 from ..blender.changes import Changes, temporarily
-from ..playback import controls, stack
-from ..store import digests, records
+from ..store import controls, digests, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Group, Input, Role
 from . import hiding, likeness, transfer

@@ -11,9 +11,8 @@ from ...core.geometry.arrays import Floats, Ints, group_mean, ragged
 from ...core.geometry.nearest import nearest
 from ..blender import attributes, versions
 from ..blender.changes import Changes
-from ..playback import stack
-from ..reading import probes
-from ..store import digests, records, schema
+from ..playback import probes
+from ..store import digests, records, schema, stack
 from ..store.schema import Field
 
 _WEIGHT_LEVELS = 255  # Blender adds weights one value at a time

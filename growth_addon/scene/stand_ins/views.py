@@ -16,8 +16,8 @@ from mathutils import Matrix
 from ..blender import parenting, versions
 from ..blender.attributes import point_mesh, positions
 from ..blender.changes import Changes
-from ..playback import controls, groups, stack
-from ..store import records
+from ..playback import groups
+from ..store import controls, records, stack
 from ..store.schema import POSITION, Field, Group, Input, Role
 from . import likeness
 
@@ -65,10 +65,12 @@ def of_team(changes: Changes, team: list[Any], collections: tuple[Any, ...], vie
     else:
         view = _new(changes, team[0], parent := _common_parent(team), collections)
         frame = _new_frame(changes, view.name, parent)
-    members = collection_of(changes, f"{view.name} Originals", [])
+    members = records.helper_collection(changes, f"{view.name} Originals", [])
     for first in range(0, len(team), _BATCH):
         # Nodes take the batches in the order of their names.
-        members.children.link(collection_of(changes, f"{first:06} Growth", team[first:][:_BATCH]))
+        members.children.link(
+            records.helper_collection(changes, f"{first:06} Growth", team[first:][:_BATCH])
+        )
     records.update(changes, view, {Field.MEMBERS: members})
     parent = parenting.leader_of(frame)
     turned = team[0].type == "MESH" and team[0].matrix_world.is_negative != _is_negative(parent)
@@ -78,16 +80,6 @@ def of_team(changes: Changes, team: list[Any], collections: tuple[Any, ...], vie
 
 def _is_negative(obj: Any) -> bool:
     return bool(obj) and obj.matrix_world.is_negative
-
-
-def collection_of(changes: Changes, name: str, objects: list[Any]) -> Any:
-    """A hidden collection in no scene."""
-    collection = changes.created(bpy.data.collections.new(name))
-    records.stamp(collection, Role.MEMBERS)
-    collection.hide_viewport = collection.hide_render = True  # appending links it to the scene
-    for obj in objects:
-        collection.objects.link(obj)
-    return collection
 
 
 def members_of(view: Any) -> list[Any]:

@@ -1,1 +1,1 @@
-"""What Growth stores in a .blend file, and how older formats are read."""
+"""What Growth stores in a .blend file: records, settings, modifier inputs and keys."""

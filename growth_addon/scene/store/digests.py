@@ -12,7 +12,7 @@ from bpy.types import Object
 
 from ...core.geometry.arrays import Floats
 from ..blender import attributes, versions
-from ..playback import stack
+from . import stack
 
 _CURVE_SETTINGS = ("size", "extrude", "offset", "bevel_depth", "resolution_u", "space_line")
 _MOST_WEIGHED = 20_000  # Python reads weights a vertex at a time, so a large mesh is sampled

@@ -12,8 +12,7 @@ from bpy.types import Object
 
 from ...core.parts.kinds import Kind
 from ..blender import attributes, current, parenting
-from ..playback import controls, stack
-from . import records
+from . import controls, records, stack
 from .schema import AREA, BRANCH, PARENT, ROW_KIND, Field, Group, Input, Role
 
 # Each object that holds the growth, with the originals that it stands in for, if any.

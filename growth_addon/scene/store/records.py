@@ -59,6 +59,16 @@ def helper_object(changes: Changes, role: Role, data: Any, name: str = "") -> An
     return obj
 
 
+def helper_collection(changes: Changes, name: str, objects: list[Any]) -> Any:
+    """A hidden collection in no scene."""
+    collection = changes.created(bpy.data.collections.new(name))
+    stamp(collection, Role.MEMBERS)
+    collection.hide_viewport = collection.hide_render = True  # appending links it to the scene
+    for obj in objects:
+        collection.objects.link(obj)
+    return collection
+
+
 def update(changes: Changes, block: ID, fields: Mapping[Field, Any]) -> None:
     """Set fields of a record, or take them away with None."""
     if format_of(block) != FORMAT:

@@ -11,8 +11,7 @@ from ...errors import GrowthError
 from ...settings import DEFAULTS, SETTINGS, Stage, Values
 from ..blender import current
 from ..blender.changes import Changes
-from ..playback import controls, stack
-from . import records
+from . import controls, records, stack
 from .plants import Plant, is_lead
 from .schema import Field
 

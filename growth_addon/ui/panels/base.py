@@ -7,10 +7,10 @@ from typing import Any
 
 import bpy
 
+from ...scene.binding.status import Status
 from ...scene.blender import current, versions
-from ...scene.playback import stack
+from ...scene.store import stack
 from ...scene.store.schema import CONTROLS
-from ...scene.store.status import Status
 from ...settings import SETTINGS
 from .. import properties, watching
 

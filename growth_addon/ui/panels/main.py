@@ -7,9 +7,9 @@ from typing import Any
 
 import bpy
 
+from ...scene.binding.status import NEEDS_ANIMATE, NEEDS_BIND, Status
 from ...scene.blender import current
-from ...scene.playback import stack
-from ...scene.store.status import NEEDS_ANIMATE, NEEDS_BIND, Status
+from ...scene.store import stack
 from .. import properties, watching
 from .base import GrowthPanel, plant_status
 from .field import draw_field

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...export.sampling import largest_size
-from ...scene.store.status import Status
+from ...scene.binding.status import Status
 from ...settings import WIND
 from .. import properties, watching
 from .base import Section, plant_status

@@ -17,11 +17,11 @@ from ....core.parts.kinds import Kind
 from ....settings import Values
 from ...blender import attributes
 from ...blender.changes import Changes
-from ...playback import stack
 from ...stand_ins import snapshots
-from .. import digests, records, schema, steering, stored_settings, storing, tracking
-from ..plants import Hosts, Plant
-from ..schema import Field
+from ...store import digests, records, schema, stack, stored_settings
+from ...store.plants import Hosts, Plant
+from ...store.schema import Field
+from .. import steering, storing, tracking
 
 _SKELETON_SETTINGS = ("find_leaves", "leaf_group", "leaf_materials", "roots", "root_group",
                       "static_group", "static_materials", "detail", "prune")  # fmt: skip

@@ -6,11 +6,11 @@ from enum import Enum
 from typing import Any
 
 from ...settings import Values
-from ..playback import controls, keyframes, stack
-from . import migrations, records, schema, storing
-from .plants import Hosts, Plant
-from .schema import Field
-from .stored_settings import settings_of
+from ..store import controls, keyframes, records, schema, stack
+from ..store.plants import Hosts, Plant
+from ..store.schema import Field
+from ..store.stored_settings import settings_of
+from . import migrations, storing
 
 
 class Status(Enum):

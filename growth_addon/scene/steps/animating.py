@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..errors import GrowthError
-from ..settings import LIVE, Values
-from . import removal, selection
-from .blender import versions
-from .blender.changes import Changes, leave_edit_mode
-from .playback import controls, keyframes, materials, modifiers, stack
-from .store import migrations, status, steering, stored_settings, tracking
-from .store.plants import Hosts, Plant
-from .store.schema import CONTROLS, Group
-from .store.status import Status
-from .store.stored_settings import FRAMES
+from ...errors import GrowthError
+from ...settings import LIVE, Values
+from ..binding import migrations, status, steering, tracking
+from ..binding.status import Status
+from ..blender import versions
+from ..blender.changes import Changes, leave_edit_mode
+from ..playback import materials, modifiers
+from ..store import controls, keyframes, stack, stored_settings
+from ..store.plants import Hosts, Plant
+from ..store.schema import CONTROLS, Group
+from ..store.stored_settings import FRAMES
+from . import housekeeping, recordings, selection
 
 _PLAYBACK = {*FRAMES, "delay_group", "tint", *(setting.name for setting in LIVE)}
 
@@ -58,7 +59,7 @@ def configure(changes: Changes, plant: Plant, given: Values) -> None:
         if "tint" in given:
             _copy_materials(changes, plant, plant.hosts, values)
     if migrated or given.keys() & {"delay_group", "tint"}:
-        removal.tidy(changes, plant)
+        housekeeping.tidy(changes, plant)
 
 
 def check_current(changes: Changes, plant: Plant) -> None:
@@ -96,11 +97,11 @@ def _copy_materials(changes: Changes, plant: Plant, hosts: Hosts, values: Values
 def retime_branches(changes: Changes, plant: Plant) -> None:
     _check_live(plant)
     steering.write(changes, list(plant.hosts), steering.marked_timing(plant))
-    removal.tidy(changes, plant)
+    housekeeping.tidy(changes, plant)
 
 
 def _check_live(plant: Plant) -> None:
-    removal.check_unrigged(plant.lead)
+    recordings.check_unrigged(plant.lead)
     if status.is_baked(plant):
         raise GrowthError(
             f'"{plant.lead.name}" plays baked shape keys, which this would not change. '

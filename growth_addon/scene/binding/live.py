@@ -13,12 +13,12 @@ from ...core.geometry.nearest import nearest
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining, versions
 from ..blender.changes import Changes, temporarily
-from ..reading import probes, rendering
+from ..playback import modifiers, probes
+from ..reading import rendering
 from ..stand_ins import hiding, views
-from ..store import records, schema
+from ..store import controls, records, schema, stack
 from ..store.plants import Plant
 from ..store.schema import RENDER_VARIANTS, Field, Input, Output
-from . import controls, modifiers, stack
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:

@@ -16,10 +16,10 @@ from ..blender import attributes, current, versions
 from ..blender.attributes import Attribute
 from ..blender.changes import Changes, temporarily
 from ..blender.node_builder import Tree
-from ..playback import groups, stack
-from ..playback.nodes import source
-from ..store import schema
+from ..store import schema, stack
 from ..store.schema import Input
+from . import groups
+from .nodes import source
 
 INSTANCE = Attribute("growth_instance", "INT")  # the instance that a vertex is of, counted from one
 WEIGHTS = [Attribute(f"growth_weight_{index}", "FLOAT") for index in range(8)]

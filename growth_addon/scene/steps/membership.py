@@ -2,24 +2,51 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..settings import Values
-from . import removal, selection
-from .blender import attributes, current, parenting
-from .blender.changes import Changes
-from .reading import copied_instances
-from .stand_ins import choosing, hiding
-from .store import migrations, records, skeletons, stored_settings
-from .store.plants import Hosts, plants_of
-from .store.schema import LEAD_FIELDS, Field, Role
+from ...settings import Values
+from ..binding import migrations
+from ..blender import attributes, current, parenting
+from ..blender.changes import Changes
+from ..reading import copied_instances
+from ..stand_ins import choosing, hiding
+from ..store import records, skeletons, stored_settings
+from ..store.plants import Hosts, Plant, plants_of
+from ..store.schema import LEAD_FIELDS, Field, Role
+from . import housekeeping, removal, selection
 
 
-class Former:
+@dataclass
+class Findings:
+    """What a job works out for the lead's record. Until it does, each is as the last job left it.
+
+    Each has the name of the record's field that holds it.
+    """
+
+    skeleton: Any  # the curve object that Growth built
+    built_with: str | None
+    bound_with: str | None
+    bound_mesh: str | None
+    picked_roots: list[float] | None
+    auto_style: str | None
+    supports: int | None
+
+    @staticmethod
+    def of(plant: Plant | None) -> Findings:
+        stored = records.fields_of(plant and plant.lead)
+        stored[Field.SKELETON] = records.in_scene(plant and plant.built_skeleton)
+        return Findings(*map(stored.get, Findings.__annotations__))
+
+    def fields(self) -> dict[Field, Any]:
+        return {Field(name): value for name, value in vars(self).items()}
+
+
+class PreviousPlants:
     """The plants that objects were part of when a job began; the first passes on its settings."""
 
     def __init__(self, changes: Changes, sources: list[Object]) -> None:
@@ -33,10 +60,6 @@ class Former:
             migrations.migrate(changes, plant)
         self.hosts: Hosts = {obj: team for plant in plants for obj, team in plant.hosts.items()}
         self._skeletons = [plant.built_skeleton for plant in plants]
-
-    def lead_fields(self) -> dict[Field, Any]:
-        fields = records.fields_of(self.lead)
-        return {name: fields.get(name) for name in LEAD_FIELDS}
 
     def choose_lead(self, candidates: list[Any]) -> Object:
         """The lead so far; else a large one with no action, so that its keys show plainly."""
@@ -54,12 +77,12 @@ class Former:
         self,
         changes: Changes,
         hosts: Hosts,
-        fields: dict[Field, Any],
+        findings: Findings,
         values: Values,
         given: Values,
     ) -> None:
         """Make the hosts and their originals one plant, led by the first; let go of all else."""
-        lead, skeleton = next(iter(hosts)), fields[Field.SKELETON]
+        lead, skeleton = next(iter(hosts)), findings.skeleton
         stand_in_of = {obj: host for host, team in reversed(hosts.items()) for obj in team}
         members = [*hosts, *stand_in_of]
         owner = skeleton and parenting.leader_of(skeleton)
@@ -67,6 +90,8 @@ class Former:
             changes.set_parent(skeleton, lead)
         posing = [obj for obj in hosts if obj != lead and records.get(obj, Field.TABLE)]
         listed = {str(index): obj for index, obj in enumerate(posing)}
+        inherited = records.fields_of(self.lead)
+        fields = {name: inherited.get(name) for name in LEAD_FIELDS} | findings.fields()
         records.update(
             changes, lead, fields | {Field.PLAYERS: listed or None, Field.STAND_IN: None}
         )
@@ -82,7 +107,7 @@ class Former:
         edited = {curve for curve in others if skeletons.is_edited(curve)}
         for curve in edited:
             records.replace(changes, curve, None)
-        removal.sweep(changes, {*self._skeletons, *_left_by_joining(changes, lead)} - edited)
+        housekeeping.sweep(changes, {*self._skeletons, *_left_by_joining(changes, lead)} - edited)
 
 
 def swap_roles(changes: Changes, hosts: Hosts) -> None:

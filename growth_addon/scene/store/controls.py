@@ -8,9 +8,8 @@ from ...errors import GrowthError
 from ...settings import Values
 from ..blender import versions
 from ..blender.changes import Changes
-from ..store import records
-from ..store.schema import CONTROLS, STYLE_SWITCHES, Field
-from . import keyframes
+from . import keyframes, records
+from .schema import CONTROLS, STYLE_SWITCHES, Field
 
 DRIVEN = [*(setting.label for setting in CONTROLS.values()), *STYLE_SWITCHES.values()]
 

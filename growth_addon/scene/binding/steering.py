@@ -11,13 +11,14 @@ from ...core.geometry.graph import path_sums
 from ...core.motion.table import delay_steps
 from ..blender import attributes
 from ..blender.changes import Changes
-from ..playback import modifiers, stack
-from ..reading import hints, probes
-from . import marks, records, schema, storing
-from .instance_bindings import Columns
-from .marks import Mark
-from .plants import Plant
-from .schema import Field, Input, Role
+from ..playback import modifiers, probes
+from ..reading import named
+from ..reading.instance_bindings import Columns
+from ..store import marks, records, schema, stack
+from ..store.marks import Mark
+from ..store.plants import Plant
+from ..store.schema import Field, Input, Role
+from . import storing
 
 
 def painted_delays(changes: Changes, hosts: list[Any], group: str) -> Columns:
@@ -25,7 +26,7 @@ def painted_delays(changes: Changes, hosts: list[Any], group: str) -> Columns:
     parents = attributes.read(records.get(hosts[0], Field.TABLE).data, schema.PARENT)
     if not group:
         return {schema.DELAY: np.zeros(len(parents))}
-    hints.check_group(hosts, group)
+    named.check_group(hosts, group)
     found = probes.weights_and_rows(changes, hosts, group).values()
     weights, rows = (np.concatenate(column) for column in zip(*found, strict=True))
     return {schema.DELAY: delay_steps(parents, rows, weights)}

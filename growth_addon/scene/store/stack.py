@@ -7,8 +7,8 @@ from typing import Any
 from bpy.types import Object
 
 from ..blender import versions
-from ..store import records
-from ..store.schema import BAKED_MARK, RECORD, Field, Group
+from . import records
+from .schema import BAKED_MARK, RECORD, Field, Group
 
 # Modifiers that keep a collapsed face collapsed and topology constant can run on the growing mesh.
 _FINISHING = {"SUBSURF", "WEIGHTED_NORMAL"}

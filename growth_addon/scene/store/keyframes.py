@@ -11,8 +11,8 @@ import numpy as np
 
 from ..blender import attributes, versions
 from ..blender.changes import Changes
-from ..store import records
-from ..store.schema import Field, Role
+from . import records
+from .schema import Field, Role
 
 Keys = list[tuple[float, float]]  # frame and value
 _POINTS = ("co", "handle_left", "handle_right")

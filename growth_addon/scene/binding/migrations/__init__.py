@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from ....settings import Values
 from ...blender.changes import Changes, leave_edit_mode
-from ...playback import groups, modifiers, stack
-from .. import records, tracking
-from ..plants import Hosts, Plant
-from ..schema import FORMAT
+from ...playback import groups, modifiers
+from ...store import records, stack
+from ...store.plants import Hosts, Plant
+from ...store.schema import FORMAT
+from .. import tracking
 from . import format_1
 
 # For each old format, the module that reads it and takes it to the next.

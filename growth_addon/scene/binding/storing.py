@@ -16,14 +16,13 @@ from ...core.geometry.nearest import nearest
 from ...core.geometry.surface import Frame, Surface
 from ..blender import attributes
 from ..blender.changes import Changes
-from ..playback import stack
-from ..reading.bodies import Body
-from ..reading.hints import Share
+from ..reading import instance_bindings
+from ..reading.bodies import Body, Share
+from ..reading.instance_bindings import Columns
 from ..stand_ins import views
 from ..stand_ins.choosing import MOST_POSING
-from . import instance_bindings, records, schema
-from .instance_bindings import Columns
-from .schema import Field, Input, Role
+from ..store import records, schema, stack
+from ..store.schema import Field, Input, Role
 
 _SMALL = 0.3  # of the plant's size: a smaller object is a leaf or a twig of it
 _RENDER = "Render "

@@ -11,12 +11,12 @@ import numpy as np
 from ...settings import Stage, Values
 from ..blender import current
 from ..blender.changes import Changes
-from ..playback import materials, stack
-from ..reading import copied_instances, hints, rendering
+from ..playback import materials
+from ..reading import copied_instances, named, rendering
 from ..stand_ins import choosing, snapshots, views
-from . import digests, marks, records, schema, stored_settings
-from .plants import Hosts, Plant
-from .schema import Field, Input, Role
+from ..store import digests, marks, records, schema, stack, stored_settings
+from ..store.plants import Hosts, Plant
+from ..store.schema import Field, Input, Role
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _paint_digest(hosts: Hosts, groups: list[str], materials: list[str]) -> str:
 
 def _marking_digest(lead: Any, hosts: Hosts, values: Values) -> str:
     own = marks.of_lead(lead)
-    return _paint_digest(hosts, hints.named_groups(values, own), hints.named_materials(values, own))
+    return _paint_digest(hosts, named.named_groups(values, own), named.named_materials(values, own))
 
 
 def _delay_digest(hosts: Hosts, values: Values) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..core.geometry.arrays import (
+from ...core.geometry.arrays import (
     Ints,
     Mask,
     among,
@@ -19,18 +19,18 @@ from ..core.geometry.arrays import (
     length,
     running_total,
 )
-from ..core.geometry.graph import path_maxima
-from ..core.parts.kinds import Kind
-from ..core.parts.picking import Picker, first_hit
-from ..errors import GrowthError
-from .blender import attributes
-from .blender.changes import Changes, leave_edit_mode, temporarily
-from .playback import live
-from .reading import probes
-from .reading.bodies import SELECTED
-from .store import marks, migrations, schema, storing
-from .store.marks import Mark
-from .store.plants import Plant
+from ...core.geometry.graph import path_maxima
+from ...core.parts.kinds import Kind
+from ...core.parts.picking import Picker, first_hit
+from ...errors import GrowthError
+from ..binding import live, migrations, storing
+from ..blender import attributes
+from ..blender.changes import Changes, leave_edit_mode, temporarily
+from ..playback import probes
+from ..reading.bodies import SELECTED
+from ..store import marks, schema
+from ..store.marks import Mark
+from ..store.plants import Plant
 
 _MOST_PLACES = 5000
 _STRAY = 0.1  # of a piece

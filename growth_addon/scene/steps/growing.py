@@ -10,25 +10,27 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..core.anatomy import Anatomy, NothingToGrow, analyse
-from ..core.bind import binding
-from ..core.bind.levels import with_level
-from ..core.geometry.arrays import Floats
-from ..core.motion.style import stands_as_a_plant
-from ..core.skeletonize import splines
-from ..errors import GrowthError
-from ..settings import Stage, Values
-from ..work import Work
-from . import animating, removal
-from .blender import attributes, current, parenting
-from .blender.changes import Changes, temporarily
-from .membership import Former, swap_roles
-from .playback import materials, stack
-from .reading.hints import Reading, Said, read_plant
-from .stand_ins import choosing
-from .store import marks, records, skeletons, status, stored_settings, storing, tracking
-from .store.plants import Hosts, Plant, is_lead, lead_of, plants_of
-from .store.schema import Field
+from ...core.anatomy import Anatomy, NothingToGrow, analyse
+from ...core.bind import binding
+from ...core.bind.levels import with_level
+from ...core.geometry.arrays import Floats
+from ...core.motion.style import stands_as_a_plant
+from ...core.skeletonize import splines
+from ...errors import GrowthError
+from ...settings import Stage, Values
+from ...work import Work
+from ..binding import status, storing, tracking
+from ..blender import attributes, current, parenting
+from ..blender.changes import Changes, temporarily
+from ..playback import materials
+from ..reading.hints import UserMarks
+from ..reading.surfaces import Reading, read_plant
+from ..stand_ins import choosing
+from ..store import marks, records, skeletons, stack, stored_settings
+from ..store.plants import Hosts, Plant, is_lead, lead_of, plants_of
+from ..store.schema import Field
+from . import animating, housekeeping, recordings
+from .membership import Findings, PreviousPlants, swap_roles
 
 _MOST_STORED_ROOTS = 3000
 
@@ -48,62 +50,63 @@ class Job:
     ) -> None:
         self.changes, self.given, self.keeps_roots = changes, given, keeps_roots
         for plant in plants_of(sources):
-            removal.check_unrigged(plant.lead)
-        self.former = former = Former(changes, sources)
-        self.values = stored_settings.settings_of(former.plant) | given
+            recordings.check_unrigged(plant.lead)
+        self.previous = previous = PreviousPlants(changes, sources)
+        self.values = stored_settings.settings_of(previous.plant) | given
         self.sources = [obj for obj in sources if obj.name != self.values["curve"]] or sources
-        self.fields = former.lead_fields()
-        self.skeleton: Any = records.in_scene(former.plant and former.plant.built_skeleton)
-        self.was_animated = bool(former.lead and stack.modifier_of(former.lead))
+        self.found = Findings.of(previous.plant)
+        self.was_animated = bool(previous.lead and stack.modifier_of(previous.lead))
 
     def has_edited_skeleton(self) -> bool:
-        if not self.skeleton:
+        if not self.found.skeleton:
             return False
-        bound = self.fields[Field.BOUND_MESH]
-        changed = bool(bound) and tracking.has_other_mesh(self.former.lead, self.former.hosts)
-        return skeletons.is_edited(self.skeleton, changed)
+        bound = self.found.bound_mesh
+        changed = bool(bound) and tracking.has_other_mesh(self.previous.lead, self.previous.hosts)
+        return skeletons.is_edited(self.found.skeleton, changed)
 
     def build_skeleton(self) -> Work[Plant]:
         """The skeleton alone. New stand-ins are needed only to read the plant, and go again."""
         chosen = set(self.sources)
-        hosts = {o: [e for e in team if e in chosen] for o, team in self.former.hosts.items()}
+        hosts = {o: [e for e in team if e in chosen] for o, team in self.previous.hosts.items()}
         hosts = {obj: team for obj, team in hosts.items() if team or obj in chosen}
         taken = {obj for team in hosts.values() for obj in team}
         hosts |= {obj: [] for obj in self.sources if obj not in taken}
-        lead = self.former.choose_lead(list(hosts))
+        lead = self.previous.choose_lead(list(hosts))
         with temporarily() as looking:
             study = yield from self._study(looking)
             found = self._splines(study, lead)
             self._remember_roots(study, lead)
-        self.skeleton = skeletons.write_skeleton(self.changes, found, lead)
+        self.found.skeleton = skeletons.write_skeleton(self.changes, found, lead)
         self.values["curve"] = ""
-        if {*hosts, *self.sources} != set(self.former.members):
-            self.fields[Field.BOUND_WITH] = self.fields[Field.BOUND_MESH] = None
+        if {*hosts, *self.sources} != set(self.previous.members):
+            self.found.bound_with = self.found.bound_mesh = None
         return self._enrol({lead: hosts[lead]} | hosts)
 
     def bind(self, rebuild: bool, animate: bool) -> Work[Plant]:
         """The skeleton is built first if asked, missing or out of date, but never over edits."""
         edited = self.has_edited_skeleton()
-        rebuild = rebuild or not self.skeleton or self._is_outdated()
-        removal.unbake(self.changes, list(self.former.hosts))
-        materials.restore(self.changes, list(self.former.hosts))
+        rebuild = rebuild or not self.found.skeleton or self._is_outdated()
+        recordings.unbake(self.changes, list(self.previous.hosts))
+        materials.restore(self.changes, list(self.previous.hosts))
         study = yield from self._study(self.changes)
         hosts, lead = study.hosts, next(iter(study.hosts))
         rebuild |= self._remember_roots(study, lead)
         if edited:
-            skeletons.keep_as_edited(self.changes, self.skeleton)
+            skeletons.keep_as_edited(self.changes, self.found.skeleton)
         elif rebuild and not self.values["curve"]:
-            self.skeleton = skeletons.write_skeleton(self.changes, self._splines(study, lead), lead)
+            self.found.skeleton = skeletons.write_skeleton(
+                self.changes, self._splines(study, lead), lead
+            )
         kept = {obj for obj in hosts if is_lead(lead) and lead_of(obj) == lead}
         stored_settings.store(self.changes, lead, self.values, self.given)
-        curve = records.get(lead, Field.CURVE) or self.skeleton
+        curve = records.get(lead, Field.CURVE) or self.found.skeleton
         skeleton = self._read_skeleton(study, curve, lead)
         yield 0.55
         bound = binding.bind(study.anatomy, skeleton, np.radians(self.values["cone_angle"]))
-        self.fields[Field.AUTO_STYLE] = (
+        self.found.auto_style = (
             "DEVELOP" if stands_as_a_plant(study.anatomy, bound.table) else "EXTEND"
         )
-        self.fields[Field.SUPPORTS] = study.anatomy.supports or None
+        self.found.supports = study.anatomy.supports or None
         for level in study.reading.coarser:
             bound = with_level(bound, study.anatomy.positions, study.anatomy.frame, level)
         yield 0.85
@@ -116,45 +119,46 @@ class Job:
         if animate or self.was_animated:
             animating.animate(self.changes, plant, hosts, kept, self.values, self.given)
         tracking.remember_binding(self.changes, plant, hosts, self.values)
-        removal.tidy(self.changes, plant)
+        housekeeping.tidy(self.changes, plant)
         return plant
 
     def animate(self) -> Plant:
-        plant, hosts = self.former.plant, self.former.hosts
+        plant, hosts = self.previous.plant, self.previous.hosts
         if not plant or not status.is_bound(plant, hosts):
             raise GrowthError(
                 f'"{self.sources[0].name}" is not bound to a skeleton. Press Bind first, or Grow.'
             )
-        removal.unbake(self.changes, list(hosts))
+        recordings.unbake(self.changes, list(hosts))
         kept = set(hosts) if is_lead(plant.lead) else set()
         self._enrol(hosts)
         animating.animate(self.changes, plant, hosts, kept, self.values, self.given)
-        removal.tidy(self.changes, plant)
+        housekeeping.tidy(self.changes, plant)
         return plant
 
     def _is_outdated(self) -> bool:
-        plant, built = self.former.plant, self.fields[Field.BUILT_WITH]
+        plant, built = self.previous.plant, self.found.built_with
         if stored_settings.have_changed(built, self.values, Stage.SKELETON):
             return True
-        if not plant or not self.fields[Field.BOUND_MESH]:
+        if not plant or not self.found.bound_mesh:
             return False
-        others = set(self.sources) - set(self.former.members)
+        others = set(self.sources) - set(self.previous.members)
         return (
-            bool(others) or tracking.changes_since_bind(plant, self.former.hosts, self.values).mesh
+            bool(others)
+            or tracking.changes_since_bind(plant, self.previous.hosts, self.values).mesh
         )
 
     def _study(self, changes: Changes) -> Work[_Study]:
-        hosts = choosing.choose_hosts(changes, self.sources, self.former.hosts)
+        hosts = choosing.choose_hosts(changes, self.sources, self.previous.hosts)
         if any(hosts.values()):
             current.layer().update()
         yield 0.05
-        said = Said(
-            marks.parsed(self.fields[Field.MARKS]),
-            np.array(self.fields[Field.PICKED_ROOTS] or []).reshape(-1, 3),
-            np.array(self.former.lead.matrix_world) if self.former.lead else np.eye(4),
+        user = UserMarks(
+            marks.of_lead(self.previous.lead),
+            np.array(self.found.picked_roots or []).reshape(-1, 3),
+            np.array(self.previous.lead.matrix_world) if self.previous.lead else np.eye(4),
             self.keeps_roots,
         )
-        if not (reading := read_plant(changes, hosts, self.values, said)):
+        if not (reading := read_plant(changes, hosts, self.values, user)):
             raise GrowthError(
                 f'"{self.sources[0].name}" has no faces. Give it a surface, or select '
                 "another object."
@@ -168,14 +172,14 @@ class Job:
                 "or all stay put. Give it a surface, or mark less of it as static."
             ) from None
         built = stored_settings.of_stages(self.values, Stage.SKELETON)
-        self.fields[Field.BUILT_WITH] = json.dumps(built)
+        self.found.built_with = json.dumps(built)
         yield 0.5
         with_faces = {share.obj: hosts[share.obj] for share in reading.shares}
-        removal.delete(changes, [o for o in hosts.keys() - with_faces.keys() if hosts[o]])
+        housekeeping.delete(changes, [o for o in hosts.keys() - with_faces.keys() if hosts[o]])
         finest = [share for share in reading.shares if share.vertices.stop <= len(anatomy.static)]
         growing = [share.obj for share in finest if not anatomy.static[share.vertices].all()]
-        lead = self.former.choose_lead(
-            [self.former.lead] if self.former.lead in with_faces else growing
+        lead = self.previous.choose_lead(
+            [self.previous.lead] if self.previous.lead in with_faces else growing
         )
         return _Study({lead: with_faces[lead]} | with_faces, reading, anatomy)
 
@@ -187,29 +191,32 @@ class Job:
 
     def _remember_roots(self, study: _Study, lead: Object) -> bool:
         """Keep the places that were picked, and say whether they are new."""
-        roots, before = study.reading.hints.roots, self.fields[Field.PICKED_ROOTS] or []
+        roots, before = study.reading.hints.roots, self.found.picked_roots or []
         local = np.linalg.inv(study.reading.into @ np.array(lead.matrix_world))
         roots = attributes.transformed(
             roots[:: len(roots) // _MOST_STORED_ROOTS + 1], local
         ).ravel()
-        self.fields[Field.PICKED_ROOTS] = roots.tolist() or None
+        self.found.picked_roots = roots.tolist() or None
         return len(roots) != len(before) or not np.allclose(roots, before, atol=1e-5)
 
     def _read_skeleton(self, study: _Study, curve: Any, lead: Any) -> Any:
         matrix = curve.matrix_world
         if records.role(curve) and (owner := parenting.leader_of(curve)):
             # A copy of a plant shares its skeleton, which then counts as standing in the copy.
-            former = self.former
-            if former.lead and curve == self.skeleton and owner not in (lead, *former.members):
-                owner = former.lead
+            previous = self.previous
+            if (
+                previous.lead
+                and curve == self.found.skeleton
+                and owner not in (lead, *previous.members)
+            ):
+                owner = previous.lead
             matrix = owner.matrix_world @ curve.matrix_parent_inverse @ curve.matrix_basis
         found = skeletons.read_splines(curve, study.reading.into @ np.array(matrix))
         return splines.from_splines(_mapped(found, study.anatomy.frame.inward))
 
     def _enrol(self, hosts: Hosts) -> Plant:
         lead = next(iter(hosts))
-        fields = self.fields | {Field.SKELETON: self.skeleton}
-        self.former.regroup(self.changes, hosts, fields, self.values, self.given)
+        self.previous.regroup(self.changes, hosts, self.found, self.values, self.given)
         return Plant(lead)
 
 

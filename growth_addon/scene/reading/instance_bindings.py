@@ -11,12 +11,11 @@ from ...core.geometry.arrays import Floats, Mask
 from ...core.geometry.surface import Surface
 from ..blender.attributes import Attribute, point_mesh
 from ..blender.changes import Changes
-from ..stand_ins import views
-from . import records, schema
-from .schema import Role
+from ..store import records, schema
+from ..store.schema import Role
 
 if TYPE_CHECKING:
-    from ..reading.copied_instances import Copied
+    from .copied_instances import Copied
 
 Columns = dict[Attribute, Floats]
 
@@ -46,7 +45,7 @@ def sources_of(*copies: Copied | None) -> list[Any]:
 
 
 def collection(changes: Changes, sources: list[Any]) -> Any:
-    return views.collection_of(changes, "Growth Instanced", sources) if sources else None
+    return records.helper_collection(changes, "Growth Instanced", sources) if sources else None
 
 
 def new(changes: Changes, columns: Columns) -> Any:

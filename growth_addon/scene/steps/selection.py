@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..errors import MOST_OBJECTS, GrowthError, check_vertex_count
-from .blender import attributes, current, versions
-from .reading import levels
-from .stand_ins.choosing import can_grow, without_prototypes
-from .store import records
-from .store.plants import Plant, is_stand_in, lead_of, plants_of
-from .store.schema import Field, Role
-from .store.stored_settings import settings_of
+from ...errors import MOST_OBJECTS, GrowthError, check_vertex_count
+from ..blender import attributes, current, levels, versions
+from ..stand_ins.choosing import can_grow, without_prototypes
+from ..store import records
+from ..store.plants import Plant, is_stand_in, lead_of, plants_of
+from ..store.schema import Field, Role
+from ..store.stored_settings import settings_of
 
 _RAISED = 0.03  # of a plant's height: an object that starts higher does not stand by itself
 _MOST_COMPARED = 500

@@ -1,0 +1,1 @@
+"""What the buttons do to a plant: grow it, animate it, mark it and take the growth away."""

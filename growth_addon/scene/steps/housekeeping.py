@@ -1,0 +1,91 @@
+"""Keep the helpers that are in use out of sight, and delete the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object
+
+from ..blender.changes import Changes
+from ..playback import groups, materials
+from ..store import records
+from ..store.plants import Hosts, Plant
+from ..store.schema import RECORD, Field, Input, Role
+
+_HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS, Role.LAYOUT,
+            Role.POSES)  # fmt: skip
+
+
+def tidy(changes: Changes, plant: Plant) -> None:
+    stow(changes, plant)
+    sweep(changes)
+
+
+def stow(changes: Changes, plant: Plant) -> None:
+    """Keep a plant's helpers and hidden originals in a hidden collection, in no scene.
+
+    Appending the plant then brings that collection. Otherwise Blender would link each of them to
+    the scene, and show it.
+    """
+    hosts = plant.hosts
+    rehouse(changes, {host: team for host, team in hosts.items() if team})
+    named = {block for obj in hosts for block in records.pointers(obj)}
+    hidden = [obj for obj in named if isinstance(obj, Object) and records.role(obj) in _HELPERS]
+    hidden += [obj for team in hosts.values() for obj in team]
+    hidden += [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
+    before = records.get(plant.lead, Field.STOWED)
+    if set(hidden) != set(before.objects if before else ()):
+        stowed = records.helper_collection(
+            changes, f"{plant.lead.name} Growth Data", list(set(hidden))
+        )
+        records.update(changes, plant.lead, {Field.STOWED: stowed})
+
+
+def rehouse(changes: Changes, hosts: Hosts) -> None:
+    """Originals that were appended with their stand-in are in no collection but Growth's."""
+    collections = records.collections_by_object() if hosts else {}
+    for host, team in hosts.items():
+        for obj in (obj for obj in team if obj not in collections):
+            for collection in collections.setdefault(obj, collections.get(host, ())):
+                collection.objects.link(obj)
+                changes.on_failure(partial(collection.objects.unlink, obj))
+
+
+def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
+    """Delete those of `skeletons` that no plant uses, and every helper that no record names.
+
+    Records decide, since Blender 5 miscounts the users of an object that was a modifier's input.
+    """
+    recorded = [obj for obj in bpy.data.objects if RECORD in obj and not changes.is_doomed(obj)]
+    alive = [obj for obj in recorded if records.role(obj) not in _HELPERS]
+    used = {block for obj in alive for block in records.pointers(obj)}
+    used |= {node.inputs[Input.POSES].default_value for node in groups.instancing_nodes()} - {None}
+    for role in (Role.LAYOUT, Role.POSES):
+        used |= {
+            each for obj in used if records.role(obj) == role for each in records.pointers(obj)
+        }
+    used |= {each for block in used if isinstance(block, Collection) for each in block.children}
+    spare = {*filter(None, skeletons), *(o for o in recorded if records.role(o) in _HELPERS)} - used
+    delete(changes, [obj for obj in spare if not obj.library])
+    changes.delete(
+        each
+        for each in bpy.data.collections
+        if records.role(each) in _HELPERS and each not in used and not each.library
+    )
+    changes.delete_if_unused(action for action in bpy.data.actions if records.role(action))
+    groups.delete_unused(changes)
+    materials.delete_unused(changes)
+
+
+def delete(changes: Changes, objects: list[Any]) -> None:
+    """Delete objects that Growth made, with their data. Their children stay where they are."""
+    if not (doomed := set(objects)):
+        return
+    for child in bpy.data.objects:
+        if child.parent in doomed and child not in doomed and not child.library:
+            changes.set_parent(child, None)
+    changes.delete(objects)
+    changes.delete_if_unused(obj.data for obj in objects if records.role(obj) != Role.TWIN)
