@@ -191,8 +191,8 @@ FIELD_SETTINGS = {setting.name: setting for setting in (
     Setting("raggedness", _LIVE, 0.3, "How far the wave runs ahead here and lags there"),
     Setting("duration", _LIVE, 0.35, "The share of the whole time that each plant takes", 0.01, 1),
     Setting("smooth_plants", _LIVE, 6,
-            "How many of the plants nearest the camera blend between poses in the viewport. A "
-            "render blends ten times as many", 0, 1000),
+            "How many plants near the camera get a shape of their own in the viewport, if they "
+            "grow at another rate than the rest. A render takes ten times as many", 0, 1000),
     *(SETTINGS[name] for name in WIND if name != "wind_flutter"),
 )}
 # fmt: on

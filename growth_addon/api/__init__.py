@@ -10,7 +10,7 @@ from ..export.rigging import Rigged
 from ..export.sampling import Baked
 from ..export.writing import Exported
 from ..scene.binding.status import Status
-from ..scene.fields.scattering import Scattered
+from ..scene.fields.handle import Scattered
 from ..scene.store.marks import Mark
 from ..scene.store.plants import Plant
 from .calling import refresh
@@ -25,7 +25,7 @@ from .exports import (
     remove_rig,
     remove_shape_keys,
 )
-from .fields import add_instances_node, scatter, scattering_plants
+from .fields import add_instances_node, scatter, scatter_again, scattering_plants
 from .parts import (
     clear_mark,
     clearing_mark,
@@ -56,5 +56,6 @@ __all__ = [
     "build_skeleton", "building_skeleton", "clear_mark", "clearing_mark", "configure", "export",
     "exporting", "get_marks", "get_settings", "grow", "growing", "make_rig", "making_rig",
     "mark_kind", "mark_parent", "mark_root", "marking_part", "refresh", "remove", "remove_rig",
-    "remove_shape_keys", "scatter", "scattering_plants", "status", "time_branch",
+    "remove_shape_keys", "scatter", "scatter_again", "scattering_plants", "status",
+    "time_branch",
 ]  # fmt: skip

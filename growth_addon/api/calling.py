@@ -10,11 +10,12 @@ from bpy.types import Object
 
 from .. import presets
 from ..errors import GrowthError
+from ..scene import following
 from ..scene.binding import migrations
 from ..scene.blender import current
 from ..scene.blender.changes import Changes, leave_edit_mode, transaction
-from ..scene.fields import poses, scattering
-from ..scene.fields.scattering import Scattered
+from ..scene.fields import handle
+from ..scene.fields.handle import Scattered
 from ..scene.steps import selection
 from ..scene.store.plants import Plant
 from ..settings import Values, checked
@@ -43,7 +44,7 @@ def of_type(value: Any, wanted: Any, description: str) -> Any:
 
 
 def field_among(objects: Objects) -> Scattered | None:
-    fields = list(dict.fromkeys(filter(None, map(scattering.field_of, listed(objects)))))
+    fields = list(dict.fromkeys(filter(None, map(handle.field_of, listed(objects)))))
     if len(fields) > 1:
         first, second = (field.object.name for field in fields[:2])
         raise GrowthError(f'"{first}" and "{second}" are different fields. Select one of them.')
@@ -63,24 +64,19 @@ def checked_settings(settings: Values) -> Values:
 def editing(*plants: Plant) -> Iterator[Changes]:
     """A transaction in Object Mode, in which some plants are in today's format."""
     selection.check_local([obj for plant in plants for obj in plant.members])
+    following.watch()
     with transaction() as changes:
         leave_edit_mode(changes)
         for plant in plants:
             migrations.migrate(changes, plant)
         yield changes
-        follow(changes)
-
-
-def follow(changes: Changes) -> None:
-    poses.follow(changes)
-    for field in filter(scattering.is_behind, scattering.in_scene()):
-        scattering.configure(changes, field, {})
+        following.follow(changes)
 
 
 def refresh() -> None:
-    """Have fields and Growth Instances nodes take in what has changed in their plants and sources.
+    """Have material copies, fields and all else that Growth derives take in the artist's edits.
 
-    The other calls do this by themselves, and so does the panel.
+    The other calls do this by themselves, and so do a render, a save and the window.
     """
-    with transaction() as changes:
-        follow(changes)
+    following.watch()
+    following.refresh()

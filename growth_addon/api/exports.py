@@ -11,16 +11,17 @@ from ..export import rigging, sampling, shape_keys, staging, writing
 from ..export.rigging import Rigged
 from ..export.sampling import Baked
 from ..export.writing import Exported
-from ..scene.binding import migrations
+from ..scene import following
+from ..scene.binding import migrations, recorded
 from ..scene.blender.changes import Changes, leave_edit_mode, temporarily
-from ..scene.fields import poses
-from ..scene.fields.scattering import Scattered
+from ..scene.fields import poses, upkeep
+from ..scene.fields.handle import Scattered
 from ..scene.steps import animating, housekeeping, recordings, selection
 from ..scene.store.plants import Plant
 from ..scene.store.stored_settings import settings_of
 from ..settings import SETTINGS, Stage, Values
 from ..work import Work, finish
-from .calling import Objects, checked_settings, editing, field_among, follow, listed, of_type
+from .calling import Objects, checked_settings, editing, field_among, listed, of_type
 
 
 def bake_size(objects: Objects = None, **settings: Any) -> int:
@@ -38,6 +39,7 @@ def baking(objects: Objects = None, **settings: Any) -> Work[Baked]:
         recordings.check_unrigged(plant.lead)
         values = _playing(changes, plant, settings)
         baked = yield from shape_keys.bake(changes, list(plant.hosts), plant.vertex_count, values)
+        recorded.remember(changes, plant)
         housekeeping.tidy(changes, plant)
     return baked
 
@@ -62,6 +64,7 @@ def making_rig(objects: Objects = None, **settings: Any) -> Work[Rigged]:
     with editing(plant) as changes:
         recordings.check_unrigged(plant.lead)
         rigged = yield from rigging.make_rig(changes, plant, _playing(changes, plant, settings))
+        recorded.remember(changes, plant)
         housekeeping.tidy(changes, plant)
     return rigged
 
@@ -75,8 +78,7 @@ def remove_rig(objects: Objects = None) -> None:
     """Take the armature and the skinned copy away, and play the live growth again."""
     plant = selection.the_plant(listed(objects))
     with editing(plant) as changes:
-        recordings.unrig(changes, plant.lead)
-        recordings.unbake(changes, list(plant.hosts))
+        recordings.remove(changes, plant)
         housekeeping.tidy(changes, plant)
 
 
@@ -100,7 +102,8 @@ def exporting(
                 raise GrowthError(f"{name} does not apply to a field's export. Leave it out.")
             for plant in filter(None, map(poses.plant_of, target.poses)):
                 animating.check_current(changes, plant)
-            follow(changes)
+            following.follow(changes)
+            upkeep.check_current(target)
             return (yield from writing.write_field(target, path, engine, draft))
         migrations.migrate(changes, target)
         values = _playing(changes, target, settings)

@@ -6,17 +6,18 @@ from typing import Any
 
 from bpy.types import GeometryNodeTree, Object
 
+from ..errors import GrowthError
 from ..scene.binding import status as statuses
 from ..scene.binding.status import Status
 from ..scene.fields import poses, scattering
-from ..scene.fields.scattering import Scattered
+from ..scene.fields.handle import Scattered
 from ..scene.playback import groups
 from ..scene.steps import selection
 from ..scene.steps.growing import Job
 from ..scene.store.plants import Plant, plants_of
 from ..scene.store.schema import Group, Input
 from ..work import OnProgress, Work, finish, part
-from .calling import Objects, editing, listed, of_type
+from .calling import Objects, editing, field_among, listed, of_type
 
 
 def scattering_plants(plants: Objects, ground: Object, **settings: Any) -> Work[Scattered]:
@@ -45,6 +46,15 @@ def scatter(
     """Cover a ground with instances of some plants, which grow in a wave. Any that is not grown
     is grown first. `configure`, `get_settings`, `export` and `remove` take the result."""
     return finish(scattering_plants(plants, ground, **settings), on_progress)
+
+
+def scatter_again(objects: Objects = None) -> Scattered:
+    """Draw a field's places anew on its ground as that is now, and give it today's motion."""
+    if not (field := field_among(objects)):
+        raise GrowthError("No field is selected. Select the object that Scatter has made.")
+    with editing() as changes:
+        scattering.scatter_again(changes, field)
+    return field
 
 
 def add_instances_node(tree: Any, plant: Objects = ()) -> Any:

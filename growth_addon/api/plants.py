@@ -8,18 +8,21 @@ from typing import Any
 from bpy.types import Object
 
 from ..errors import GrowthError
+from ..scene import following
 from ..scene.binding import status as statuses
 from ..scene.binding.status import Status
 from ..scene.blender import current
 from ..scene.blender.changes import transaction
-from ..scene.fields import scattering
+from ..scene.fields import handle, scattering, upkeep
 from ..scene.steps import animating, removal, selection
 from ..scene.steps.growing import Job
+from ..scene.store import records
 from ..scene.store.plants import Plant, lead_of, plants_of
+from ..scene.store.schema import FORMAT, Role
 from ..scene.store.stored_settings import settings_of
 from ..settings import Values
 from ..work import OnProgress, Work, finish, part
-from .calling import Objects, checked_settings, editing, field_among, follow, listed
+from .calling import Objects, checked_settings, editing, field_among, listed
 
 
 def growing(objects: Objects = None, **settings: Any) -> Work[Plant]:
@@ -96,20 +99,26 @@ def configure(objects: Objects = None, **settings: Any) -> None:
         else:
             plant = selection.the_plant(listed(objects))
             animating.configure(changes, plant, checked_settings(settings))
-        follow(changes)
+        following.follow(changes)
 
 
 def get_settings(objects: Objects = None) -> Values:
     if field := field_among(objects):
-        return scattering.settings_of(field)
+        return handle.settings_of(field)
     return settings_of(selection.the_plant(listed(objects)))
 
 
 def status(objects: Objects = None) -> Status | None:
-    """Whether the plant is up to date; None if the objects are part of none."""
+    """Whether a plant or a field is up to date; None if the objects are part of neither."""
+    following.watch()
+    fields = (obj for obj in listed(objects) if records.role(obj) == Role.FIELD)
+    if (obj := next(fields, None)) and records.format_of(obj) > FORMAT:
+        return Status.NEWER
+    if field := handle.field_of(obj):
+        return upkeep.status_of(field)
     lead = next(filter(None, map(lead_of, listed(objects))), None)
     for obj in current.layer().objects.selected if lead else ():
-        if obj.mode == "EDIT":
+        if obj and obj.mode == "EDIT":  # one that was just deleted is listed as None
             obj.update_from_editmode()
     return statuses.status_of(Plant(lead)) if lead else None
 
@@ -117,7 +126,7 @@ def status(objects: Objects = None) -> Status | None:
 def remove(objects: Objects = None) -> None:
     """Take away the fields among the objects, and all that Growth added to their plants."""
     chosen = listed(objects)
-    fields = list(filter(None, map(scattering.field_of, chosen)))
+    fields = list(filter(None, map(handle.field_of, chosen)))
     plants = plants_of(chosen) or ([] if fields else [selection.the_plant(chosen)])
     with editing(*plants) as changes:
         scattering.remove(changes, fields)

@@ -88,12 +88,13 @@ def stage_scene(changes: Changes, plant: api.Plant | api.Scattered, height: int)
 
 def render_frame(scene: Any, frame: int) -> Any:
     """(height, width, 3) pixels, bottom line first."""
-    with tempfile.TemporaryDirectory() as folder, temporarily() as changes:
+    with tempfile.TemporaryDirectory() as folder:
         scene.frame_current, scene.render.filepath = frame, str(Path(folder) / "frame.png")
         _render(scene, write_still=True)
-        image: Any = changes.created(bpy.data.images.load(scene.render.filepath))
-        pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
-        image.pixels.foreach_get(pixels.ravel())
+        with temporarily() as changes:
+            image: Any = changes.created(bpy.data.images.load(scene.render.filepath))
+            pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+            image.pixels.foreach_get(pixels.ravel())
     return pixels[:, :, :3]
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..scene.binding import live
-from ..scene.blender import attributes, current, levels, versions
+from ..scene.blender import attributes, current, levels
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.stand_ins import views
-from ..scene.store import stack
+from ..scene.stand_ins import hiding, views
+from ..scene.store import controls, stack
 from ..scene.store.plants import Plant
 from ..scene.store.schema import CONTROLS, Output
 from ..settings import Values
@@ -49,10 +49,9 @@ class Copies:
 
 def finished_copies(changes: Changes, plant: Plant) -> Copies:
     """Needs `live.play`."""
-    by_level, origin = (
-        levels.by_level(list(plant.hosts)),
-        plant.lead.matrix_world.translation.copy(),
-    )
+    # A plant that is off in renders altogether has only been put out of the way.
+    hosts = hiding.rendered(list(plant.hosts)) or list(plant.hosts)
+    by_level, origin = levels.by_level(hosts), plant.lead.matrix_world.translation.copy()
     into, objects = np.eye(4), []
     into[:3, 3] = -np.array(origin)
     for hosts in by_level:
@@ -93,11 +92,8 @@ def dropped_motion(plant: Plant, values: Values, keyed_controls: bool) -> list[s
     """Warnings of what moves in Blender beside growth and wind. Needs `live.play`."""
     hosts, modifier = list(plant.hosts), stack.modifier_of(plant.lead)
     warnings: list[str] = []
-    paths = {curve.data_path for curve in versions.all_curves(plant.lead)}
     labels = (setting.label for name, setting in CONTROLS.items() if name != "progress")
-    if keyed_controls and (
-        keyed := [n for n in labels if versions.input_path(modifier, n) in paths]
-    ):
+    if keyed_controls and (keyed := [n for n in labels if controls.is_keyed(modifier, n)]):
         warnings.append(
             f"The keys on {', '.join(keyed)} are not exported, only the value on this frame."
         )
@@ -117,8 +113,7 @@ def _moving(hosts: list[Any], values: Values) -> list[Any]:
         return []
     scene, moving, firsts = current.scene(), dict[Any, None](), dict[Any, Floats]()
     with temporarily() as looking:
-        before = scene.frame_current
-        looking.on_failure(lambda: scene.frame_set(before))
+        looking.keep_frame()
         live.set_output(looking, hosts, Output.AT_REST)
         # Unevenly spaced, so that they do not all fall in step with a cycle.
         first, last = growth_frames(values)

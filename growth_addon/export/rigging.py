@@ -13,18 +13,19 @@ from ..core.geometry.surface import Frame
 from ..core.motion import bones
 from ..core.parts.kinds import Kind
 from ..errors import MOST_BAKED_BYTES, GrowthError
-from ..scene.binding import live
+from ..scene.binding import live, recorded
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import probes
 from ..scene.stand_ins import hiding, likeness
 from ..scene.steps import recordings
-from ..scene.store import controls, keyframes, records, schema, stack
+from ..scene.store import derived, records, schema
 from ..scene.store.plants import Plant
 from ..scene.store.schema import Field, Output, Role
 from ..settings import Values
 from ..work import Work, part
 from . import armatures
+from .ages import read_ages, write_ages
 from .armatures import Bones
 from .copies import Copies, dropped_motion, finished_copies, take_names
 from .files import write_model
@@ -32,7 +33,8 @@ from .sampling import growth_frames, time_of
 from .shape_keys import check_topology
 
 _SAMPLES = 24  # frames by which bones and weights are chosen
-_MOST_KEYS = 300  # for each bone
+_MOST_KEYS = 300  # for each bone, unless the plant sways, which takes a key every other frame
+_MOST_SWAYING_KEYS = 1500
 _MOST_MEASURED = 60_000_000  # vertices over all the frames on which the error is measured
 _BYTES_PER_SAMPLE = 12 * 4
 
@@ -57,6 +59,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     with temporarily() as playing:
         live.play(playing, hosts)
         copies, armature, rigged = yield from _rig(changes, plant, values, posable=True)
+        ages = read_ages(copies.hosts, *_rigged_frames(plant, values))
     recordings.unbake(changes, hosts)
     armature.name = f"{lead.name} Rig"
     records.stamp(armature, Role.RIG)
@@ -64,16 +67,22 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     changes.set_parent(armature, lead)
     for obj, level in zip(copies.objects, copies.levels, strict=True):
         obj.name = f"{level[0].name} Rigged"
-        records.stamp(obj, Role.BAKED)
+        records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
         likeness.copy_looks(level[0], obj)
-        for host in level:
-            records.update(changes, host, {Field.BAKED_COPY: obj})
+        obj.hide_render = not hiding.rendered(level)
+        if ages:
+            write_ages(changes, obj, level, ages)
+    skin_of = {h: o for o, level in zip(copies.objects, copies.levels, strict=True) for h in level}
+    for host in hosts:  # one that is left out of renders is in no skin, and is hidden all the same
+        records.update(changes, host, {Field.BAKED_COPY: skin_of.get(host, copies.objects[0])})
     for obj in (armature, *copies.objects) if lead in collections else ():
         current.scene().collection.objects.unlink(obj)
         for collection in collections[lead]:
             collection.objects.link(obj)
     changes.pass_selection(dict.fromkeys(hosts, armature))
     hiding.hide(changes, hosts)
+    for obj in (armature, *copies.objects):
+        derived.mark_untouched(changes, obj)
     return rigged
 
 
@@ -91,7 +100,7 @@ def export_rig(plant: Plant, path: Path, values: Values) -> Work[Rigged]:
 
 def _rigged_frames(plant: Plant, values: Values) -> tuple[int, int]:
     (first, last), scene = growth_frames(values), current.scene()
-    if keyframes.runs_on(plant.lead, controls.progress_path(stack.modifier_of(plant.lead))):
+    if recorded.outlasts_growth(plant.lead):
         return min(first, scene.frame_start), max(last, scene.frame_end)
     return first, last
 
@@ -100,16 +109,28 @@ def _rig(
     changes: Changes, plant: Plant, values: Values, posable: bool
 ) -> Work[tuple[Copies, Any, Rigged]]:
     first, last = _rigged_frames(plant, values)
-    frames = np.unique(np.linspace(first, last, min(last - first + 1, _MOST_KEYS)).round())
+    swaying = min((last - first) // 2 + 1, _MOST_SWAYING_KEYS) if values["wind_strength"] else 0
+    count = min(last - first + 1, max(_MOST_KEYS, swaying))
+    frames = np.unique(np.linspace(first, last, count).round())
     if len(plant.table.vertices) * _SAMPLES * _BYTES_PER_SAMPLE > MOST_BAKED_BYTES:
         raise GrowthError(f'"{plant.lead.name}" has too many parts for a rig. Use a coarser model.')
     warnings = dropped_motion(plant, values, keyed_controls=False)
-    current.scene().frame_set(last)
+    current.scene().frame_set(growth_frames(values)[1])
     copies = finished_copies(changes, plant)
     placed = copies.into @ np.array(plant.lead.matrix_world)
     rows, shares = _followed_rows(plant, copies)
     found, skinning = yield from part(
-        _fit(plant, copies, (rows, shares), frames, values["max_bones"] - 1, posable), 0, 0.7
+        _fit(
+            plant,
+            copies,
+            (rows, shares),
+            frames,
+            growth_frames(values),
+            values["max_bones"] - 1,
+            posable,
+        ),
+        0,
+        0.7,
     )
     armature = armatures.build(changes, found, frames * time_of(1), posable)
     armature.location = copies.objects[0].location
@@ -143,6 +164,7 @@ def _fit(
     copies: Copies,
     followed: tuple[Ints, Floats],
     frames: Floats,
+    growing: tuple[int, int],
     most: int,
     posable: bool,
 ) -> Work[tuple[Bones, bones.Skinning]]:
@@ -174,7 +196,7 @@ def _fit(
                 inward @ attributes.read_matrices(table, schema.MATRIX) @ np.linalg.inv(inward)
             )[:, :3]
 
-        some = frames[np.unique(np.linspace(0, len(frames) - 1, _SAMPLES).round()).astype(np.int64)]
+        some = _telling_frames(frames, growing)
         samples = np.array([matrices_at(at).astype(np.float32) for at in some])
         yield 0.15
         skinning = bones.choose_bones(
@@ -204,6 +226,15 @@ def _fit(
         frame.size,
     )
     return found, skinning
+
+
+def _telling_frames(frames: Floats, growing: tuple[int, int]) -> Floats:
+    """Those by which bones are chosen. The growth gets its share, however long the wind blows."""
+    spans = [growing, *[(frames[0], frames[-1])] * (growing != (frames[0], frames[-1]))]
+    wanted = np.concatenate(
+        [np.linspace(a, b, _SAMPLES // (1 + i)) for i, (a, b) in enumerate(spans)]
+    )
+    return frames[np.unique(np.abs(frames - wanted[:, None]).argmin(axis=1))]
 
 
 def _vertex_areas(mesh: Any) -> Floats:

@@ -13,16 +13,18 @@ import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene.binding import live, storing
+from ..scene.binding import dressing, live, storing
 from ..scene.blender import attributes, current, parenting
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import modifiers
+from ..scene.playback.nodes.source import INSTANCE
 from ..scene.stand_ins import hiding, likeness
-from ..scene.steps import recordings
-from ..scene.store import digests, keyframes, records, schema, stack
-from ..scene.store.schema import Field, Group, Input, Output, Role
+from ..scene.steps import housekeeping, recordings
+from ..scene.store import derived, keyframes, records, schema, stack
+from ..scene.store.schema import Field, Input, Output, Role
 from ..settings import Values
 from ..work import Work, part
+from .ages import read_ages, write_ages
 from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, time_of
 
 
@@ -32,9 +34,8 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
         live.play(playing, hosts)
         for obj in hosts:
             # These will run on the keys, so they must not be in them too.
-            for modifier in [*stack.split(obj)[1], stack.modifier_of(obj, Group.MATERIALS)]:
-                if modifier:
-                    playing.set(modifier, "show_viewport", False)
+            for modifier in stack.split(obj)[1]:
+                playing.set(modifier, "show_viewport", False)
         with temporarily() as looking:
             live.set_output(looking, hosts, Output.AT_REST)
             finished = live.points(hosts, np.eye(4), growth_frames(values)[1])
@@ -53,13 +54,19 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
         for frame in frames:
             poses[time_of(frame)] = _offsets(frame, hosts, bases)
             yield 0.8 + 0.2 * len(poses) / len(frames)
+        ages = read_ages(hosts, frames[0], frames[-1])
     collections = records.collections_by_object() if copies else {}
     for index, obj in enumerate(hosts):
         own = {time: pose[index] for time, pose in poses.items()}
+        recordings.remove_ages(changes, obj)
         if obj in copies:
-            _key_copy(changes, obj, copies[obj], collections.get(obj, ()), own)
+            player = _key_copy(changes, obj, copies[obj], collections.get(obj, ()), own)
         else:
-            _key_in_place(changes, obj, own)
+            _key_in_place(changes, player := obj, own)
+        if ages:
+            write_ages(changes, player, [obj], ages)
+        if obj in copies:
+            derived.mark_untouched(changes, player)
     changes.pass_selection({obj: records.get(obj, Field.BAKED_COPY) for obj in copies})
     hiding.hide(changes, list(copies))
     keys = sum(any(offsets.any() for offsets in pose) for pose in poses.values())
@@ -79,8 +86,14 @@ def _takes_keys(obj: Any) -> bool:
 
 def _finished_mesh(changes: Changes, obj: Any) -> Any:
     shown, graph = live.evaluated([obj])[0], current.graph()
-    mesh = bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
-    return changes.created(mesh)
+    mesh = changes.created(
+        bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
+    )
+    for slot, material in enumerate(live.original_materials(shown)[: len(mesh.materials)]):
+        mesh.materials[slot] = material
+    attributes.write(mesh, schema.GENERATED, live.generated(obj, mesh), schema.GENERATED.data_type)
+    attributes.remove(mesh, INSTANCE)
+    return mesh
 
 
 def _basis(obj: Any, copy: Any) -> Floats | None:
@@ -108,23 +121,23 @@ def check_topology(name: str, frame: int, count: int, expected: int) -> None:
 
 def _key_copy(
     changes: Changes, obj: Any, mesh: Any, collections: Any, poses: dict[float, Floats]
-) -> None:
+) -> Any:
     copy = changes.new_object(f"{obj.name} Baked", mesh, collections)
-    records.stamp(copy, Role.BAKED)
+    records.stamp(copy, Role.BAKED, {Field.TINTED: dressing.is_tinted(obj)})
+    copy.hide_render = not hiding.rendered([obj])
     parenting.attach(copy, obj)
     likeness.copy_looks(obj, copy)
-    swap = stack.modifier_of(obj, Group.MATERIALS)
-    for modifier in [*filter(None, [swap]), *stack.split(obj)[1]]:
+    for modifier in stack.split(obj)[1]:
         made = copy.modifiers.new(modifier.name, modifier.type)
         for each in modifier.bl_rna.properties:
             if not each.is_readonly:
                 setattr(made, each.identifier, getattr(modifier, each.identifier))
     add_keys(changes, copy, poses)
-    records.update(changes, copy, {Field.AS_BAKED: digests.of_handiwork(copy)})
     if earlier := records.get(obj, Field.BAKED_COPY):
         changes.pass_selection({earlier: copy})
-        recordings.retire_copies(changes, [earlier])
+        housekeeping.retire(changes, [earlier])
     records.update(changes, obj, {Field.BAKED_COPY: copy})
+    return copy
 
 
 def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> None:
@@ -143,8 +156,8 @@ def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> Non
     records.update(changes, obj, {Field.SWITCHED_OFF: switched_off or None})
     for modifier in [*recorded, stack.modifier_of(obj)]:
         modifiers.switch(changes, modifier, False)
-    if stack.modifier_of(obj, Group.MATERIALS):
-        attributes.replace(changes, obj.data, schema.REST, attributes.positions(obj.data))
+    # A material may come to need this at any time.
+    attributes.replace(changes, obj.data, schema.REST, attributes.positions(obj.data))
 
 
 def add_keys(changes: Changes, obj: Any, poses: dict[float, Floats]) -> list[Any]:

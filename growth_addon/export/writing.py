@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import GrowthError
 from ..scene.blender import current
-from ..scene.fields.scattering import Scattered
+from ..scene.fields.handle import Scattered
 from ..scene.store.plants import Plant
 from ..settings import Values
 from ..work import Work
@@ -18,6 +18,8 @@ from .morphs import export_morphs
 from .rigging import Rigged, export_rig
 from .sampling import Baked
 from .staging import Draft
+
+_TINT_WARNING = ["Tint is not exported. The file has the plant's own colours."]
 
 
 @dataclass(frozen=True)
@@ -62,15 +64,16 @@ def _engine(name: str, path: Path) -> Engine:
 def write_export(
     plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
+    tint = _TINT_WARNING * values["tint"]
     if engine:
         _check_neighbours(path, f"{path.stem}.growth.png")
         files, warnings = yield from export_plant(plant, path, _engine(engine, path), values, stage)
-        return Exported(files, None, warnings)
+        return Exported(files, None, warnings + tint)
     if rig:
         rigged = yield from export_rig(plant, stage(path), values)
-        return Exported([path], None, rigged.warnings, rigged)
+        return Exported([path], None, rigged.warnings + tint, rigged)
     baked = yield from export_morphs(plant, stage(path), values)
-    return Exported([path], baked, baked.warnings)
+    return Exported([path], baked, baked.warnings + tint)
 
 
 def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) -> Work[Exported]:

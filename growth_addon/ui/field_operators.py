@@ -11,7 +11,7 @@ from ..scene.store.plants import lead_of
 from ..settings import FIELD_SETTINGS
 from ..work import Work
 from . import properties
-from .forwarding import Cancellable, Forwarding, option
+from .forwarding import Cancellable, Forwarding, chosen_objects, option
 from .properties import with_settings
 
 
@@ -41,6 +41,16 @@ class GROWTH_OT_scatter(Cancellable):
         sources = list(filter(_is_source, others))
         plants = [obj for obj in others if obj not in sources]
         return api.scattering_plants(plants, ground, source=sources, **self.passed(FIELD_SETTINGS))
+
+
+class GROWTH_OT_scatter_again(Forwarding):
+    """Draw the field's places anew on the ground as it is now, and give it today's motion"""
+
+    bl_idname = "growth.scatter_again"
+    bl_label = "Scatter Again"
+
+    def act(self, context: Any) -> None:
+        api.scatter_again(chosen_objects(context))
 
 
 class GROWTH_OT_set_sources(Forwarding):
@@ -81,4 +91,9 @@ def add_menu_entry(menu: Any, context: Any) -> None:
         menu.layout.operator(GROWTH_OT_add_instances_node.bl_idname)
 
 
-CLASSES = (GROWTH_OT_scatter, GROWTH_OT_set_sources, GROWTH_OT_add_instances_node)
+CLASSES = (
+    GROWTH_OT_scatter,
+    GROWTH_OT_scatter_again,
+    GROWTH_OT_set_sources,
+    GROWTH_OT_add_instances_node,
+)

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from .. import api, presets
+from ..scene.blender.changes import notices
 from ..settings import SETTINGS, Setting, Values
 from ..work import Work, finish
 from . import properties, watching
@@ -67,6 +68,8 @@ class Forwarding(bpy.types.Operator):
     def done(self) -> Any:
         watching.forget()
         properties.complaint.clear()
+        while notices:
+            self.report({"WARNING"}, notices.popleft())
         if properties.active_plant():
             properties.clear_pending()
         return {"FINISHED"}

@@ -12,8 +12,8 @@ import bpy
 
 from .. import api
 from ..scene.blender import current
-from ..scene.fields import scattering
-from ..scene.fields.scattering import Scattered
+from ..scene.fields import handle
+from ..scene.fields.handle import Scattered
 from ..scene.store import records
 from ..scene.store.plants import Plant, lead_of
 from ..scene.store.stored_settings import settings_of
@@ -30,7 +30,7 @@ def active_plant() -> Plant | None:
 
 
 def active_field() -> Scattered | None:
-    return scattering.field_of(current.layer().objects.active)
+    return handle.field_of(current.layer().objects.active)
 
 
 def pending() -> Values:
@@ -131,8 +131,13 @@ def _forwarded(
 
 
 def _change_field(name: str, value: Any) -> None:
+    field, given = active_field(), {name: value}
+    # The panel shows Wave Group only once the wave follows one, so it starts as the active group.
+    if field and field.ground and given == {"wave": "GROUP"}:
+        active = field.ground.vertex_groups.active
+        given["wave_group"] = handle.settings_of(field)["wave_group"] or getattr(active, "name", "")
     with complaining():
-        api.configure(active_field() or (), **{name: value})
+        api.configure(field or (), **given)
 
 
 @with_settings(partial(_forwarded, shown_settings, change))
@@ -141,7 +146,7 @@ class GrowthSettings(bpy.types.PropertyGroup):
 
 
 @with_settings(
-    partial(_forwarded, lambda: scattering.settings_of(active_field()), _change_field),
+    partial(_forwarded, lambda: handle.settings_of(active_field()), _change_field),
     FIELD_SETTINGS,
 )
 class GrowthFieldSettings(bpy.types.PropertyGroup):

@@ -5,21 +5,22 @@ Handlers only observe. What follows from an edit is done by a timer, once the up
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
 
 from .. import api
+from ..scene import following
 from ..scene.binding.status import Status, status_of
+from ..scene.blender import current
+from ..scene.fields import upkeep
+from ..scene.fields.handle import Scattered
 from ..scene.store.plants import Plant
-from . import overlay, properties
+from . import overlay
 
-# The panel takes these in by itself, since they need no new binding.
-_TAKEN_IN = (Status.PAINT_CHANGED, Status.MATERIAL_CHANGED, Status.KEYS_OVERRULED)
 _WATCHED_TYPES = ("MESH", "CURVE", "COLLECTION", "MATERIAL", "PARTICLE", "META", "ACTION")
-_PAUSE = 0.3  # seconds without an edit
+_PAUSE = 0.15  # seconds without an edit
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Summary:
 
 
 _summaries: dict[int, Summary] = {}
+_field_states: dict[int, Status] = {}
+_settling = False  # Growth's own updates call for no further look
 busy: list[Any] = []  # the operator that is at work, under which the scene must not change
 
 
@@ -51,9 +54,17 @@ def summary(plant: Plant) -> Summary:
     return _summaries[key]
 
 
+def field_status(field: Scattered) -> Status:
+    key = field.object.session_uid
+    if key not in _field_states:
+        _field_states[key] = upkeep.status_of(field)
+    return _field_states[key]
+
+
 @bpy.app.handlers.persistent
 def forget(*_: Any) -> None:
     _summaries.clear()
+    _field_states.clear()
     overlay.forget()
 
 
@@ -62,7 +73,19 @@ def _on_update(_scene: Any, graph: Any) -> None:
     overlay.forget()
     if any(map(graph.id_type_updated, _WATCHED_TYPES)):
         _summaries.clear()
-    # A drag sends updates without pause, and is looked at once it ends.
+    _look_soon()
+
+
+@bpy.app.handlers.persistent
+def _on_renewal(*_: Any) -> None:
+    forget()
+    _look_soon()
+
+
+def _look_soon() -> None:
+    """A drag sends updates without pause, and is looked at once it ends."""
+    if _settling:
+        return
     if bpy.app.timers.is_registered(_settle):
         bpy.app.timers.unregister(_settle)
     if not bpy.app.background:
@@ -74,21 +97,25 @@ def _on_frame(*_: Any) -> None:
     overlay.forget()
 
 
+def _is_dragging(window: Any) -> bool:
+    """Some add-ons keep an operator running all the time, so only Blender's own count."""
+    operators: Any = bpy.types.Operator
+    return any(not operators.bl_rna_get_subclass_py(op.bl_idname) for op in window.modal_operators)
+
+
 def _settle() -> float | None:
-    """Look at the plant again, and take in what can be without a Bind."""
+    """Have all that Growth made take in the edits, and the panel look again."""
+    global _settling
     windows: Any = bpy.context.window_manager
-    if busy or bpy.app.is_job_running("RENDER") or any(w.modal_operators for w in windows.windows):
+    if busy or bpy.app.is_job_running("RENDER") or any(map(_is_dragging, windows.windows)):
         return _PAUSE
-    _summaries.clear()
-    plant = properties.active_plant()
-    editable = plant and not (plant.lead.library or plant.lead.override_library)
-    if plant and editable and bpy.context.mode == "OBJECT" and summary(plant).status in _TAKEN_IN:
-        with properties.complaining():
-            api.animate(plant.lead)
-        forget()
-    if bpy.context.mode == "OBJECT":
-        with suppress(api.GrowthError):  # a plant that cannot be followed says so in its own panel
-            api.refresh()
+    _settling = True
+    try:
+        api.refresh()
+        current.layer().update()
+    finally:
+        _settling = False
+    forget()
     for area in (area for window in windows.windows for area in window.screen.areas):
         if area.type == "VIEW_3D":
             next(region for region in area.regions if region.type == "UI").tag_redraw()
@@ -101,16 +128,18 @@ def _subscriptions() -> list[tuple[Any, Any]]:
     return [
         (handlers.depsgraph_update_post, _on_update),
         (handlers.frame_change_post, _on_frame),
-        *((listeners, forget) for listeners in renewals),
+        *((listeners, _on_renewal) for listeners in renewals),
     ]
 
 
 def register() -> None:
+    following.watch()
     for listeners, listener in _subscriptions():
         listeners.append(listener)
 
 
 def unregister() -> None:
+    following.stop_watching()
     for listeners, listener in _subscriptions():
         listeners.remove(listener)
     if bpy.app.timers.is_registered(_settle):

@@ -284,7 +284,7 @@ def test_a_heavy_plant_gets_fewer_poses_and_a_huge_one_is_refused(pole, ground, 
 
     monkeypatch.setattr(poses, "_POSED_VERTICES", 412 * 20)
     field = api.scatter(pole, ground, count=500, smooth_plants=0)
-    assert len(set(shown(field, MIDDLE)[3])) == 20
+    assert len(set(shown(field, MIDDLE)[3])) == 20 + 1  # and the finished plant
     api.remove(field)
     monkeypatch.setattr(poses, "MOST_SCATTERED_VERTICES", 400)
     with pytest.raises(api.GrowthError, match='"pole" has 412 vertices'):

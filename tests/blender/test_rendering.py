@@ -8,15 +8,7 @@ import objects
 from growth_addon import api
 from growth_addon.batch.preview import render_frame
 from looking import EXTEND, LAST, MIDDLE, snapshot
-
-
-def glowing(obj, kind, output):
-    """A material that shows one node's output as its light."""
-    tree = objects.paint(obj, "glow", (0, 0, 0)).node_tree
-    node, surface = tree.nodes.new(kind), tree.nodes["Principled BSDF"]
-    tree.links.new(node.outputs[output], surface.inputs["Emission Color"])
-    surface.inputs["Emission Strength"].default_value = 1
-    return node
+from shading import glowing
 
 
 def test_generated_coordinates_stay_on_the_surface(pole, scene):

@@ -58,6 +58,14 @@ def test_a_handle_carries_its_limb_and_nothing_replaces_the_rig_unasked(sapling)
         with pytest.raises(api.GrowthError, match="Remove Rig"):
             call(skinned)
     api.remove(rig)
+    assert sorted(obj.name for obj in bpy.context.visible_objects) == ["Leaves", "Wood"]
+    assert limb.location.y > 0.5
+    assert skinned.users_scene
+
+
+def test_remove_takes_all_of_a_rig_that_was_not_touched(sapling):
+    api.make_rig(sapling, max_bones=4)
+    api.remove(sapling.rig)
     assert sorted(obj.name for obj in bpy.data.objects) == ["Leaves", "Wood"]
     assert not bpy.data.armatures
     assert not bpy.data.actions

@@ -13,11 +13,13 @@ import numpy as np
 from ...scene.binding import live
 from ...scene.blender import attributes, current, joining, versions
 from ...scene.blender.changes import Changes, temporarily
-from ...scene.fields import scattering
-from ...scene.fields.scattering import Scattered
+from ...scene.fields import handle
+from ...scene.fields.handle import Scattered
+from ...scene.fields.poses import growth_of
+from ...scene.playback.material_copies import original_of
 from ...scene.stand_ins import hiding
-from ...scene.store import controls, records, schema
-from ...scene.store.schema import CONTROLS, Field, Input, Output
+from ...scene.store import controls, records, schema, stack
+from ...scene.store.schema import CONTROLS, Field, Group, Input, Output
 from ...settings import DEFAULTS, WIND, Values
 from ...work import Work, part
 from ..files import write_model
@@ -31,7 +33,7 @@ _DECIMALS = 5
 
 
 def export_field(field: Scattered, path: Path, engine: Engine, stage: Draft) -> Work[Written]:
-    values, files, warnings = scattering.settings_of(field), [path], list[str]()
+    values, files, warnings = handle.settings_of(field), [path], list[str]()
     columns, entries = _instances(field), list[dict[str, Any]]()
     into = np.eye(4)
     into[:3, :3] = engine.axes
@@ -53,7 +55,7 @@ def export_field(field: Scattered, path: Path, engine: Engine, stage: Draft) -> 
             | {k: v.astype(float).round(_DECIMALS).tolist() for k, v in numbers.items()}
         )
     with temporarily() as changes:
-        ground = [field.ground] if records.in_scene(field.ground) else []
+        ground = [field.ground]
         hiding.reveal(changes, ground)
         mesh = changes.created(bpy.data.meshes.new("Ground"))
         if pieces := joining.pieces_of(current.graph(), ground):
@@ -88,20 +90,17 @@ def _instances(field: Scattered) -> dict[Any, Any]:
 def _write_species(
     poses: Any, field_values: Values, path: Path, engine: Engine, stage: Draft
 ) -> Work[Written]:
-    modifier = poses.modifiers[0]
+    modifier = stack.modifier_of(poses, Group.POSES)
     own = (
         name for name, setting in CONTROLS.items() if versions.has_input(modifier, setting.label)
     )
     values = DEFAULTS | {name: versions.get_input(modifier, CONTROLS[name].label) for name in own}
     values |= {name: field_values[name] for name in WIND if name in field_values}
     table = records.get(poses, Field.HELPERS)[Input.TABLE]
-    source = Source(
-        table,
-        values | {"style": controls.style_of(modifier)},
-        poses.data,
-        np.array(poses.matrix_basis),
-    )
+    values["style"] = controls.style_of(modifier)
     with temporarily() as changes:
+        growth = growth_of(changes, poses)
+        source = Source(growth, table, values, poses.data, np.array(poses.matrix_basis))
         copy = changes.new_object(
             "Growth", _growing_part(changes, poses), [current.scene().collection]
         )
@@ -112,8 +111,9 @@ def _write_species(
 
 def _growing_part(changes: Changes, poses: Any) -> Any:
     mesh = changes.created(bpy.data.meshes.new("Growth"))
+    materials = list(map(original_of, poses.data.materials)) or [None]
     joining.join(
-        [joining.Piece(poses.data, list(poses.data.materials) or [None], [poses.matrix_basis])],
+        [joining.Piece(poses.data, materials, [poses.matrix_basis])],
         mesh,
         np.eye(4),
     )

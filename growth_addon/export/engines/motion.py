@@ -27,6 +27,7 @@ _MOST_WIND_SAMPLES = 4096
 class Source:
     """A plant, as far as its motion goes."""
 
+    growth: Any  # the node group by which it plays
     table: Any  # the object
     values: Values  # with a style that is not AUTO
     carrier: Any  # the mesh to which its rows are pinned, if they are
@@ -49,12 +50,12 @@ class Wind:
 
 
 def _evaluated(
-    changes: Changes, name: str, build: Any, mesh: Any, values: Values, inputs: dict[Any, Any]
+    changes: Changes, group: Any, mesh: Any, values: Values, inputs: dict[Any, Any]
 ) -> Any:
     mesh = mesh or changes.created(bpy.data.meshes.new("probe"))
     probe = changes.new_object("probe", mesh, [current.scene().collection])
     modifier = probe.modifiers.new("probe", "NODES")
-    modifier.node_group = groups.ensure(changes, name, build)
+    modifier.node_group = group
     controls.write(changes, modifier, values)
     for socket, value in inputs.items():
         versions.set_input(modifier, socket, value)
@@ -64,15 +65,17 @@ def _evaluated(
 def read_motion(source: Source, count: int) -> Motion:
     with temporarily() as changes:
         inputs = {Input.TABLE: source.table, Input.POSE_COUNT: count}
-        mesh = _evaluated(
-            changes, "Growth Moments", moments.build_moments, source.carrier, source.values, inputs
-        )
+        group = groups.around(changes, "Growth Moments", source.growth, moments.build_moments)
+        mesh = _evaluated(changes, group, source.carrier, source.values, inputs)
         matrices = attributes.read_matrices(mesh, schema.MATRIX).reshape(count, -1, 4, 4)
         sways = attributes.read(mesh, schema.SWAY).reshape(count, -1, 3)
         rests = attributes.positions(mesh)[: matrices.shape[1]]
     outward = source.placed @ np.linalg.inv(np.array(source.table.matrix_basis))
     scale = abs(np.linalg.det(outward)) ** (1 / 3)
-    there, back = outward.astype(np.float32), np.linalg.inv(outward).astype(np.float32)
+    # The rows are upright, and their matrices are in the lead's own space.
+    there, back = (
+        each.astype(np.float32) for each in (source.placed, np.linalg.inv(source.placed))
+    )
     return Motion(attributes.transformed(rests, outward), there @ matrices @ back, sways * scale)
 
 
@@ -86,6 +89,7 @@ def read_wind(values: Values) -> Wind | None:
     with temporarily() as changes:
         inputs = {Input.POSE_COUNT: count, moments.PERIOD: float(seconds)}
         wind = {name: value for name, value in values.items() if name != "style"}
-        mesh = _evaluated(changes, "Growth Signals", moments.build_signals, None, wind, inputs)
+        group = groups.ensure(changes, "Growth Signals", moments.build_signals)
+        mesh = _evaluated(changes, group, None, wind, inputs)
         signals = np.stack([attributes.read(mesh, name) for name in moments.SIGNALS], axis=1)
     return Wind(signals, seconds)

@@ -15,7 +15,7 @@ from mathutils import Matrix
 from ...scene.binding import live
 from ...scene.blender import attributes, current
 from ...scene.blender.changes import Changes, temporarily
-from ...scene.store import schema
+from ...scene.store import schema, stack
 from ...scene.store.plants import Plant
 from ...settings import Values
 from ...work import Work
@@ -39,7 +39,8 @@ def export_plant(
         copies, matrix = finished_copies(changes, plant), np.array(lead.matrix_world)
         pinned = schema.PIN in table.data.attributes
         carrier = live.merged_copy(changes, [lead], np.linalg.inv(matrix)) if pinned else None
-        source = Source(table, values | {"style": plant.style}, carrier, copies.into @ matrix)
+        growth, values = stack.modifier_of(lead).node_group, values | {"style": plant.style}
+        source = Source(growth, table, values, carrier, copies.into @ matrix)
         name = lead.name
         for obj in (*copies.objects, *copies.colliders) if engine.bakes_place else ():
             current.layer().update()

@@ -8,17 +8,18 @@ import bpy
 import numpy as np
 
 from ...core.bind.levels import slid
-from ...core.geometry.arrays import Floats
+from ...core.geometry.arrays import Floats, group_max, renumbered
 from ...core.geometry.nearest import nearest
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining, versions
 from ..blender.changes import Changes, temporarily
-from ..playback import modifiers, probes
+from ..playback import material_copies, modifiers, probes
+from ..playback.nodes.source import INSTANCE
 from ..reading import rendering
 from ..stand_ins import hiding, views
 from ..store import controls, records, schema, stack
 from ..store.plants import Plant
-from ..store.schema import RENDER_VARIANTS, Field, Input, Output
+from ..store.schema import RENDER_VARIANTS, Field, Group, Input, Output
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -26,14 +27,15 @@ def play(changes: Changes, hosts: list[Any]) -> None:
 
     The scene comes back to its frame afterwards.
     """
-    scene = current.scene()
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))
+    changes.keep_frame()
     hiding.reveal(changes, hosts)
     for obj in hosts:
         modifiers.switch_back_on(changes, obj)
         for key in stack.baked_keys(obj):
             changes.set(key, "mute", True)
+        swap = stack.modifier_of(obj, Group.MATERIALS)
+        if swap and controls.is_keyed(swap, Input.LAG):  # the nodes work out the ages again
+            changes.set(swap, "show_viewport", False)
         modifier = stack.modifier_of(obj)
         for shown, rendered in (
             RENDER_VARIANTS.items() if versions.has_input(modifier, Input.TABLE) else ()
@@ -90,11 +92,32 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     with temporarily() as looking:
         set_output(looking, hosts, Output.AT_REST)
         pieces = [
-            joining.Piece(mesh_of(obj), joining.materials_of(obj), [obj.matrix_world])
+            joining.Piece(mesh_of(obj), original_materials(obj), [obj.matrix_world])
             for obj in evaluated(hosts)
         ]
         joining.join(pieces, mesh, into)
+        own = [generated(obj, piece.mesh) for obj, piece in zip(hosts, pieces, strict=True)]
+    attributes.write(mesh, schema.GENERATED, np.concatenate(own), schema.GENERATED.data_type)
+    attributes.remove(mesh, INSTANCE)
     return mesh
+
+
+def original_materials(shown: Any) -> list[Any]:
+    """An evaluated object's, with the artist's own in place of Growth's copies."""
+    return list(map(material_copies.original_of, joining.materials_of(shown)))
+
+
+def generated(host: Any, mesh: Any) -> Floats:
+    """The Generated coordinates of a host's evaluated mesh, each instance's within its own box."""
+    rest, data = attributes.read(mesh, schema.REST), views.shown_by(host)[0].data
+    middle = np.tile(np.array(getattr(data, "texspace_location", (0, 0, 0))), (len(rest), 1))
+    half = np.tile(np.array(getattr(data, "texspace_size", (1, 1, 1))), (len(rest), 1))
+    instances = attributes.read_or_zeros(mesh, INSTANCE, len(rest)).astype(np.int64)
+    if (inside := instances > 0).any():
+        groups, count = renumbered(instances[inside])
+        low, high = (sign * group_max(groups, sign * rest[inside], count) for sign in (-1, 1))
+        middle[inside], half[inside] = (low + high)[groups] / 2, (high - low)[groups] / 2
+    return (rest - middle) / np.where(half != 0, 2 * half, 2) + 0.5
 
 
 def bound_copy(changes: Changes, hosts: list[Any], plant: Plant, into: Floats) -> Any:

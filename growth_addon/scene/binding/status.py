@@ -8,9 +8,9 @@ from typing import Any
 from ...settings import Values
 from ..store import controls, keyframes, records, schema, stack
 from ..store.plants import Hosts, Plant
-from ..store.schema import Field
+from ..store.schema import Field, Group
 from ..store.stored_settings import settings_of
-from . import migrations, storing
+from . import dressing, migrations, recorded, storing
 
 
 class Status(Enum):
@@ -24,6 +24,13 @@ class Status(Enum):
     PAINT_CHANGED = "The delay group has changed"
     MATERIAL_CHANGED = "A material has changed"
     KEYS_OVERRULED = "Your Progress keys hide Growth's"
+    RECORDING_CHANGED = "The plant has changed since it was baked or rigged"
+    RECORDING_DELETED = "Its rig or baked copy has been deleted"
+    FIELD_CHANGED = "The field has yet to take in a change"
+    PLANT_CHANGED = "One of the field's plants needs Bind"
+    GROUND_MISSING = "The ground has been deleted, or is in another scene"
+    GROUP_MISSING = "The ground lacks the density or wave group"
+    LAYOUT_MISSING = "The field's layout has been deleted"
     BOUND = "Bound, not yet animated"
     BAKED = "Baked to shape keys"
     RIGGED = "Rigged"
@@ -31,7 +38,9 @@ class Status(Enum):
 
 
 NEEDS_BIND = (Status.SETTINGS_CHANGED, Status.UNBOUND, Status.MESH_CHANGED, Status.SKELETON_CHANGED)
-NEEDS_ANIMATE = (Status.PAINT_CHANGED, Status.MATERIAL_CHANGED, Status.KEYS_OVERRULED, Status.BOUND)
+# Growth takes these in by itself, since they need no new binding.
+TAKEN_IN = (Status.PAINT_CHANGED, Status.MATERIAL_CHANGED, Status.KEYS_OVERRULED)
+NEEDS_ANIMATE = (*TAKEN_IN, Status.BOUND)
 
 
 def is_baked(plant: Plant) -> bool:
@@ -51,8 +60,11 @@ def is_bound(plant: Plant, hosts: Hosts) -> bool:
     return bool(plant.table and hosts) and all(map(_has_binding, hosts))
 
 
-def _lacks_columns(plant: Plant, values: Values) -> bool:
-    """Whether it is set to move in a way for which an earlier release made no columns."""
+def _is_too_old(plant: Plant, values: Values) -> bool:
+    """Whether it is set to move in a way that the release which bound it did not have."""
+    modifier = stack.modifier_of(plant.lead, Group.GROWTH)
+    if modifier and controls.lacking(modifier, values):
+        return True
     asked = values["style"] in ("AUTO", "DEVELOP") or values["wind_strength"] or values["even_pace"]
     return bool(asked and plant.table and schema.STEP_DEVELOP not in plant.table.attributes)
 
@@ -67,19 +79,25 @@ def status_of(plant: Plant) -> Status:
         return Status.SETTINGS_CHANGED
     if not records.get(lead, Field.BOUND_WITH):
         return Status.UNBOUND
-    if changed.bind_settings or _lacks_columns(plant, values):
+    if changed.bind_settings or _is_too_old(plant, values):
         return Status.SETTINGS_CHANGED
     if changed.mesh or not is_bound(plant, hosts):
         return Status.MESH_CHANGED
     if changed.skeleton:
         return Status.SKELETON_CHANGED
+    if recorded.is_lost(plant):
+        return Status.RECORDING_DELETED
     if is_baked(plant):
+        if recorded.is_outdated(plant):
+            return Status.RECORDING_CHANGED
+        if dressing.is_behind(plant.players):
+            return Status.MATERIAL_CHANGED
         return Status.RIGGED if plant.rig else Status.BAKED
     if not all(map(stack.modifier_of, hosts)):
         return Status.BOUND
     if changed.paint:
         return Status.PAINT_CHANGED
-    if changed.materials:
+    if dressing.is_behind(list(hosts)):
         return Status.MATERIAL_CHANGED
     overruled = keyframes.overruled(lead, controls.progress_path(stack.modifier_of(lead)))
     return Status.KEYS_OVERRULED if overruled else Status.GROWING

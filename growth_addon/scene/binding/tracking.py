@@ -11,12 +11,11 @@ import numpy as np
 from ...settings import Stage, Values
 from ..blender import current
 from ..blender.changes import Changes
-from ..playback import materials
 from ..reading import copied_instances, named, rendering
-from ..stand_ins import choosing, snapshots, views
+from ..stand_ins import snapshots, views
 from ..store import digests, marks, records, schema, stack, stored_settings
 from ..store.plants import Hosts, Plant
-from ..store.schema import Field, Input, Role
+from ..store.schema import Field, Role
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,6 @@ class Changed:
     mesh: bool = False
     skeleton: bool = False
     paint: bool = False  # of the delay group
-    materials: bool = False
 
 
 def _shown(hosts: Hosts) -> list[Any]:
@@ -51,30 +49,6 @@ def _marking_digest(lead: Any, hosts: Hosts, values: Values) -> str:
 
 def _delay_digest(hosts: Hosts, values: Values) -> str:
     return _paint_digest(hosts, [name for name in [values["delay_group"]] if name], [])
-
-
-def _with_prototypes(host: Any) -> list[Any]:
-    """The objects whose materials a host shows."""
-    shown = [host, *views.shown_by(host)]
-    sources = records.get(host, Field.HELPERS, {}).get(Input.SOURCES)
-    inside = [obj.instance_collection for obj in shown if obj.instance_collection]
-    read = [obj for obj in choosing.objects_read_by(host) if obj]
-    return [
-        *shown,
-        *read,
-        *(obj for each in filter(None, [sources, *set(inside)]) for obj in each.all_objects),
-    ]
-
-
-def materials_by_host(hosts: Hosts) -> dict[Any, list[Any]]:
-    return {host: materials.materials_of(_with_prototypes(host)) for host in hosts}
-
-
-def _material_facts(hosts: Hosts, values: Values) -> list[dict[str, Any]]:
-    return materials.facts(
-        materials.materials_of([obj for host in hosts for obj in _with_prototypes(host)]),
-        values["tint"],
-    )
 
 
 def _unseen_settings(host: Any) -> list[dict[str, Any]]:
@@ -140,14 +114,13 @@ def remember_delay(changes: Changes, lead: Any, hosts: Hosts, values: Values) ->
     records.update(changes, lead, {Field.BOUND_DELAY: _delay_digest(hosts, values)})
 
 
-def remember_materials(changes: Changes, lead: Any, hosts: Hosts, values: Values) -> None:
-    facts = _material_facts(hosts, values)
-    records.update(changes, lead, {Field.BOUND_MATERIALS: json.dumps(facts) if facts else None})
-
-
 def has_other_mesh(lead: Any, hosts: Hosts) -> bool:
     """Whether the objects' own shapes have been edited."""
     return records.get(lead, Field.BOUND_MESH) != _mesh_digest(hosts)
+
+
+def has_other_delay(lead: Any, hosts: Hosts, values: Values) -> bool:
+    return records.get(lead, Field.BOUND_DELAY, "0") != _delay_digest(hosts, values)
 
 
 def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> bool:
@@ -192,9 +165,5 @@ def changes_since_bind(plant: Plant, hosts: Hosts, values: Values) -> Changed:
             curve
             and (curve_moved or records.get(lead, Field.BOUND_SKELETON) != skeleton_digest(curve))
         ),
-        records.get(lead, Field.BOUND_DELAY, "0") != _delay_digest(hosts, values),
-        digests.differ(
-            json.loads(records.get(lead, Field.BOUND_MATERIALS, "[]")),
-            _material_facts(hosts, values),
-        ),
+        has_other_delay(lead, hosts, values),
     )

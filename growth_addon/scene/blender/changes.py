@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ import bpy
 from . import current
 
 Block = TypeVar("Block", bound=bpy.types.ID)
+notices: deque[str] = deque(maxlen=8)  # the latest, until the panel has reported them
+under_way: list[Changes] = []  # while there are any, the scene is not as the artist left it
 
 
 class Changes:
@@ -26,6 +29,8 @@ class Changes:
         self._finish: list[Callable[[], object]] = []
         self._doomed: dict[Any, None] = {}
         self._spare: dict[Any, None] = {}
+        self._notices: dict[str, None] = {}
+        self._names: dict[Any, str] = {}
 
     def on_failure(self, action: Callable[[], object]) -> None:
         self._undo.callback(action)
@@ -40,6 +45,14 @@ class Changes:
     def delete_if_unused(self, blocks: Iterable[Any]) -> None:
         """Delete those that nothing uses once all else is done."""
         self._spare |= dict.fromkeys(block for block in blocks if block and not block.library)
+
+    def name_last(self, block: Any, name: str) -> None:
+        """Give a data-block a name that may be taken by one which is on its way out."""
+        self._names[block] = name
+
+    def tell(self, notice: str) -> None:
+        """Have the artist told, if all goes well."""
+        self._notices[notice] = None
 
     def is_doomed(self, block: Any) -> bool:
         return block in self._doomed
@@ -87,6 +100,17 @@ class Changes:
         self.on_failure(lambda: setattr(objects, "active", active))
         self.on_failure(lambda: select_only(selected))
 
+    def keep_frame(self) -> None:
+        """Have a failure bring back the frame. Setting it anew would undo all unkeyed posing."""
+        scene = current.scene()
+        frame, subframe = scene.frame_current, scene.frame_subframe
+
+        def restore() -> None:
+            if (scene.frame_current, scene.frame_subframe) != (frame, subframe):
+                scene.frame_set(frame, subframe=subframe)
+
+        self.on_failure(restore)
+
     def pass_selection(self, heirs: dict[Any, Any]) -> None:
         """Have objects that take the place of others be selected and active as those are."""
         objects = current.layer().objects
@@ -96,19 +120,42 @@ class Changes:
             _refresh_layer()
             select_only([obj for obj in dict.fromkeys(chosen) if obj.visible_get()])
 
+    @contextmanager
+    def attempt(self) -> Iterator[Changes]:
+        """Changes that join these if all goes well, and else are undone by themselves."""
+        inner = Changes()
+        inner._doomed = dict(self._doomed)
+        try:
+            yield inner
+        except BaseException:
+            inner.undo()
+            raise
+        self._undo.push(inner._undo)
+        self._created += inner._created
+        self._finish += inner._finish
+        self._names |= inner._names
+        self._notices |= inner._notices
+        self._doomed, self._spare = inner._doomed, self._spare | inner._spare
+
     def undo(self) -> None:
         self._undo.close()
         _remove(self._created)
 
     def finish(self) -> None:
+        notices.extend(self._notices)
         for action in self._finish:
             action()
         spare = [block for block in self._spare if block not in self._doomed]
+        gone = set(self._doomed)
         _remove(list(self._doomed))
         # Deleting one can leave another unused, as a node group does those within it.
         while unused := [block for block in spare if not block.users]:
             spare = [block for block in spare if block.users]
+            gone.update(unused)
             _remove(unused)
+        for block, name in self._names.items():
+            if block not in gone and block.name != name:
+                block.name = name
 
 
 def _remove(blocks: list[Any]) -> None:
@@ -134,21 +181,25 @@ def _refresh_layer() -> None:
 
 @contextmanager
 def transaction() -> Iterator[Changes]:
-    changes = Changes()
+    under_way.append(changes := Changes())
     try:
         yield changes
     except BaseException:
         changes.undo()
         raise
-    changes.finish()
+    else:
+        changes.finish()
+    finally:
+        under_way.remove(changes)
 
 
 @contextmanager
 def temporarily() -> Iterator[Changes]:
-    changes = Changes()
+    under_way.append(changes := Changes())
     try:
         yield changes
     finally:
+        under_way.remove(changes)
         changes.undo()
 
 

@@ -47,3 +47,18 @@ def reveal(changes: Changes, objects: list[Any]) -> None:
         if obj.hide_get():
             obj.hide_set(False)
             changes.on_failure(lambda obj=obj: obj.hide_set(True))
+
+
+def in_unrendered_collections() -> set[Any]:
+    """The objects of scenes that are only in collections which are off in renders."""
+    on, off = set[Any](), set[Any]()
+
+    def visit(collection: Any, hidden: bool) -> None:
+        (off if hidden else on).update(collection.objects)
+        for child in collection.children:
+            visit(child, hidden or child.hide_render)
+
+    if any(collection.hide_render and collection.users for collection in bpy.data.collections):
+        for scene in bpy.data.scenes:
+            visit(scene.collection, False)
+    return off - on

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import json
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -10,25 +11,21 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
-from ...settings import Values
-from ..binding import live, migrations, status
+from ..binding import dressing, live, migrations
 from ..blender import attributes, levels, versions
 from ..blender.changes import Changes, temporarily
-from ..playback import groups, materials
-from ..steps import animating, housekeeping
-from ..store import controls, records, schema, stack
+from ..playback import groups
+from ..playback.nodes import poses as nodes
+from ..stand_ins import hiding, views
+from ..steps import animating
+from ..store import controls, derived, records, schema, stack
 from ..store.plants import Plant, is_lead, lead_of
 from ..store.schema import Field, Group, Input, Role
 from ..store.stored_settings import settings_of
 
-_POSED_VERTICES = 12_000_000  # over all of a plant's poses, which bounds the memory
-_FEWEST, _MOST = 16, 128
+_POSED_VERTICES = 4_000_000  # over all of a plant's poses, which bounds memory and a frame's time
+_FEWEST, _MOST = 16, 48
 _AT_FOOT = 0.2  # of the plant's size: an origin that is further from its roots is not its foot
-
-
-def of_plant(plant: Plant) -> Any:
-    own = (obj for obj in bpy.data.objects if records.role(obj) == Role.POSES and not obj.library)
-    return next((obj for obj in own if records.get(obj, Field.PLANT) == plant.lead), None)
 
 
 def plant_of(poses: Any) -> Plant | None:
@@ -36,85 +33,157 @@ def plant_of(poses: Any) -> Plant | None:
     return Plant(lead) if is_lead(lead) and records.in_scene(lead) else None
 
 
-def _motion(plant: Plant) -> Values:
-    return settings_of(plant) | {"style": plant.style}
+def every(changes: Changes) -> list[Any]:
+    """Those that can be changed here."""
+    own = (obj for obj in bpy.data.objects if records.role(obj) == Role.POSES and not obj.library)
+    return [obj for obj in own if _modifier(obj) and not changes.is_doomed(obj)]
 
 
-def _looks(plant: Plant) -> str:
-    """What the copied mesh depends on, beside the table."""
-    slots = [slot.name for obj in plant.hosts for slot in obj.material_slots]
-    facts = [records.get(plant.lead, name) for name in (Field.BOUND_MESH, Field.BOUND_MATERIALS)]
-    return json.dumps([*facts, sorted(set(slots)), settings_of(plant)["tint"], _stance(plant.lead)])
+def _modifier(poses: Any) -> Any:
+    return stack.modifier_of(poses, Group.POSES)
 
 
-def _stance(obj: Any) -> list[int]:
-    """How it and its parents are turned and scaled. Keys would change that on every frame."""
-    if not obj or stack.mover(obj) == obj:
-        return []
-    return [
-        *(round(1e4 * v) for row in obj.matrix_basis.to_3x3() for v in row),
-        *_stance(obj.parent),
-    ]
+class _Looks(derived.ArtistsData):
+    """All that the copy of a plant's mesh depends on, beside the table."""
+
+    def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
+        hosts = list(plant.hosts)
+        super().__init__([*hosts, *(obj for host in hosts for obj in views.shown_by(host))], named)
+        # A view is Growth's own, and what is picked on it counts all the same.
+        picked = [each for host in hosts for each in host.material_slots if records.role(host)]
+        self.note(
+            "picked",
+            "",
+            [self.named.setdefault(s.material, len(self.named)) for s in picked if s.material],
+        )
+        shown = len(hiding.rendered(hosts))
+        self.note("looks", "", (0 < shown < len(hosts) and shown, settings_of(plant)["tint"]))
+
+    def skips(self, struct: Any, name: str) -> bool:
+        """Where the plant stands is of no account, and Bind watches its objects' places."""
+        return name in ("location", "delta_location") or super().skips(struct, name)
+
+
+def remember(changes: Changes, poses: Any, plant: Plant) -> None:
+    derived.remember(changes, poses, Field.MADE_FROM, partial(_Looks, plant))
 
 
 def _has_other_mesh(poses: Any, plant: Plant) -> bool:
     table = records.get(poses, Field.HELPERS, {}).get(Input.TABLE)
-    return table != plant.rendered_table or records.get(poses, Field.COPIED_FROM) != _looks(plant)
+    return table != plant.rendered_table or derived.has_changed(
+        poses, Field.MADE_FROM, partial(_Looks, plant)
+    )
+
+
+def _plays_like(poses: Any, growth: Any) -> bool:
+    """Poses of format 2 have their own copy of the motion, which is that of their release."""
+    group = _modifier(poses).node_group
+    if inner := records.get(group, Field.ORIGINAL):
+        return inner == growth
+    return records.get(group, Field.SIGNATURE) == records.get(growth, Field.SIGNATURE)
+
+
+def growth_of(changes: Changes, poses: Any) -> Any:
+    """A Growth group that plays as the poses do."""
+    known = (group for group in bpy.data.node_groups if records.role(group) == Group.GROWTH)
+    alike = next((group for group in known if _plays_like(poses, group)), None)
+    return alike or groups.ensure(changes, Group.GROWTH)
 
 
 def is_behind(poses: Any) -> bool:
-    """Whether its plant has changed, and is fit to be followed."""
-    if not (plant := plant_of(poses)) or not stack.modifier_of(plant.lead):
+    """Whether its plant has changed. Poses whose plant is gone stay as they are."""
+    if not (plant := plant_of(poses)) or not (own := stack.modifier_of(plant.lead, Group.GROWTH)):
         return False
-    modifier, own = poses.modifiers[0], stack.modifier_of(plant.lead)
-    names = [name for name in controls.DRIVEN if versions.has_input(modifier, name)]
+    modifier = _modifier(poses)
+    names = [n for n in controls.DRIVEN if all(versions.has_input(m, n) for m in (modifier, own))]
     # A keyed control would have the poses made again on every frame.
-    keyed = {curve.data_path for curve in versions.all_curves(plant.lead)}
-    names = [name for name in names if versions.input_path(own, name) not in keyed]
+    names = [name for name in names if not controls.is_keyed(own, name)]
     steered = any(versions.get_input(modifier, n) != versions.get_input(own, n) for n in names)
-    changed = steered or _has_other_mesh(poses, plant)
-    return changed and status.status_of(plant) not in status.NEEDS_BIND
+    return steered or not _plays_like(poses, own.node_group) or _has_other_mesh(poses, plant)
+
+
+def follow(changes: Changes, poses: Any) -> bool:
+    """Says whether there was anything to do."""
+    plant = plant_of(poses)
+    if not plant or not stack.modifier_of(plant.lead, Group.GROWTH):
+        return False
+    if records.get(poses, Field.MADE_FROM) and not is_behind(poses):
+        return False
+    # What is being edited has not reached its mesh yet.
+    if any(obj.mode in ("EDIT", "SCULPT") for obj in plant.members):
+        return False
+    _update(changes, poses, plant)
+    return True
 
 
 def ensure(changes: Changes, plant: Plant) -> Any:
-    """The plant's poses, brought up to date."""
+    """The plant's poses in today's form. An older field's are left to that."""
     migrations.migrate(changes, plant)
-    if not (poses := of_plant(plant)):
+    own = (each for each in every(changes) if records.get(each, Field.PLANT) == plant.lead)
+    if not (poses := next((p for p in own if groups.is_current(_modifier(p).node_group)), None)):
         empty = changes.created(bpy.data.meshes.new("Growth Poses"))
         poses = records.helper_object(changes, Role.POSES, empty, f"{plant.lead.name} Poses")
         changes.new_modifier(poses, Group.POSES, "NODES")
-    modifier = poses.modifiers[0]
-    changes.set(modifier, "node_group", groups.ensure(changes, Group.POSES))
-    if _has_other_mesh(poses, plant):
-        animating.check_current(changes, plant)
-        _copy_mesh(changes, poses, plant)
-    count = np.clip(_POSED_VERTICES // len(poses.data.vertices), _FEWEST, _MOST)
-    controls.set_input(changes, modifier, Input.POSE_COUNT, int(count))
-    controls.set_input(changes, modifier, Input.TABLE, plant.rendered_table)
-    controls.write(changes, modifier, _motion(plant))
-    versions.relink(modifier)
+    hosts = list(plant.hosts)
+    if rendered := set(hiding.rendered(hosts)):
+        off = {str(place): obj for place, obj in enumerate(hosts) if obj not in rendered}
+        records.update(changes, poses, {Field.LEFT_OUT: off or None})
+    _update(changes, poses, plant, anew=True)
     return poses
 
 
+def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> None:
+    modifier = poses.modifiers[0]
+    if anew or not records.get(poses, Field.MADE_FROM) or _has_other_mesh(poses, plant):
+        animating.check_current(changes, plant)
+        _copy_mesh(changes, poses, plant)
+    growth = stack.modifier_of(plant.lead, Group.GROWTH).node_group
+    if not modifier.node_group or not _plays_like(poses, growth):
+        changes.set(
+            modifier, "node_group", groups.around(changes, Group.POSES, growth, nodes.build)
+        )
+    if groups.is_current(modifier.node_group):
+        count = np.clip(_POSED_VERTICES // len(poses.data.vertices), _FEWEST, _MOST)
+        controls.set_input(changes, modifier, Input.POSE_COUNT, int(count))
+    controls.set_input(changes, modifier, Input.TABLE, plant.rendered_table)
+    controls.write(changes, modifier, settings_of(plant) | {"style": plant.style})
+    versions.relink(modifier)
+    dressing.dress(changes, [poses])
+
+
+def _scattered_hosts(poses: Any, hosts: list[Any]) -> list[Any]:
+    """Those that render. Once the whole plant is put out of the way, those that did at Scatter."""
+    left_out = set(records.get(poses, Field.LEFT_OUT, {}).values())
+    return hiding.rendered(hosts) or [obj for obj in hosts if obj not in left_out] or hosts
+
+
 def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
-    lead, hosts = plant.lead, levels.by_level(list(plant.hosts))[0]
+    lead, every_host = plant.lead, list(plant.hosts)
+    hosts = levels.by_level(_scattered_hosts(poses, every_host))[0]
     _check_size(lead, sum(records.get(obj, Field.VERTEX_COUNT, 0) for obj in hosts))
     with temporarily() as looking:
-        live.play(looking, list(plant.hosts))
-        mesh = live.bound_copy(changes, hosts, plant, np.linalg.inv(np.array(lead.matrix_world)))
+        live.play(looking, every_host)
+        # The table may be pinned to the lead's vertices, so those come first in any case.
+        first = [lead] * (lead not in hosts)
+        mesh = live.bound_copy(
+            changes, first + hosts, plant, np.linalg.inv(np.array(lead.matrix_world))
+        )
+        if first:
+            rows = attributes.read(mesh, schema.ROW)
+            rows[: len(live.mesh_of(live.evaluated(first)[0]).vertices)] = -1
+            attributes.write(mesh, schema.ROW, rows, schema.ROW.data_type)
+        place = Matrix.Translation(-foot_of(plant)) @ lead.matrix_world
     _check_size(lead, len(mesh.vertices))
-    for slot, material in enumerate(mesh.materials):
-        if material and not records.role(material) and materials.swims(material):
-            mesh.materials[slot] = materials.growing_copy(changes, material, tint=False)
     changes.delete_if_unused([poses.data])
     changes.set(poses, "data", mesh)
-    changes.set(poses, "matrix_basis", Matrix.Translation(-foot_of(plant)) @ lead.matrix_world)
+    changes.set(poses, "matrix_basis", place)
     fields = {
         Field.PLANT: lead,
         Field.HELPERS: {Input.TABLE.value: plant.rendered_table},
-        Field.COPIED_FROM: _looks(plant),
+        Field.TINTED: settings_of(plant)["tint"],
     }
     records.update(changes, poses, fields)
+    remember(changes, poses, plant)
 
 
 def _check_size(lead: Any, vertices: int) -> None:
@@ -135,28 +204,23 @@ def foot_of(plant: Plant) -> Any:
     return matrix.translation if (matrix.translation - middle).length < _AT_FOOT * size else middle
 
 
-def unconnected_nodes() -> list[tuple[Any, Plant]]:
+def _named_plant(node: Any) -> Plant | None:
+    lead = lead_of(node.inputs[Input.PLANT].default_value)
+    return Plant(lead) if is_lead(lead) else None
+
+
+def unconnected_nodes() -> list[Any]:
     """Growth Instances nodes whose poses are not those of the plant that they name."""
-    found = []
-    for node in groups.instancing_nodes():
-        lead = lead_of(node.inputs[Input.PLANT].default_value)
-        own = records.get(node.inputs[Input.POSES].default_value, Field.PLANT)
-        if is_lead(lead) and lead != own and not node.id_data.library:
-            found.append((node, Plant(lead)))
-    return found
+    return [
+        node
+        for node in groups.instancing_nodes()
+        if (plant := _named_plant(node)) and not node.id_data.library
+        if records.get(node.inputs[Input.POSES].default_value, Field.PLANT) != plant.lead
+    ]
 
 
-def are_behind() -> list[Any]:
-    own = (obj for obj in bpy.data.objects if records.role(obj) == Role.POSES and not obj.library)
-    return list(filter(is_behind, own))
-
-
-def follow(changes: Changes) -> None:
-    """Bring all poses up to date with their plants, and give each node those of its plant."""
-    behind, nodes = are_behind(), unconnected_nodes()
-    for plant in filter(None, map(plant_of, behind)):
-        ensure(changes, plant)
-    for node, plant in nodes:
-        changes.set(node.inputs[Input.POSES], "default_value", ensure(changes, plant))
-    if behind or nodes:
-        housekeeping.sweep(changes)
+def connect(changes: Changes, node: Any) -> bool:
+    if not (plant := _named_plant(node)) or any(obj.mode == "EDIT" for obj in plant.members):
+        return False
+    changes.set(node.inputs[Input.POSES], "default_value", ensure(changes, plant))
+    return True

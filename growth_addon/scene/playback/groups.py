@@ -3,35 +3,38 @@
 from __future__ import annotations
 
 import zlib
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ...settings import FIELD_SETTINGS
 from ..blender.changes import Changes
 from ..blender.node_builder import Build, Tree
-from ..store import records, schema
+from ..store import records
 from ..store.schema import Field, Group
-from .nodes import field, growth, instances, layout, poses, rider, view
+from .materials import nodes_of
+from .nodes import field, growth, instances, layout, rider, view
 
+_SCENE_TIME = "GeometryNodeInputSceneTime"
+_PACKAGE = Path(__file__).parents[2]
 _BUILDERS = {
     Group.GROWTH: growth.build,
     Group.RIDER: rider.build,
     Group.VIEW: view.build_view,
     Group.ORIGINALS: view.build_originals,
-    Group.POSES: poses.build,
     Group.LAYOUT: layout.build,
     Group.FIELD: field.build,
     Group.INSTANCES: instances.build,
 }
 
 
+@cache
 def _signature() -> str:
-    """Changes with the format, and whenever an input or a column is added."""
-    stored = [schema.FORMAT, *schema.SOCKETS, *schema.VERTEX, *schema.TABLE, *schema.STEERING]
-    stored += [*FIELD_SETTINGS, *schema.LAYOUT, *schema.SCATTERED]
-    return f"{zlib.crc32(' '.join(map(str, stored)).encode()):x}"
+    """Tells this release's groups from any other's, so that no change to the motion is missed."""
+    sources = sorted(path.read_text("utf-8") for path in _PACKAGE.rglob("*.py"))
+    return f"{zlib.crc32(''.join(sources).encode()):x}"
 
 
 def is_current(group: Any) -> bool:
@@ -44,6 +47,34 @@ def ensure(changes: Changes, name: str, build: Build | None = None) -> Any:
         if records.role(group) == name and is_current(group) and not group.library:
             return group
     return new(changes, name, build or _BUILDERS[Group(name)])
+
+
+def around(changes: Changes, name: str, growth: Any, build: Callable[[Any, Tree], None]) -> Any:
+    """Like `ensure`, for a group that plays a plant's own Growth group, however old that is."""
+    for group in bpy.data.node_groups:
+        usable = records.role(group) == name and is_current(group) and not group.library
+        if usable and records.get(group, Field.ORIGINAL) == growth:
+            return group
+    group = new(changes, name, partial(build, _timeless(changes, growth)))
+    records.update(changes, group, {Field.ORIGINAL: growth})
+    return group
+
+
+def _timeless(changes: Changes, group: Any) -> Any:
+    """The group without the wind's clock, which would have Blender evaluate it on every frame."""
+    if not any(node.bl_idname == _SCENE_TIME for node in nodes_of(group)):
+        return group
+    copy = changes.created(group.copy())
+    copy.name, copy.is_modifier, copy.use_fake_user = f".Timeless {group.name}", False, False
+    records.stamp(copy, "Growth Timeless")
+    for node in list(copy.nodes):
+        if node.bl_idname == _SCENE_TIME:
+            copy.nodes.remove(node)
+        elif (inner := getattr(node, "node_tree", None)) and (
+            own := _timeless(changes, inner)
+        ) != inner:
+            node.node_tree = own
+    return copy
 
 
 def new(changes: Changes, name: str, build: Build) -> Any:

@@ -11,7 +11,7 @@ from ...settings import Values
 from ..blender import versions
 from ..blender.changes import Changes
 from ..store import controls, keyframes, records, stack
-from ..store.schema import Field, Group, Input
+from ..store.schema import CONTROLS, Field, Group, Input
 from . import groups
 
 _HELPER_INPUTS = (Input.TABLE, Input.VERTICES, Input.INSTANCES, Input.RENDER_TABLE,
@@ -26,8 +26,11 @@ def animate(changes: Changes, hosts: list[Object], kept: set[Object], values: Va
     lead starts from `values`.
     """
     riders, lead = {obj for obj in hosts if records.get(obj, Field.RIDES)}, None
-    kinds = {Group.GROWTH, *(Group.RIDER for _ in riders)}
-    group_of_kind = {kind: groups.ensure(changes, kind) for kind in kinds}
+    # A host that has lost its modifier must move as the others do, by whatever group they have.
+    remaining = filter(None, map(stack.modifier_of, kept))
+    group_of_kind = {stack.role_of(modifier): modifier.node_group for modifier in remaining}
+    for kind in {Group.GROWTH, *(Group.RIDER for _ in riders)} - group_of_kind.keys():
+        group_of_kind[kind] = groups.ensure(changes, kind)
     for obj in hosts:
         kind = Group.RIDER if obj in riders else Group.GROWTH
         modifier = old = stack.modifier_of(obj)
@@ -62,8 +65,11 @@ def connect(changes: Changes, obj: Object, modifier: Any) -> None:
             controls.set_input(changes, modifier, name, helpers.get(name, shown))
 
 
-def renew(changes: Changes, obj: Object, lead: Object) -> None:
-    """Give a modifier today's node group. Its sockets keep their numbers, and so their keys."""
+def renew(changes: Changes, obj: Object, lead: Object, values: Values) -> None:
+    """Give a modifier today's node group. Its sockets keep their numbers, and so their keys.
+
+    The settings that the old group lacked are taken from `values`.
+    """
     modifier = stack.modifier_of(obj)
     if not modifier or groups.is_current(old := modifier.node_group):
         return
@@ -74,8 +80,11 @@ def renew(changes: Changes, obj: Object, lead: Object) -> None:
     changes.on_failure(lambda: [versions.set_input(modifier, *item) for item in before.items()])
     changes.set(modifier, "node_group", groups.ensure(changes, stack.role_of(modifier)))
     for name, value in before.items():
-        versions.set_input(modifier, name, value)
+        if versions.has_input(modifier, name):
+            versions.set_input(modifier, name, value)
     connect(changes, obj, modifier)
+    new = {name: values[name] for name, setting in CONTROLS.items() if setting.label not in before}
+    controls.write(changes, modifier, new)
     leading = stack.modifier_of(lead, Group.GROWTH)
     if obj != lead and leading and stack.role_of(modifier) == Group.GROWTH:
         controls.drive(changes, modifier, leading, [n for n in controls.DRIVEN if n not in before])
@@ -106,5 +115,5 @@ def place_after(changes: Changes, obj: Object, modifier: Any, other: Any) -> Non
 def remove(changes: Changes, obj: Object, modifier: Any) -> None:
     keyframes.remove(changes, obj, (modifier.path_from_id(),))
     if stack.role_of(modifier) == Group.MATERIALS:
-        changes.set(modifier, "node_group", None)  # at once, so that no field copies its materials
+        changes.set(modifier, "node_group", None)  # at once, so that it counts as gone
     changes.on_success(partial(obj.modifiers.remove, modifier))

@@ -21,7 +21,6 @@ from ..store.schema import Input
 from . import groups
 from .nodes import source
 
-INSTANCE = Attribute("growth_instance", "INT")  # the instance that a vertex is of, counted from one
 WEIGHTS = [Attribute(f"growth_weight_{index}", "FLOAT") for index in range(8)]
 _DETAIL = "Detail"
 
@@ -41,7 +40,7 @@ def _build(tree: Tree) -> None:
     )
     sources, detail = tree.input(Input.SOURCES, "Collection"), tree.input(_DETAIL, "Int")
     shown = source.gathered(tree, shown, binding, sources)
-    instances = tree.store(tree.part(shown, "Instances"), INSTANCE, tree.index() + 1, "INSTANCE")
+    instances = source.numbered(tree, tree.part(shown, "Instances"))
     boxes = tree.node("GeometryNodeBoundBox", {0: instances})[0]
     real = source.realized(tree, tree.choose(detail.equals(Detail.BOXES), boxes, instances))
     mesh = tree.joined(tree.part(shown, "Mesh"), tree.choose(detail, real, instances))

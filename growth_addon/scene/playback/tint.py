@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
+from ..blender.changes import Changes
 from ..store import schema
 
 _FRESH = (0.3, 0.62, 0.06, 1)
@@ -16,8 +20,8 @@ def colour_input(node: Any) -> Any:
     return node.inputs[_COLOURS[node.type]] if node.type in _COLOURS else None
 
 
-def freshen(tree: Any, colour: Any) -> None:
-    """Put a mix toward green before a shader's colour input."""
+def freshen(tree: Any, colour: Any) -> Any:
+    """Put a mix toward green before a shader's colour input. Gives the mix's own such input."""
     own, instanced = (tree.nodes.new("ShaderNodeAttribute") for _ in range(2))
     own.attribute_name = instanced.attribute_name = schema.AGE
     instanced.attribute_type = "INSTANCER"
@@ -34,3 +38,15 @@ def freshen(tree: Any, colour: Any) -> None:
     links += [(link.from_socket, before) for link in colour.links]
     for link in (*links, (next(socket for socket in mixed.outputs if socket.enabled), colour)):
         tree.links.new(*link)
+    return before
+
+
+def remove(changes: Changes, nodes: Iterable[Any]) -> None:
+    """Have each mix toward green pass on the colour that it is given."""
+    for node in nodes:
+        if node.type == "MIX" and node.data_type == "RGBA":
+            factor, _, after = (socket for socket in node.inputs if socket.enabled)
+            if np.allclose(after.default_value, _FRESH):
+                for link in factor.links:
+                    changes.set(link, "is_muted", True)
+                changes.set(factor, "default_value", 0)

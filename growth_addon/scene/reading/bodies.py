@@ -13,6 +13,7 @@ from ...errors import GrowthError, check_vertex_count
 from ..blender import attributes, joining
 from ..blender.changes import Changes, temporarily
 from ..playback import materials, probes
+from ..playback.nodes.source import INSTANCE
 from ..playback.probes import Detail
 from ..stand_ins import hiding, views
 from ..store import schema, stack
@@ -149,7 +150,7 @@ def _body(obj: Any, mesh: Any, wanted: Wanted) -> Body:
         for name in wanted.materials
     }
     layers = {name: attributes.read_or_zeros(mesh, name, count) > 0 for name in wanted.layers}
-    instances = attributes.read_or_zeros(mesh, probes.INSTANCE, 0)
+    instances = attributes.read_or_zeros(mesh, INSTANCE, 0)
     instances = instances[instances > 0].astype(np.int64) - 1
     total = int(attributes.read_or_zeros(mesh, schema.COUNT, 0).max(initial=0))
     return Body(surface, count - len(instances), groups, named, layers, total, instances)

@@ -15,10 +15,13 @@ _LEVELS = {
 }
 
 
-def differences(obj: Any) -> list[tuple[Any, str, Any]]:
-    """Each setting that would have to change for the viewport to show what a render does."""
+def differences(obj: Any, modifiers: Any = None) -> list[tuple[Any, str, Any]]:
+    """Each setting that would have to change for the viewport to show what a render does.
+
+    Unless others are given, the modifiers are those that come before the growth.
+    """
     wanted: list[tuple[Any, str, Any]] = []
-    for modifier in stack.split(obj)[0] if len(obj.modifiers) else ():
+    for modifier in (modifiers or stack.split(obj)[0]) if len(obj.modifiers) else ():
         wanted.append((modifier, "show_viewport", modifier.show_render))
         if levels := _LEVELS.get(modifier.type):
             wanted.append((modifier, levels[0], getattr(modifier, levels[1])))

@@ -14,10 +14,10 @@ from typing import Any
 from ..blender import current, levels, versions
 from ..blender.changes import Changes
 from ..playback import materials
-from ..store import records, stack
+from ..store import derived, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import likeness, snapshots, views
+from . import likeness, slots, snapshots, views
 
 SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
 MOST_POSING = 8  # the largest objects in place work out the pose themselves
@@ -77,6 +77,11 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     for team in teams:
         view = next((team_views[o] for o in team if team_views.get(o) not in (None, *hosts)), None)
         hosts[views.of_team(changes, team, collections().get(team[0], here), view)] = team
+    for obj in hosts:
+        if records.role(obj) == Role.VIEW:
+            slots.mirror(changes, obj)
+        if obj not in former:
+            derived.mark_untouched(changes, obj)
     taken = {obj for originals in hosts.values() for obj in originals}
     return {obj: [] for obj in sources if obj not in taken} | hosts
 

@@ -38,6 +38,13 @@ def show_again(changes: Changes, objects: list[Any]) -> None:
         records.update(changes, obj, dict.fromkeys((Field.HIDDEN_BEFORE, Field.HELD_HIDDEN)))
 
 
+def rendered(objects: list[Any]) -> list[Any]:
+    """Those that the artist has left on in renders, whatever Growth has done to their flags."""
+    off = visibility.in_unrendered_collections()
+    on = (o for o in objects if not records.get(o, Field.HIDDEN_BEFORE, [0, o.hide_render])[1])
+    return [obj for obj in on if obj not in off]
+
+
 def reveal(changes: Changes, objects: list[Any]) -> None:
     """Have Blender evaluate objects, for as long as the changes last."""
     for obj in objects:

@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining
 from ..blender.changes import Changes, temporarily
-from ..store import controls, digests, records, stack
+from ..store import controls, derived, digests, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Group, Input, Role
 from . import hiding, likeness, transfer
@@ -52,7 +52,10 @@ def refreshed(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
         hosts[_new(changes, balls[0])] = balls
     for obj, team in hosts.items():
         if is_outdated(obj, team):
+            untouched = not derived.is_touched(obj)
             transfer.swap_mesh(changes, obj, _copy(changes, obj, team))
+            if untouched:
+                derived.mark_untouched(changes, obj)
             records.update(changes, obj, {Field.COPIED_FROM: json.dumps(facts(team))})
             _renew_twin(changes, obj, team[0])
     return hosts

@@ -36,10 +36,6 @@ def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any,
     view.hide_render = bool(
         records.get(original, Field.HIDDEN_BEFORE, [0, original.hide_render])[1]
     )
-    for slot in source.material_slots:
-        view.data.materials.append(slot.material)
-        view.material_slots[-1].link = slot.link
-        view.material_slots[-1].material = slot.material
     return view
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from ...errors import GrowthError
 from ...settings import LIVE, Values
-from ..binding import migrations, status, steering, tracking
+from ..binding import dressing, migrations, status, steering, tracking
 from ..binding.status import Status
 from ..blender import versions
 from ..blender.changes import Changes, leave_edit_mode
-from ..playback import materials, modifiers
+from ..playback import modifiers
 from ..store import controls, keyframes, stack, stored_settings
 from ..store.plants import Hosts, Plant
 from ..store.schema import CONTROLS, Group
@@ -35,7 +35,7 @@ def animate(
     _set_controls(changes, modifier, values, asked)
     keyframes.merge_overruled(changes, plant.lead, controls.progress_path(modifier))
     _take_in_delay(changes, plant, hosts, values)
-    _copy_materials(changes, plant, hosts, values)
+    dressing.dress(changes, list(hosts))
 
 
 def configure(changes: Changes, plant: Plant, given: Values) -> None:
@@ -56,21 +56,35 @@ def configure(changes: Changes, plant: Plant, given: Values) -> None:
         if "delay_group" in given and status.is_bound(plant, hosts := plant.hosts):
             leave_edit_mode(changes)
             _take_in_delay(changes, plant, hosts, values)
-        if "tint" in given:
-            _copy_materials(changes, plant, plant.hosts, values)
     if migrated or given.keys() & {"delay_group", "tint"}:
         housekeeping.tidy(changes, plant)
 
 
 def check_current(changes: Changes, plant: Plant) -> None:
-    """Refuse a plant whose binding is stale, and take in any new paint."""
+    """Refuse a plant whose binding is stale, and take in any other edits."""
     state, name = status.status_of(plant), plant.lead.name
     if state in (Status.UNBOUND, Status.BOUND):
         raise GrowthError(f'"{name}" is not animated. Press Grow first.')
     if state in status.NEEDS_BIND:
         raise GrowthError(f'"{name}" is out of date ({state.value.lower()}). Press Bind first.')
-    if state is Status.PAINT_CHANGED:
-        _take_in_delay(changes, plant, plant.hosts, stored_settings.settings_of(plant))
+    take_in_edits(changes, plant)
+    dressing.dress(changes, list(plant.hosts))
+
+
+def take_in_edits(changes: Changes, plant: Plant) -> bool:
+    """New delay paint, and Progress keys that hide Growth's. Says whether there were any."""
+    lead, modifier = plant.lead, stack.modifier_of(plant.lead, Group.GROWTH)
+    if not modifier or status.is_baked(plant):
+        return False
+    path, values = controls.progress_path(modifier), stored_settings.settings_of(plant)
+    painted = values["delay_group"] and tracking.has_other_delay(lead, plant.hosts, values)
+    overruled = keyframes.overruled(lead, path)
+    if not (painted or overruled) or status.status_of(plant) not in status.TAKEN_IN:
+        return False
+    migrations.migrate(changes, plant)
+    keyframes.merge_overruled(changes, lead, path)
+    _take_in_delay(changes, plant, plant.hosts, values)
+    return True
 
 
 def _are_inputs(modifier: Any, given: Values) -> bool:
@@ -87,11 +101,6 @@ def _take_in_delay(changes: Changes, plant: Plant, hosts: Hosts, values: Values)
     delays = steering.painted_delays(changes, list(hosts), values["delay_group"])
     steering.write(changes, list(hosts), delays | steering.marked_timing(plant))
     tracking.remember_delay(changes, plant.lead, hosts, values)
-
-
-def _copy_materials(changes: Changes, plant: Plant, hosts: Hosts, values: Values) -> None:
-    materials.refresh(changes, tracking.materials_by_host(hosts), values["tint"])
-    tracking.remember_materials(changes, plant.lead, hosts, values)
 
 
 def retime_branches(changes: Changes, plant: Plant) -> None:

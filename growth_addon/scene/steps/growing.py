@@ -22,7 +22,7 @@ from ...work import Work
 from ..binding import status, storing, tracking
 from ..blender import attributes, current, parenting
 from ..blender.changes import Changes, temporarily
-from ..playback import materials
+from ..playback import material_copies, modifiers
 from ..reading.hints import UserMarks
 from ..reading.surfaces import Reading, read_plant
 from ..stand_ins import choosing
@@ -87,7 +87,7 @@ class Job:
         edited = self.has_edited_skeleton()
         rebuild = rebuild or not self.found.skeleton or self._is_outdated()
         recordings.unbake(self.changes, list(self.previous.hosts))
-        materials.restore(self.changes, list(self.previous.hosts))
+        material_copies.restore(self.changes, list(self.previous.hosts))
         study = yield from self._study(self.changes)
         hosts, lead = study.hosts, next(iter(study.hosts))
         rebuild |= self._remember_roots(study, lead)
@@ -116,6 +116,8 @@ class Job:
         self.changes.pass_selection({obj: host for host, team in hosts.items() for obj in team})
         swap_roles(self.changes, hosts)
         plant = self._enrol(hosts)
+        for obj in filter(kept.__contains__, hosts):
+            modifiers.renew(self.changes, obj, lead, self.values)
         if animate or self.was_animated:
             animating.animate(self.changes, plant, hosts, kept, self.values, self.given)
         tracking.remember_binding(self.changes, plant, hosts, self.values)

@@ -9,14 +9,16 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
+from ..blender import current, visibility
 from ..blender.changes import Changes
-from ..playback import groups, materials
-from ..store import records
+from ..playback import groups, material_copies
+from ..stand_ins import slots
+from ..store import derived, records
 from ..store.plants import Hosts, Plant
 from ..store.schema import RECORD, Field, Input, Role
 
 _HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS, Role.LAYOUT,
-            Role.POSES)  # fmt: skip
+            Role.POSES, Role.SURVEY)  # fmt: skip
 
 
 def tidy(changes: Changes, plant: Plant) -> None:
@@ -76,8 +78,7 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
         if records.role(each) in _HELPERS and each not in used and not each.library
     )
     changes.delete_if_unused(action for action in bpy.data.actions if records.role(action))
-    groups.delete_unused(changes)
-    materials.delete_unused(changes)
+    material_copies.delete_unused(changes)
 
 
 def delete(changes: Changes, objects: list[Any]) -> None:
@@ -89,3 +90,25 @@ def delete(changes: Changes, objects: list[Any]) -> None:
             changes.set_parent(child, None)
     changes.delete(objects)
     changes.delete_if_unused(obj.data for obj in objects if records.role(obj) != Role.TWIN)
+
+
+def retire(changes: Changes, objects: list[Any]) -> None:
+    """Delete what Growth made to show a plant, unless the artist has worked on it."""
+    present = current.objects_in_scenes() if objects else {}
+    objects = [obj for obj in dict.fromkeys(objects) if not changes.is_doomed(obj)]
+    kept = [obj for obj in objects if obj in present and _is_touched(obj)]
+    set_aside(changes, kept)
+    delete(changes, [obj for obj in objects if obj not in kept])
+
+
+def _is_touched(obj: Any) -> bool:
+    picked = records.role(obj) == Role.VIEW and slots.chosen_on(obj)
+    return bool(picked) or derived.is_touched(obj)
+
+
+def set_aside(changes: Changes, objects: list[Any]) -> None:
+    """Hide objects that are the artist's from now on."""
+    visibility.set_flags(changes, dict.fromkeys(objects, (True, True)))
+    for obj in objects:
+        changes.tell(f'"{obj.name}" may hold work of yours, so it is kept, hidden.')
+        records.replace(changes, obj, records.fields_of(obj) | {Field.AS_MADE: None})

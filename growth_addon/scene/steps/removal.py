@@ -7,13 +7,13 @@ from typing import Any
 from ..binding import storing
 from ..blender import current
 from ..blender.changes import Changes, select_only
-from ..playback import materials, modifiers
+from ..playback import material_copies, modifiers
 from ..stand_ins import hiding, moves
 from ..store import marks, records, stack
 from ..store.plants import Hosts, Plant, is_stand_in
 from ..store.schema import Field, Group, Role
-from .housekeeping import delete, rehouse, sweep
-from .recordings import unbake, unrig
+from . import recordings
+from .housekeeping import rehouse, retire, sweep
 
 _HOST_FIELDS = (Field.TABLE, Field.RIDES, Field.HELPERS, Field.VERTEX_COUNT, Field.PLACED,
                 Field.BOUND_SETTINGS)  # fmt: skip
@@ -25,7 +25,7 @@ def remove_plants(changes: Changes, plants: list[Plant]) -> None:
     hosts = {host: team for plant in plants for host, team in plant.hosts.items()}
     hidden = [obj for obj in members if records.get(obj, Field.STAND_IN)]
     for plant in plants:
-        unrig(changes, plant.lead)
+        recordings.remove(changes, plant)
     release(changes, members, hosts)
     sweep(changes, skeletons)
     if hidden:
@@ -39,8 +39,8 @@ def stop_playing(changes: Changes, objects: list[Any]) -> None:
     playing = [o for o in objects if any(records.get(o, field) for field in _HOST_FIELDS)]
     for obj in playing:
         records.update(changes, obj, dict.fromkeys(_HOST_FIELDS))
-    unbake(changes, playing)
-    materials.restore(changes, objects)
+    recordings.unbake(changes, playing)
+    material_copies.restore(changes, objects)
     for obj in objects:
         for modifier in obj.modifiers:
             if stack.role_of(modifier) in (Group.GROWTH, Group.RIDER, Group.MATERIALS):
@@ -56,10 +56,10 @@ def release(changes: Changes, objects: list[Any], hosts: Hosts) -> None:
     moves.follow_views(changes, originals)
     hiding.show_again(changes, objects)
     rehouse(changes, originals)
+    retire(changes, stand_ins)
     for obj in objects:
         # A copy of a view goes on showing the objects that it reads.
-        kept = (Field.FORMAT, Field.ROLE, Field.FRAME, Field.MEMBERS)
+        kept = (Field.FORMAT, Field.ROLE, Field.FRAME, Field.MEMBERS, Field.MIRRORED_SLOTS)
         fields = {k: v for k, v in records.fields_of(obj).items() if k in kept}
         records.replace(changes, obj, fields if records.role(obj) == Role.VIEW else None)
     marks.remove_unused_layers(changes, objects)
-    delete(changes, stand_ins)

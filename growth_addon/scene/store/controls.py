@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...errors import GrowthError
-from ...settings import Values
+from ...settings import Setting, Values
 from ..blender import versions
 from ..blender.changes import Changes
 from . import keyframes, records
@@ -18,6 +18,18 @@ def set_input(changes: Changes, modifier: Any, name: str, value: Any) -> None:
     if (before := versions.get_input(modifier, name)) != value:
         changes.on_failure(lambda: versions.set_input(modifier, name, before))
         versions.set_input(modifier, name, value)
+
+
+def value_of(modifier: Any, setting: Setting) -> Any:
+    """A node group of an earlier release may lack the setting."""
+    known = versions.has_input(modifier, setting.label)
+    return versions.get_input(modifier, setting.label) if known else setting.before
+
+
+def is_keyed(modifier: Any, name: str) -> bool:
+    """Whether an input has keys or a driver."""
+    path = versions.has_input(modifier, name) and versions.input_path(modifier, name)
+    return any(curve.data_path == path for curve in versions.all_curves(modifier.id_data))
 
 
 def progress_path(modifier: Any) -> str:
@@ -54,6 +66,15 @@ def read(modifier: Any, stored: Values) -> Values:
     return values
 
 
+def lacking(modifier: Any, values: Values) -> list[str]:
+    """The settings that are in use, and that a node group of an earlier release does not have."""
+    return [
+        name
+        for name, setting in CONTROLS.items()
+        if values[name] != setting.before and not versions.has_input(modifier, setting.label)
+    ]
+
+
 def style_of(modifier: Any) -> str:
     switches = (
         item for item in reversed(STYLE_SWITCHES.items()) if versions.has_input(modifier, item[1])
@@ -63,9 +84,8 @@ def style_of(modifier: Any) -> str:
 
 def never_shows(modifier: Any) -> bool:
     """Whether Progress has lost its keys while it was 0. At another value, that may be meant."""
-    path, label = progress_path(modifier), CONTROLS["progress"].label
-    animated = any(curve.data_path == path for curve in versions.all_curves(modifier.id_data))
-    return not animated and not versions.get_input(modifier, label)
+    label = CONTROLS["progress"].label
+    return not is_keyed(modifier, label) and not versions.get_input(modifier, label)
 
 
 def set_frames(changes: Changes, modifier: Any, first: int, last: int) -> None:
@@ -87,6 +107,8 @@ def drive(changes: Changes, follower: Any, lead: Any, names: list[str] = DRIVEN)
     obj = follower.id_data
     keyframes.animation_of(changes, obj)
     for name in names:
+        if not (versions.has_input(follower, name) and versions.has_input(lead, name)):
+            continue
         path = versions.input_path(follower, name)
         driver = obj.driver_add(path).driver
         changes.on_failure(lambda path=path: obj.driver_remove(path))

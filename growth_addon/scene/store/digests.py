@@ -79,17 +79,6 @@ def of_paint(obj: Any, groups: list[str], materials: list[str]) -> int:
     return _crc(*parts)
 
 
-def of_handiwork(obj: Any) -> str:
-    """What an artist may have done to a mesh object: shaping, painting, unwrapping, moving."""
-    mesh = obj.data
-    layers = [
-        attributes.read(mesh, each.name) for each in (*mesh.color_attributes, *mesh.uv_layers)
-    ]
-    place = [round(1e4 * value) for row in obj.matrix_basis for value in row]
-    facts = [of_shape(obj), len(obj.modifiers), obj.vertex_groups.keys(), place]
-    return f"{_crc(facts, *map(np.ascontiguousarray, layers)):x}"
-
-
 def settings_of(struct: Any) -> dict[str, Any]:
     """The numbers and switches of a modifier or the like, less those that are animated."""
     animated = {curve.data_path.rpartition(".")[2] for curve in versions.all_curves(struct.id_data)}

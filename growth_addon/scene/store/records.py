@@ -19,6 +19,8 @@ from ...errors import GrowthError
 from ..blender.changes import Changes
 from .schema import FORMAT, RECORD, Field, Role
 
+_WRITABLE = 2  # the oldest format whose fields mean what today's do
+
 
 def get(block: ID | None, field: str, default: Any = None) -> Any:
     record: Any = block and block.get(RECORD)
@@ -71,11 +73,11 @@ def helper_collection(changes: Changes, name: str, objects: list[Any]) -> Any:
 
 def update(changes: Changes, block: ID, fields: Mapping[Field, Any]) -> None:
     """Set fields of a record, or take them away with None."""
-    if format_of(block) != FORMAT:
+    if format_of(block) < _WRITABLE:
         raise AssertionError(f"{block.name!r} must be migrated before it is written to")
     before = fields_of(block)
     if any(before.get(field) != value for field, value in fields.items()):
-        replace(changes, block, {Field.FORMAT: FORMAT, **before, **fields})
+        replace(changes, block, {**before, Field.FORMAT: FORMAT, **fields})
 
 
 def replace(changes: Changes, block: ID, fields: Mapping[Any, Any] | None) -> None:

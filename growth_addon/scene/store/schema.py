@@ -11,7 +11,7 @@ from enum import IntEnum, StrEnum
 from ...settings import LIVE
 from ..blender.attributes import Attribute
 
-FORMAT = 2
+FORMAT = 3
 RECORD = "growth_record"  # the custom property that holds a data-block's fields
 # A shape key can hold no record, and its name may change, so baked ones have this odd slider limit.
 BAKED_MARK = 1 + 1 / 1024
@@ -36,9 +36,10 @@ VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
 )
 
 # What the nodes add to the evaluated geometry.
-SHOWN = AGE, REST, STALE = _attributes(
+SHOWN = AGE, REST, GENERATED, STALE = _attributes(
     ("growth_age", "FLOAT", "The share of the growing time since it appeared"),
     ("growth_rest", "FLOAT_VECTOR", "Its place on the finished plant, in object space"),
+    ("growth_generated", "FLOAT_VECTOR", "On a copy of the plant: its Generated coordinates"),
     ("growth_stale", "BOOLEAN", "Present if the geometry is no longer that which was bound"),
 )
 MARK_PREFIX = "growth_mark_"  # and a mark's number: the vertices that it is on
@@ -133,6 +134,11 @@ LAYOUT = SPECIES, FIRST_POSE, POSE_COUNT, PLANT_TURN, PLANT_SIZE, PASSED, REMOTE
         ("growth_trail", "BOOLEAN", "Whether the field is a trail along a moving source's path"),
     )
 )
+# On a survey of a field's ground, which also has pins and `growth_rest`.
+SURVEYED = DENSITY, WAVE = _attributes(
+    ("growth_density", "FLOAT", "The weight in the density group"),
+    ("growth_wave", "FLOAT", "The weight in the wave group"),
+)
 # What the field's nodes add to each instance.
 SCATTERED = START, DURATION_SHARE, PROGRESS = _attributes(
     ("growth_start", "FLOAT", "The field's Progress at which it starts"),
@@ -159,6 +165,7 @@ class Role(StrEnum):
     MATERIAL = "MATERIAL"
     FIELD = "FIELD"
     LAYOUT = "LAYOUT"  # a field's points, with the poses of its plants
+    SURVEY = "SURVEY"  # a copy of a field's ground
     POSES = "POSES"  # one plant at many moments
 
 
@@ -167,6 +174,10 @@ class Field(StrEnum):
 
     FORMAT = "format"
     ROLE = "role"
+    # On what Growth has made from the artist's data.
+    MADE_FROM = "made_from"
+    AS_MADE = "as_made"
+    TINTED = "tinted"
     # On the lead.
     SETTINGS = "settings"
     CURVE = "curve"
@@ -185,7 +196,7 @@ class Field(StrEnum):
     RIG = "rig"
     BOUND_PAINT = "bound_paint"
     BOUND_DELAY = "bound_delay"
-    BOUND_MATERIALS = "bound_materials"
+    RECORDED_FROM = "recorded_from"
     # On the other members.
     LEAD = "lead"
     # On each object that holds the growth.
@@ -205,7 +216,7 @@ class Field(StrEnum):
     ORIGINAL = "original"
     FRAME = "frame"
     FIRST_PLACE = "first_place"
-    AS_BAKED = "as_baked"
+    MIRRORED_SLOTS = "mirrored_slots"
     MEMBERS = "members"
     COPIED_FROM = "copied_from"
     COPIED_LAYERS = "copied_layers"
@@ -214,7 +225,11 @@ class Field(StrEnum):
     # On a field, and on a plant's poses.
     LAYOUT = "layout"
     SOURCES = "sources"
-    BOUND_SOURCES = "bound_sources"
+    GROUND = "ground"
+    PLANTS = "plants"
+    FRAME_SURVEYED = "frame_surveyed"
+    TOPOLOGY = "topology"
+    LEFT_OUT = "left_out"
     PLANT = "plant"
     # On a skeleton.
     BUILT = "built"
@@ -228,7 +243,7 @@ class Field(StrEnum):
 LEAD_FIELDS = (
     Field.SETTINGS, Field.CURVE, Field.SKELETON, Field.PICKED_ROOTS, Field.PLAYERS,
     Field.BUILT_WITH, Field.BOUND_WITH, Field.BOUND_MESH, Field.BOUND_SKELETON, Field.BOUND_PAINT,
-    Field.BOUND_DELAY, Field.BOUND_MATERIALS, Field.CURVE_PLACED, Field.STOWED, Field.AUTO_STYLE,
+    Field.BOUND_DELAY, Field.CURVE_PLACED, Field.STOWED, Field.AUTO_STYLE,
     Field.SUPPORTS, Field.MARKS,
 )  # fmt: skip
 
@@ -273,6 +288,12 @@ class Input(StrEnum):
     MIRRORED = "Mirrored"
     POSE_COUNT = "Pose Count"
     GROUND = "Ground"
+    BED = "Bed"
+    SURVEY = "Survey"
+    RENDER_SURVEY = "Render Survey"
+    CARRIED = "Carried"
+    SALT = "Salt"
+    LAG = "Lag"
     PLACES = "Places"
     SHAPES = "Shapes"
     PATH = "Path"

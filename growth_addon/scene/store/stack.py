@@ -39,10 +39,14 @@ def renders(modifier: Any) -> bool:
     return modifier.show_render or modifier.persistent_uid in recorded
 
 
+def is_baked(key: Any) -> bool:
+    return key.slider_max == BAKED_MARK
+
+
 def baked_keys(obj: Object) -> list[Any]:
     keys = getattr(obj.data, "shape_keys", None)
     blocks = keys.key_blocks if keys and RECORD in keys else ()
-    return [key for key in blocks if key.slider_max == BAKED_MARK]
+    return [key for key in blocks if is_baked(key)]
 
 
 def has_own_keys(obj: Object) -> bool:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from ...scene.blender import current, versions
+from ...scene.fields import upkeep
+from ...scene.fields.handle import Scattered, share_input
 from ...scene.fields.poses import plant_of
-from ...scene.fields.scattering import Scattered, share_input
-from ...settings import FIELD_SETTINGS, WIND, Stage
+from ...settings import FIELD_SETTINGS, WIND
 from .base import Section
 
 
@@ -23,9 +24,11 @@ class GROWTH_PT_field(Section):
 def _settings(layout: Any, field: Scattered, *names: str) -> None:
     column = layout.column()
     for setting in map(FIELD_SETTINGS.__getitem__, names):
-        if setting.stage is Stage.LIVE and not isinstance(setting.default, str):
-            owner = versions.input_property(field.modifier_with(setting.label), setting.label)
-            column.prop(*owner, text=setting.label)
+        modifier = field.modifier_with(setting.label)
+        # Until a duplicate has a layout of its own, changes go through the API, which gives it one.
+        own = modifier == field.modifier or not upkeep.shares_layout(field)
+        if modifier and own and not isinstance(setting.default, str):
+            column.prop(*versions.input_property(modifier, setting.label), text=setting.label)
         else:
             column.prop(getattr(current.scene(), "growth_field"), setting.name)  # noqa: B009
 
@@ -38,13 +41,22 @@ def _section(layout: Any, label: str, closed: bool = True) -> Any:
 
 def draw_field(layout: Any, field: Scattered) -> None:
     layout.use_property_split, layout.use_property_decorate = True, False
+    if field.layout:
+        _draw_settings(layout, field)
+        layout.operator("growth.export", text="Export...", icon="EXPORT").kind = "GODOT"
+    layout.operator("growth.scatter_again", icon="FILE_REFRESH")
+    layout.operator("growth.remove", icon="X")
+
+
+def _draw_settings(layout: Any, field: Scattered) -> None:
     _settings(layout, field, "progress", "frame_start", "frame_end", "count")
     if body := _section(layout, "Wave", closed=False):
         _wave(body, field)
     if body := _section(layout, "Plants"):
         for species, poses in enumerate(field.poses):
             name = plant.lead.name if (plant := plant_of(poses)) else poses.name
-            owner = versions.input_property(field.layout.modifiers[0], share_input(species))
+            label = share_input(species)
+            owner = versions.input_property(field.modifier_with(label), label)
             body.prop(*owner, text=name, translate=False)
         _settings(
             body,
@@ -60,8 +72,6 @@ def draw_field(layout: Any, field: Scattered) -> None:
         )
     if body := _section(layout, "Wind"):
         _settings(body, field, *(name for name in WIND if name in FIELD_SETTINGS))
-    layout.operator("growth.export", text="Export...", icon="EXPORT").kind = "GODOT"
-    layout.operator("growth.remove", icon="X")
 
 
 def _wave(layout: Any, field: Scattered) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ...scene.binding.status import NEEDS_ANIMATE, NEEDS_BIND, Status
+from ...scene.binding.status import NEEDS_ANIMATE, NEEDS_BIND, Status, is_baked
 from ...scene.blender import current
 from ...scene.store import stack
 from .. import properties, watching
@@ -21,6 +21,8 @@ class GROWTH_PT_main(GrowthPanel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         if field := properties.active_field():
+            if (state := watching.field_status(field)) is not Status.GROWING:
+                self.say(layout.box().column(align=True), state.value, "ERROR")
             draw_field(layout, field)
             self._complaint()
             return
@@ -59,8 +61,12 @@ class GROWTH_PT_main(GrowthPanel):
         stale = summary.status in NEEDS_BIND
         chose = summary.status is Status.GROWING and properties.shown_settings()["style"] == "AUTO"
         text = f"Auto chose {plant.style.title()}" if chose else summary.status.value
-        self.say(box, text, "ERROR" if stale or summary.status is Status.NEWER else "CHECKMARK")
-        if stale or summary.status in NEEDS_ANIMATE:
+        well = summary.status in (Status.GROWING, Status.BAKED, Status.RIGGED, Status.BOUND)
+        self.say(box, text, "CHECKMARK" if well else "ERROR")
+        if summary.status is Status.RECORDING_CHANGED:
+            again = "growth.remove_rig" if plant.rig else "growth.bake_shape_keys"
+            box.operator(again, icon="FILE_REFRESH")
+        if stale or (summary.status in NEEDS_ANIMATE and not is_baked(plant)):
             box.operator("growth.bind" if stale else "growth.animate", icon="FILE_REFRESH")
         self.say(box, re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", summary.counts))
         if supports := summary.parts.get("support"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...export.sampling import largest_size
-from ...scene.binding.status import Status
+from ...scene.binding.status import Status, is_baked
 from ...settings import WIND
 from .. import properties, watching
 from .base import Section, plant_status
@@ -70,10 +70,10 @@ class GROWTH_PT_export(Section):
             size = largest_size(watching.summary(plant).vertices, properties.shown_settings())
             layout.label(text=f"Shape keys take up to {size / 1e6:,.1f} MB")
         layout.operator("growth.bake_shape_keys", icon="SHAPEKEY_DATA")
-        if plant_status() is Status.BAKED:
+        if plant and is_baked(plant) and not plant.rig:
             layout.operator("growth.remove_shape_keys", icon="X")
         self.settings("max_bones")
         layout.operator("growth.make_rig", icon="ARMATURE_DATA")
-        if plant_status() is Status.RIGGED:
+        if plant and plant.rig:
             layout.operator("growth.remove_rig", icon="X")
         layout.operator("growth.export", text="Export...", icon="EXPORT")

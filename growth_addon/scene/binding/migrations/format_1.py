@@ -17,6 +17,7 @@ from ....core.parts.kinds import Kind
 from ....settings import Values
 from ...blender import attributes
 from ...blender.changes import Changes
+from ...playback import modifiers
 from ...stand_ins import snapshots
 from ...store import digests, records, schema, stack, stored_settings
 from ...store.plants import Hosts, Plant
@@ -114,6 +115,9 @@ def migrate(changes: Changes, plant: Plant) -> None:
             records.replace(changes, block, fields)
     for obj, originals in hosts.items():
         _migrate_host(changes, obj, None if obj in outdated else originals)
+    # This format's node group cannot read the new table. Today's plays that as the old one did.
+    for obj in hosts:
+        modifiers.renew(changes, obj, lead, values)
     if Field.SETTINGS not in before:
         return
     settings = json.loads(before[Field.SETTINGS])

@@ -25,6 +25,9 @@ def _timed(tree: Tree, points: Value, duration: Value) -> Value:
     passed, remoteness = column(schema.PASSED), column(schema.REMOTENESS)
     room = tree.choose(column(schema.TRAIL), duration * _TRAIL_LAG, (~duration - passed) | 0)
     start = tree.math("MINIMUM", passed + remoteness * room, _LATEST)
+    # Starting a whole number of poses apart, plants stay in step and share their shapes exactly.
+    pose = duration / column(schema.POSE_COUNT)
+    start = tree.math("FLOOR", start / pose) * pose
     points = tree.store(points, schema.START, tree.choose(remoteness > 1.5, 2, start))
     # What a source passes last must hurry, or it would not finish.
     return tree.store(points, schema.DURATION_SHARE, tree.math("MINIMUM", duration, ~start))
@@ -62,14 +65,15 @@ def build(tree: Tree) -> None:
     layout = tree.geometry_of(tree.input(Input.LAYOUT, "Object", hide_in_modifier=True))
     points = _timed(tree, tree.part(layout, "Point Cloud"), **inputs)
     # At the end of the wave rounding must leave nothing unfinished.
-    progress = (inputs["progress"] * 1.00001 - column(schema.START)) / column(schema.DURATION_SHARE)
+    wave = inputs["progress"] * 1.00001
+    progress = (wave - column(schema.START)) / column(schema.DURATION_SHARE)
     instances = growing_instances(
         tree,
         points,
         tree.part(layout, "Instances"),
         column(schema.FIRST_POSE) + 0,
-        column(schema.POSE_COUNT) + 0,
         progress * (inputs["progress"] > 0),
+        wave / inputs["duration"],
         column(schema.PLANT_TURN),
         tree.vector(1, 1, 1) * column(schema.PLANT_SIZE),
         inputs["smooth_plants"],

@@ -131,7 +131,9 @@ def build(tree: Tree) -> None:
     flag = tree.choose(tree.count(mesh), mesh, tree.node("GeometryNodeMeshLine", {"Count": 1})[0])
     mesh = tree.choose(fits, mesh, tree.store(flag, schema.STALE, True))
     mesh = tree.store(mesh, schema.REST, tree.position())
-    at_rest = tree.joined(mesh, others)
+    # Once instances are real, materials can tell their own coordinates only from these.
+    placed = tree.store(source.numbered(tree, others), schema.REST, tree.position())
+    at_rest = tree.joined(mesh, placed)
 
     table = timed_table(tree, pose.upright(tree, pose.carried(tree, table, mesh), frame), inputs)
     table, clock = posed_table(tree, table, inputs["progress"], inputs)

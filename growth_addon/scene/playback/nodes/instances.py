@@ -1,6 +1,12 @@
-"""Growing instances on points: each shows the pose that is nearest to its own progress."""
+"""Growing instances on points, which share a few shapes and yet change on every frame.
+
+Plants that grow at one rate all pass from pose to pose in step. So each pose is blended toward the
+one before by the same share, the phase, and every plant shows the blend that is nearest to it.
+"""
 
 from __future__ import annotations
+
+from math import tau
 
 from ....settings import FIELD_SETTINGS
 from ...blender.attributes import Attribute
@@ -8,29 +14,61 @@ from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from ...store.schema import Input
 from .growth import control
-from .poses import POSE_SIZE
-from .source import realize
+from .poses import AGED, MOVED, POSE_SIZE
 
-_PLACE = Attribute("growth_pose", "FLOAT")  # among the poses, with a share toward the next
+_PLACE = Attribute("growth_pose", "FLOAT")  # among its plant's poses, with a share toward the next
+_SHOWN = Attribute("growth_shown", "FLOAT")  # the same for the shape that it is given
 _PICK = Attribute("growth_pick", "INT")
 _SCALE = Attribute("growth_scale", "FLOAT_VECTOR")
 _POINT = Attribute("growth_point", "INT")
 _APPARENT = Attribute("growth_apparent", "FLOAT")
+_IN_STEP = 0.02  # of the way between two poses
 _SMALLEST_BLENDED = 0.04  # size over distance: a step of a smaller plant is less than a pixel
-_IN_RENDERS = 10  # times as many plants are blended
+_IN_RENDERS = 10  # times as many plants get a shape of their own
+
+
+def _rewound(tree: Tree, poses: Value, share: Value) -> Value:
+    """Each pose taken some of the way back to the one before."""
+    back, column = 0 - share, tree.attribute
+    place = tree.vector_math("MULTIPLY_ADD", column(MOVED), back, tree.position())
+    age = tree.math("MULTIPLY_ADD", column(AGED), back, column(schema.AGE))
+    # Set Position would move the instances, where this reaches the meshes in them.
+    return tree.store(tree.store(poses, schema.POSITION, place), schema.AGE, age)
 
 
 @subgroup
-def _blended(tree: Tree, poses: Value, place: Value) -> Value:
-    """The plant between two poses."""
-    before, after = (
-        realize(tree, tree.only(poses, tree.index().equals(index), "INSTANCE"), 0)
-        for index in (tree.math("FLOOR", place), tree.math("FLOOR", place) + 1)
-    )
-    age, share = tree.attribute(schema.AGE), tree.math("FRACT", place)
-    later, older = (tree.sample(after, value, tree.index()) for value in (tree.position(), age))
-    before = tree.store(before, schema.AGE, tree.mix(age, older, share))
-    return tree.moved(before, tree.mix(tree.position(), later, share))
+def _with_own_shapes(
+    tree: Tree, both: Value, poses: Value, first: Value, scale: Value, smooth_plants: Value
+) -> Value:
+    """Give those that are out of step and nearest to the camera a blend of their own."""
+    column, points = tree.attribute, tree.part(both, "Point Cloud")
+    camera = tree.matrix_of(tree.node("GeometryNodeInputActiveCamera")[0], "RELATIVE")
+    distance = tree.vector_math("DISTANCE", tree.position(), camera @ tree.vector(0, 0, 0))
+    size = tree.sample(poses, column(POSE_SIZE), first + column(_PLACE), "INSTANCE")
+    near = tree.store(points, _POINT, tree.index())
+    near = tree.only(near, tree.math("ABSOLUTE", column(_PLACE) - column(_SHOWN)) > _IN_STEP)
+    near = tree.store(near, _APPARENT, size * tree.components(scale)[2] / distance)
+    near = tree.only(near, column(_APPARENT) > _SMALLEST_BLENDED)
+    near = tree.node("GeometryNodeSortElements", {0: near, "Sort Weight": 0 - column(_APPARENT)})[0]
+    most = smooth_plants * tree.choose(tree.node("GeometryNodeIsViewport")[0], 1, _IN_RENDERS)
+    shared = tree.count(both, "INSTANCES")
+
+    def with_next(both: Value) -> Value:
+        pick = tree.count(both, "INSTANCES")
+        point, place = (
+            tree.sample(near, value, pick - shared)
+            for value in (column(_POINT), first + column(_PLACE))
+        )
+        own, chosen = tree.part(both, "Point Cloud"), tree.index().equals(point)
+        own = tree.store(own, _PICK, pick, selection=chosen)
+        own = tree.store(own, _SCALE, scale, selection=chosen)
+        later = tree.math("CEIL", place)
+        made = _rewound(
+            tree, tree.only(poses, tree.index().equals(later), "INSTANCE"), later - place
+        )
+        return tree.joined(own, tree.part(both, "Instances"), made)
+
+    return tree.repeat(tree.math("MINIMUM", tree.count(near, "POINTCLOUD"), most), both, with_next)
 
 
 @subgroup
@@ -39,51 +77,36 @@ def growing_instances(
     points: Value,
     poses: Value,
     first: Value,
-    count: Value,
     progress: Value,
+    clock: Value,
     rotation: Value,
     scale: Value,
     smooth_plants: Value,
 ) -> Value:
-    column = tree.attribute
+    """`clock` is one value that advances as the progress of most plants does."""
+    column, count = tree.attribute, tree.attribute(schema.POSE_COUNT)
     points = tree.store(points, schema.PROGRESS, tree.math("ADD", progress, 0, clamp=True))
-    points = tree.store(points, _PLACE, first + column(schema.PROGRESS) * count)
-    points = tree.store(
-        points, _PICK, tree.math("ROUND", column(_PLACE)) | (first + (progress > 0))
-    )
+    points = tree.store(points, _PLACE, column(schema.PROGRESS) * count)
+    place, phase = column(_PLACE), tree.math("FRACT", clock * count)
+    blend = tree.math("MINIMUM", tree.math("ROUND", place - phase), count - 1) + phase
+    # Before the first pose there is too little to scale to another size.
+    fits = (blend > 1) | (tree.math("ABSOLUTE", blend - place) < _IN_STEP) & (blend > 0)
+    growing = (place > 0) & (place < count) & fits
+    still = tree.math("ROUND", place) | (place > 0)
+    points = tree.store(points, _SHOWN, tree.choose(growing, blend, still))
+    blended = tree.count(poses, "INSTANCES") + tree.math("ROUND", blend - phase) + 1
+    points = tree.store(points, _PICK, first + tree.choose(growing, blended, still))
 
-    def size_of(index: Value) -> Value:
-        return tree.sample(poses, column(POSE_SIZE), index, "INSTANCE")
+    def size_at(place: Value) -> Value:
+        before = first + tree.math("FLOOR", place)
+        low, high = (tree.sample(poses, column(POSE_SIZE), before + n, "INSTANCE") for n in (0, 1))
+        return tree.mix(low, high, tree.math("FRACT", place))
 
-    # Scaled to the size between two poses, a plant steps only by what is left of its change.
-    before, share = tree.math("FLOOR", column(_PLACE)), tree.math("FRACT", column(_PLACE))
-    size = tree.mix(size_of(before), size_of(before + 1), share)
-    points = tree.store(points, _SCALE, scale * (size / size_of(column(_PICK))))
-
-    eye = tree.matrix_of(tree.node("GeometryNodeInputActiveCamera")[0], "RELATIVE") @ tree.vector(
-        0, 0, 0
-    )
-    apparent = size * tree.components(scale)[2] / tree.vector_math("DISTANCE", tree.position(), eye)
-    near = tree.store(
-        tree.store(points, _POINT, tree.index()), _APPARENT, apparent, selection=share
-    )
-    near = tree.only(near, (column(_APPARENT) > _SMALLEST_BLENDED) & (column(_PLACE) > first + 1))
-    near = tree.node("GeometryNodeSortElements", {0: near, "Sort Weight": 0 - column(_APPARENT)})[0]
-    most = smooth_plants * tree.choose(tree.node("GeometryNodeIsViewport")[0], 1, _IN_RENDERS)
-
-    def with_next(both: Value) -> Value:
-        pick = tree.count(both, "INSTANCES")
-        rank = pick - tree.count(poses, "INSTANCES")
-        point, place = (tree.sample(near, column(name), rank) for name in (_POINT, _PLACE))
-        own, chosen = tree.part(both, "Point Cloud"), tree.index().equals(point)
-        own = tree.store(
-            tree.store(own, _PICK, pick, selection=chosen), _SCALE, scale, selection=chosen
-        )
-        made = tree.instance_of(_blended(tree, poses, place))
-        return tree.joined(own, tree.part(both, "Instances"), made)
-
-    blends = tree.math("MINIMUM", tree.count(near, "POINTCLOUD"), most)
-    both = tree.repeat(blends, tree.joined(points, poses), with_next)
+    # Scaled to its true size, a plant that is out of step is off by much less.
+    points = tree.store(points, _SCALE, scale * (size_at(place) / size_at(column(_SHOWN))))
+    any_growing = tree.statistic(points, column(_PICK), "Max") + 1 > tree.count(poses, "INSTANCES")
+    both = tree.joined(points, poses, tree.choose(any_growing, _rewound(tree, poses, ~phase)))
+    both = _with_own_shapes(tree, both, poses, first, scale, smooth_plants)
     inputs = {
         "Points": tree.part(both, "Point Cloud"),
         "Instance": tree.part(both, "Instances"),
@@ -93,6 +116,14 @@ def growing_instances(
         "Scale": column(_SCALE),
     }
     return tree.node("GeometryNodeInstanceOnPoints", inputs)[0]
+
+
+def _common_clock(tree: Tree, points: Value, progress: Value, count: Value) -> Value:
+    """The mean phase of the points that are growing, which advances at their common rate."""
+    weight = (progress * ~progress) | 0
+    around = tree.heading(360 * progress * count) * weight
+    x, y, _ = tree.components(tree.statistic(points, around, "Sum"))
+    return tree.math("ARCTAN2", y, x) / tau / count
 
 
 def build(tree: Tree) -> None:
@@ -109,7 +140,9 @@ def build(tree: Tree) -> None:
     vertices = tree.node("GeometryNodeMeshToPoints", {0: tree.part(points, "Mesh")})[0]
     points, poses = tree.joined(tree.part(points, "Point Cloud"), vertices), tree.geometry_of(poses)
     count = tree.count(poses, "INSTANCES") - 1
+    points = tree.store(points, schema.POSE_COUNT, count)
+    clock = _common_clock(tree, points, progress, count)
     tree.declare_output("Instances", "Geometry")
     tree.output(
-        growing_instances(tree, points, poses, count * 0, count, progress, rotation, scale, smooth)
+        growing_instances(tree, points, poses, count * 0, progress, clock, rotation, scale, smooth)
     )

@@ -1,4 +1,4 @@
-"""Where a field's plants stand, and their order in the wave. It does not depend on time."""
+"""Where a field's plants stand, and their order in the wave. Only a moving ground changes it."""
 
 from __future__ import annotations
 
@@ -11,61 +11,41 @@ from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from ...store.schema import Input
+from . import ground
 from .growth import control
 from .source import realize
 
 CONTROLS = ("count", "density_group", "spacing", "seed", "size_min", "size_max", "turn", "align",
             "wave", "reach", "wave_group", "wave_direction", "width", "raggedness")  # fmt: skip
-_NORMAL = Attribute("growth_normal", "FLOAT_VECTOR")
 _WEIGHT = Attribute("growth_weight", "FLOAT")
 _DISTANCE = Attribute("growth_distance", "FLOAT")
 _ROUND = Attribute("growth_round", "INT")
 _SPARE = 1.1, 100  # times and plus: how many points are drawn, so that enough are left to count
 _CROWDED = 6  # times as many again, where a spacing will thin them
-_CLEAR = 1e-5  # of the ground's size: a ray starts this far above its own face
+_SALTING = 7919  # added to the seed for each earlier field on the same ground
 _LOBES = 5  # across the field, of a ragged wave
 _STRETCHES = 12  # of a path, which may pass one place in several
 _CURVE_POINTS = 400  # on each spline of a source
 
 
 @subgroup
-def _open_ground(tree: Tree, ground: Value, align: Value) -> Value:
-    """Its faces, less the underside of a slab if plants stand upright: they would come through."""
-    mesh = tree.part(realize(tree, tree.geometry_of(ground, "RELATIVE"), 0), "Mesh")
-    x, y, z = (
-        tree.node("FunctionNodeTransformDirection", {0: axis, 1: tree.matrix_of(ground)})[0]
-        for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
-    )
-    mirrored = tree.vector_math("DOT_PRODUCT", tree.vector_math("CROSS_PRODUCT", x, y), z) < 0
-    mesh = tree.choose(mirrored, tree.node("GeometryNodeFlipFaces", {0: mesh})[0], mesh)
-    down = tree.components(tree.node("GeometryNodeInputNormal")[0])[2] < 0
-    size = tree.vector_math("LENGTH", tree.statistic(mesh, tree.position(), "Range"))
-    up = tree.vector(0, 0, 1)
-    ray = {"Source Position": tree.position() + up * (size * _CLEAR), "Ray Direction": up}
-    covered = tree.node("GeometryNodeRaycast", {0: mesh, **ray, "Ray Length": size})[0]
-    tops = tree.only(mesh, ~(down & covered), "FACE")
-    return tree.choose((align < 0.5) & tree.statistic(mesh, down, "Max"), tops, mesh)
-
-
-@subgroup
 def _scattered(
-    tree: Tree, ground: Value, count: Value, density_group: Value, spacing: Value, seed: Value
+    tree: Tree, bed: Value, count: Value, density_group: Value, spacing: Value, seed: Value
 ) -> Value:
-    weight = tree.choose(tree.has(ground, density_group), tree.attribute(density_group), 1)
+    named = tree.node("FunctionNodeStringLength", {0: density_group})[0]
+    weight = tree.choose(named, tree.attribute(schema.DENSITY), 1)
     # Spaced points are first drawn at the greatest density on every face, so that is kept low.
-    weight = (weight | 0) / tree.statistic(ground, weight, "Max")
-    ground, weight = tree.store(ground, _WEIGHT, weight, "CORNER"), tree.attribute(_WEIGHT)
+    weight = (weight | 0) / tree.statistic(bed, weight, "Max")
+    bed, weight = tree.store(bed, _WEIGHT, weight, "CORNER"), tree.attribute(_WEIGHT)
     area = tree.node("GeometryNodeInputMeshFaceArea")[0]
-    inputs = {"Geometry": ground, "Attribute": area * weight}
+    inputs = {"Geometry": bed, "Attribute": area * weight}
     total = tree.named("GeometryNodeAttributeStatistic", "Sum", inputs, domain="FACE")
     density, kind = (count * _SPARE[0] + _SPARE[1]) / total, "GeometryNodeDistributePointsOnFaces"
-    loose = tree.node(kind, {0: ground, "Density": density * weight, "Seed": seed})
+    loose = tree.node(kind, {0: bed, "Density": density * weight, "Seed": seed})
     inputs = {"Distance Min": spacing, "Density Max": density * _CROWDED, "Density Factor": weight}
     inputs["Selection"] = weight
-    spaced = tree.node(kind, {0: ground, "Seed": seed, **inputs}, distribute_method="POISSON")
-    points = tree.choose(
-        spacing, *(tree.store(each[0], _NORMAL, each[1]) for each in (spaced, loose))
-    )
+    spaced = tree.node(kind, {0: bed, "Seed": seed, **inputs}, distribute_method="POISSON")
+    points = tree.choose(spacing, spaced[0], loose[0])
     order = tree.random(tree.node("GeometryNodeInputID")[0], seed)
     points = tree.node("GeometryNodeSortElements", {0: points, "Sort Weight": order})[0]
     return tree.only(points, tree.index() < count)
@@ -79,17 +59,13 @@ def _varied(
     size_min: Value,
     size_max: Value,
     turn: Value,
-    align: Value,
 ) -> Value:
     identity, up = tree.node("GeometryNodeInputID")[0], tree.vector(0, 0, 1)
     points = tree.store(
         points, schema.PLANT_SIZE, tree.mix(size_min, size_max, tree.random(identity, seed + 1))
     )
     about_stem = tree.rotation(up * ((tree.random(identity, seed + 2) - 0.5) * turn * (tau / 360)))
-    inputs = {"Rotation": about_stem, "Factor": align, "Vector": tree.attribute(_NORMAL)}
-    return tree.store(
-        points, schema.PLANT_TURN, tree.node("FunctionNodeAlignRotationToVector", inputs)[0]
-    )
+    return tree.store(points, schema.PLANT_TURN, about_stem)
 
 
 @subgroup
@@ -155,7 +131,6 @@ def _in_wave(
     path: Value,
     wave: Value,
     reach: Value,
-    wave_group: Value,
     wave_direction: Value,
     width: Value,
     raggedness: Value,
@@ -164,7 +139,7 @@ def _in_wave(
     column, choices = tree.attribute, FIELD_SETTINGS["wave"].choices
     from_source, by_group = (wave.equals(choices.index(name)) for name in ("SOURCE", "GROUP"))
     along = tree.vector_math("DOT_PRODUCT", tree.position(), tree.heading(wave_direction))
-    others = tree.store(points, _DISTANCE, tree.choose(by_group, ~column(wave_group), along))
+    others = tree.store(points, _DISTANCE, tree.choose(by_group, ~column(schema.WAVE), along))
     points = tree.choose(from_source, _from_sources(tree, points, still, path, reach), others)
     reach = reach * from_source
     within = tree.choose(reach, column(_DISTANCE) < reach, 1)
@@ -205,14 +180,40 @@ def _with_species(tree: Tree, points: Value, seed: Value) -> Value:
     return tree.joined(tree.only(points, bounds[-1]), *poses)
 
 
+def _bare(tree: Tree, points: Value) -> Value:
+    """Without what only the layout needs, since every frame would copy it."""
+    for name in (
+        *schema.PINS,
+        *schema.SURVEYED,
+        schema.REST,
+        ground.NORMAL,
+        ground.IN_BED,
+        _WEIGHT,
+    ):
+        points = tree.node("GeometryNodeRemoveAttribute", {0: points, "Name": name})[0]
+    return points
+
+
 def build(tree: Tree) -> None:
     tree.input(Input.GEOMETRY, "Geometry")
     inputs = {name: control(tree, FIELD_SETTINGS[name]) for name in CONTROLS}
-    ground, path = (tree.input(name, "Object") for name in (Input.GROUND, Input.PATH))
+    live, path, *surveys = (
+        tree.input(name, "Object")
+        for name in (Input.GROUND, Input.PATH, Input.BED, Input.SURVEY, Input.RENDER_SURVEY)
+    )
+    (bed, survey, rendered), was = map(tree.geometry_of, surveys), tree.matrix_of(surveys[1])
     still = _source_points(
         tree, *(tree.input(name, "Collection") for name in (Input.PLACES, Input.SHAPES))
     )
-    ground = _open_ground(tree, ground, **inputs)
-    points = _varied(tree, _scattered(tree, ground, **inputs), **inputs)
-    points = _in_wave(tree, points, still, tree.geometry_of(path), **inputs)
-    tree.output(_with_species(tree, points, inputs["seed"]))
+    # The wave is laid out on the survey, so sources that ride on the ground are taken back to that.
+    back = was @ tree.inverse(tree.matrix_of(live))
+    still = tree.moved(still, back @ tree.position(), tree.input(Input.CARRIED, "Bool"))
+    painted = ground.with_weights(tree, survey, tree.geometry_of(live), **inputs)
+    faces = ground.open_faces(tree, ground.weighted_bed(tree, bed, painted), **inputs)
+    salted = inputs | {"seed": inputs["seed"] + _SALTING * tree.input(Input.SALT, "Int")}
+    points = ground.surveyed(tree, _scattered(tree, faces, **salted), bed, survey)
+    points = _in_wave(
+        tree, _varied(tree, points, **inputs), still, tree.geometry_of(path), **inputs
+    )
+    points = ground.on_ground(tree, points, live, survey, rendered, was, **inputs)
+    tree.output(_with_species(tree, _bare(tree, points), inputs["seed"]))

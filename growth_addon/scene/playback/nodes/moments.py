@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ....settings import WIND
 from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value
 from ...store import schema
-from ...store.schema import Input
+from ...store.schema import Input, Output
 from . import growth, wind
 from .poses import declare_moments
 from .source import realize
@@ -15,21 +17,21 @@ PERIOD = "Period"
 SIGNALS = [Attribute(f"signal_{index}", "FLOAT_VECTOR") for index in range(5)]
 
 
-def build_moments(tree: Tree) -> None:
-    """The upright table at evenly spaced Progress from 0 to 1, one moment after another."""
-    inputs, table, _ = declare_moments(tree)
-    place = tree.sample(table, tree.position(), tree.index())
-    rows = tree.moved(tree.node("GeometryNodeMeshLine", {"Count": tree.count(table)})[0], place)
-    rows = tree.node("GeometryNodeDeleteGeometry", {0: rows}, domain="EDGE", mode="EDGE_FACE")[0]
+def build_moments(growth_group: Any, tree: Tree) -> None:
+    """The table at evenly spaced Progress from 0 to 1, one moment after another."""
+    _, count, at = declare_moments(growth_group, tree)
+    # Rows get their weights for the wind only if there is one, so there is one too faint to see.
+    inputs = {Input.OUTPUT: int(Output.TABLE), schema.CONTROLS["wind_strength"].label: 1e-20}
 
     def with_next(moments: Value) -> Value:
-        progress = tree.count(moments, "INSTANCES") / (inputs[Input.POSE_COUNT] - 1)
-        posed, own = wind.weighed(tree, growth.posed_table(tree, table, progress, inputs)[0]), rows
-        for name in (schema.MATRIX, schema.SWAY):
-            own = tree.store(own, name, tree.sample(posed, tree.attribute(name), tree.index()))
-        return tree.joined(moments, tree.instance_of(own))
+        posed = at(tree.count(moments, "INSTANCES") / (count - 1), inputs)
+        rows = tree.node("GeometryNodePoints", {"Count": tree.count(posed)})[0]
+        for name in (schema.POSITION, schema.MATRIX, schema.SWAY):
+            rows = tree.store(rows, name, tree.sample(posed, tree.attribute(name), tree.index()))
+        return tree.joined(moments, tree.instance_of(rows))
 
-    tree.output(realize(tree, tree.repeat(inputs[Input.POSE_COUNT], tree.joined(), with_next), 0))
+    every = realize(tree, tree.repeat(count, tree.joined(), with_next), 0)
+    tree.output(tree.node("GeometryNodePointsToVertices", {0: every})[0])
 
 
 def build_signals(tree: Tree) -> None:

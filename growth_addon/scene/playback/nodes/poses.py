@@ -2,51 +2,68 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from ....settings import WIND
 from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value
 from ...store import schema
 from ...store.schema import Input
-from . import growth, pose
+from .growth import control
+from .source import realize
 
 POSE_SIZE = Attribute("growth_pose_size", "FLOAT")
+# What a vertex has gained since the pose before.
+MOVED, AGED = Attribute("growth_moved", "FLOAT_VECTOR"), Attribute("growth_aged", "FLOAT")
+_VERTEX = Attribute("growth_vertex", "INT")
+
+AtProgress = Callable[..., Value]
 
 
-def declare_moments(tree: Tree) -> tuple[growth.Inputs, Value, Value]:
-    """The sockets of a group that works out many moments; also the timed table and its frame."""
-    inputs: growth.Inputs = {
-        Input.GEOMETRY: tree.input(Input.GEOMETRY, "Geometry"),
-        Input.TABLE: tree.input(Input.TABLE, "Object"),
-        Input.POSE_COUNT: tree.input(Input.POSE_COUNT, "Int"),
-    }
+def declare_moments(growth: Any, tree: Tree) -> tuple[Value, Value, AtProgress]:
+    """The sockets of a group that works out many moments by a plant's own Growth group.
+
+    Gives the mesh, the number of moments, and a function from Progress and any other inputs of that
+    group to its result.
+    """
+    mesh, table = tree.input(Input.GEOMETRY, "Geometry"), tree.input(Input.TABLE, "Object")
+    count, known = tree.input(Input.POSE_COUNT, "Int"), growth.interface.items_tree
+    inputs: dict[str, Any] = {Input.GEOMETRY: mesh, Input.TABLE: table, Input.RENDER_TABLE: table}
     inputs |= {switch: tree.input(switch, "Bool") for switch in schema.STYLE_SWITCHES.values()}
     for name, setting in schema.CONTROLS.items():
-        if name not in ("progress", *WIND):
-            inputs[name] = growth.control(tree, setting)
-    table, frame = tree.geometry_of(inputs[Input.TABLE]), tree.matrix_of(inputs[Input.TABLE])
-    table = pose.upright(tree, pose.carried(tree, table, inputs[Input.GEOMETRY]), frame)
-    return inputs, growth.timed_table(tree, table, inputs), frame
+        if name not in ("progress", *WIND) and setting.label in known:
+            inputs[setting.label] = control(tree, setting)
+
+    def at(progress: Value, others: dict[str, Any] | None = None) -> Value:
+        own = inputs | {schema.CONTROLS["progress"].label: progress} | (others or {})
+        return tree.node("GeometryNodeGroup", own, node_tree=growth)[0]
+
+    return mesh, count, at
 
 
-def build(tree: Tree) -> None:
-    inputs, table, frame = declare_moments(tree)
-    # A pot or a floor is no part of what is scattered.
-    mesh = tree.only(inputs[Input.GEOMETRY], tree.attribute(schema.ROW) + 1)
-    # Materials read where a vertex rests in its own object, and the skinning where it does here.
-    for_materials = tree.sample(mesh, tree.attribute(schema.REST), tree.index())
-    mesh = tree.store(mesh, schema.REST, tree.position())
+def build(growth: Any, tree: Tree) -> None:
+    """The first instance is empty, and the last is the finished plant."""
+    mesh, count, at = declare_moments(growth, tree)
+    column, place = tree.attribute, tree.position()
+    # A pot or a floor is no part of what is scattered. All poses share the faces that are left.
+    mesh = tree.only(tree.store(mesh, _VERTEX, tree.index()), column(schema.ROW) + 1)
+    mesh = tree.store(mesh, schema.POSE_COUNT, count)
 
     def with_next(poses: Value) -> Value:
-        progress = tree.count(poses, "INSTANCES") / inputs[Input.POSE_COUNT]
-        posed, clock = growth.posed_table(tree, table, progress, inputs)
-        posed = pose.in_object(tree, posed, frame)
-        grown = growth.grown_mesh(tree, mesh, posed, clock, progress < 0, inputs)
-        _, low, high = tree.node("GeometryNodeBoundBox", {0: grown})
+        made = tree.count(poses, "INSTANCES")
+        grown = at(made / count)
+        posed = tree.moved(mesh, tree.sample(grown, place, column(_VERTEX)))
+        posed = tree.store(
+            posed, schema.AGE, tree.sample(grown, column(schema.AGE), column(_VERTEX))
+        )
+        before = realize(tree, tree.only(poses, tree.index().equals(made - 1), "INSTANCE"), 0)
+        for name, value in ((MOVED, place), (AGED, column(schema.AGE))):
+            posed = tree.store(posed, name, value - tree.sample(before, value, tree.index()))
+        _, low, high = tree.node("GeometryNodeBoundBox", {0: posed})
         diagonal = tree.node("FunctionNodeTransformDirection", {0: high - low, 1: tree.matrix_of()})
         size = tree.vector_math("LENGTH", diagonal[0])
-        made = tree.instance_of(tree.choose(progress, grown))
-        return tree.joined(poses, tree.store(made, POSE_SIZE, size * (progress > 0), "INSTANCE"))
+        return tree.joined(poses, tree.store(tree.instance_of(posed), POSE_SIZE, size, "INSTANCE"))
 
-    poses = tree.repeat(inputs[Input.POSE_COUNT] + 1, tree.joined(), with_next)
-    poses = tree.store(poses, schema.REST, for_materials)
-    tree.output(tree.placed(poses, tree.matrix_of()))
+    poses = tree.only(tree.repeat(count + 1, tree.joined(), with_next), tree.index(), "INSTANCE")
+    tree.output(tree.placed(tree.joined(tree.instance_of(tree.joined()), poses), tree.matrix_of()))

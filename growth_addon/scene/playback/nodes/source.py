@@ -7,6 +7,7 @@ from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from .pose import pin_frame
 
+INSTANCE = Attribute("growth_instance", "INT")  # the instance that a vertex is of, counted from one
 _MIRRORED = Attribute("growth_mirrored", "BOOLEAN")
 
 
@@ -26,6 +27,10 @@ def realized(tree: Tree, geometry: Value, levels: int = 0, selection: Value | No
     )[0]
     mesh = tree.node("GeometryNodeRemoveAttribute", {0: mesh, "Name": _MIRRORED})[0]
     return tree.joined(mesh, others_than_mesh(tree, geometry))
+
+
+def numbered(tree: Tree, instances: Value) -> Value:
+    return tree.store(instances, INSTANCE, tree.index() + 1, "INSTANCE")
 
 
 def others_than_mesh(tree: Tree, geometry: Value) -> Value:

@@ -1,0 +1,179 @@
+"""Have each object that shows a plant wear the right copies of its materials."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import bpy
+
+from ..blender.changes import Changes
+from ..playback import groups, material_copies, materials, modifiers
+from ..playback.material_copies import Wardrobe
+from ..playback.nodes import swap
+from ..playback.nodes.swap import Swaps
+from ..stand_ins import choosing, slots, views
+from ..store import controls, records, stack, stored_settings
+from ..store.plants import is_lead, lead_of
+from ..store.schema import AGE, RECORD, Field, Group, Input, Role
+
+# These hold a copy of the plant's mesh, whose own coordinates are no longer the plant's.
+_DETACHED = (Role.BAKED, Role.POSES)
+
+
+def worn_by(obj: Any) -> list[Any]:
+    """The materials that an object shows, on its instances too; just None if there are none."""
+    shown = [obj, *views.shown_by(obj)]
+    sources = records.get(obj, Field.HELPERS, {}).get(Input.SOURCES)
+    inside = {each.instance_collection for each in shown} | {sources}
+    shown += filter(None, choosing.objects_read_by(obj))
+    shown += (each for collection in filter(None, inside) for each in collection.all_objects)
+    worn = [slot.material for each in shown for slot in each.material_slots]
+    worn += (material for each in shown for material in materials.set_by_modifiers(each))
+    return list(dict.fromkeys(worn)) or [None]
+
+
+def is_tinted(obj: Any) -> bool:
+    if records.role(obj) in _DETACHED:
+        return bool(records.get(obj, Field.TINTED))
+    lead = lead_of(obj)
+    return is_lead(lead) and stored_settings.parsed(records.get(lead, Field.SETTINGS))["tint"]
+
+
+def needs_ages(obj: Any) -> bool:
+    return is_tinted(obj) or any(materials.reads_attribute(each, AGE) for each in worn_by(obj))
+
+
+def _grows(obj: Any) -> bool:
+    """By the record too, since a modifier that is on its way out is still there."""
+    bound = records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
+    return bool(bound and stack.modifier_of(obj))
+
+
+def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> Swaps:
+    detached = records.role(obj) in _DETACHED
+    chosen = tuple(slots.chosen_on(obj).items()) if records.role(obj) == Role.VIEW else ()
+    bare = not any(len(each.material_slots) for each in views.shown_by(obj))
+    if not (detached or _grows(obj)):
+        return Swaps(chosen, bare=bare)
+    spaces = materials.OWN_SPACES if detached else ("Object",)
+    own = {i: slot.material for i, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
+    own |= {0: None} if bare and worn == [None] else {}
+    by_material, by_slot = (
+        tuple(
+            (key, copy)
+            for key, material in pairs
+            if (copy := wardrobe.copy_for(material, tinted, spaces))
+        )
+        for pairs in (zip(worn, worn, strict=True), own.items())
+    )
+    return Swaps(chosen, by_material, by_slot, bare, tinted, detached)
+
+
+def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:
+    modifier = stack.modifier_of(obj, Group.MATERIALS)
+    return swaps.are_made_by(modifier.node_group, worn) if modifier else not swaps
+
+
+def _stale_slots(objects: list[Any]) -> list[Any]:
+    """Converting a plant to a mesh leaves copies in its slots, as did an earlier release's rigs."""
+    every = [
+        s for obj in objects for s in obj.material_slots if material_copies.is_copy(s.material)
+    ]
+    copies = {slot.material for slot in every if not slot.material.library}
+    stale = {copy for copy in copies if not material_copies.is_current(copy)}
+    return [slot for slot in every if slot.material in stale]
+
+
+def _wearers(objects: list[Any]) -> list[Any]:
+    def wears(obj: Any) -> bool:
+        # A recording of format 2 has its copies in its slots, and lacks the stored coordinates.
+        detached = records.role(obj) in _DETACHED and records.get(obj, Field.TINTED) is not None
+        return detached or records.role(obj) == Role.VIEW or _grows(obj)
+
+    return [obj for obj in objects if RECORD in obj and wears(obj)]
+
+
+def _tints(objects: list[Any]) -> dict[Any, bool]:
+    """A plant may have thousands of objects, and its settings are read once for them all."""
+    known: dict[Any, bool] = {}
+    keys = {obj: obj if records.role(obj) in _DETACHED else lead_of(obj) for obj in objects}
+    for obj, key in keys.items():
+        if key not in known:
+            known[key] = is_tinted(obj)
+    return {obj: known[key] for obj, key in keys.items()}
+
+
+def _editable(objects: list[Any]) -> list[Any]:
+    return [obj for obj in objects if not (obj.library or obj.override_library)]
+
+
+def is_behind(objects: list[Any]) -> bool:
+    objects, wardrobe = _editable(objects), Wardrobe(None)
+    for obj, tinted in _tints(_wearers(objects)).items():
+        worn = worn_by(obj)
+        if not _is_dressed(obj, _swaps_for(obj, worn, wardrobe, tinted), worn):
+            return True
+    return bool(_stale_slots(objects))
+
+
+def dress(changes: Changes, objects: list[Any]) -> None:
+    """Nothing changes on those that are as they should be."""
+    objects = [obj for obj in _editable(objects) if not changes.is_doomed(obj)]
+    wardrobe, built, stale = Wardrobe(changes), dict[Swaps, Any](), _stale_slots(objects)
+    for slot in stale:
+        if material_copies.is_copy(copy := slot.material):
+            if records.get(copy, Field.AS_MADE) and material_copies.is_touched(copy):
+                material_copies.hand_over(changes, copy)
+            else:
+                changes.set(slot, "material", wardrobe.replacement_for(copy))
+    changed = bool(stale)
+    for obj, tinted in _tints(_wearers(objects)).items():
+        if records.role(obj) == Role.VIEW:
+            slots.mirror(changes, obj)
+        swaps = _swaps_for(obj, worn := worn_by(obj), wardrobe, tinted)
+        if not _is_dressed(obj, swaps, worn):
+            _put_on(changes, obj, swaps, built)
+            changed = True
+    if changed:
+        material_copies.delete_unused(changes)
+
+
+def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -> None:
+    modifier = stack.modifier_of(obj, Group.MATERIALS)
+    if modifier and not swaps and not has_ages(obj):
+        modifiers.remove(changes, obj, modifier)
+        return
+    if swaps not in built:
+        built[swaps] = groups.new(changes, Group.MATERIALS, partial(swap.build, swaps))
+    if modifier:
+        changes.set(modifier, "node_group", built[swaps])
+    else:
+        _add_modifier(changes, obj, built[swaps])
+
+
+def _add_modifier(changes: Changes, obj: Any, group: Any) -> Any:
+    modifier = changes.new_modifier(obj, Group.MATERIALS, "NODES")
+    modifier.node_group = group
+    before = stack.modifier_of(obj) or next(reversed(stack.split(obj)[0]), None)
+    modifiers.place_after(changes, obj, modifier, before)
+    return modifier
+
+
+def has_ages(obj: Any) -> bool:
+    """Whether a recording plays the ages of its vertices."""
+    modifier = stack.modifier_of(obj, Group.MATERIALS)
+    return bool(modifier) and controls.is_keyed(modifier, Input.LAG)
+
+
+def modifier_for_ages(changes: Changes, obj: Any) -> Any:
+    """Today's modifier, which an object that needs no copies does not have yet."""
+    swaps = _swaps_for(obj, worn_by(obj), Wardrobe(changes), is_tinted(obj))
+    group = groups.new(changes, Group.MATERIALS, partial(swap.build, swaps))
+    if modifier := stack.modifier_of(obj, Group.MATERIALS):
+        changes.set(modifier, "node_group", group)
+    return modifier or _add_modifier(changes, obj, group)
+
+
+def dress_all(changes: Changes) -> None:
+    dress(changes, [obj for obj in bpy.data.objects if obj.users])

@@ -1,0 +1,95 @@
+"""Whether a bake or a rig still shows what the live growth would."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from bpy.types import FCurve, Mesh, Object
+
+from ..blender import current
+from ..blender.changes import Changes
+from ..stand_ins import hiding, views
+from ..store import controls, derived, keyframes, records, stack
+from ..store.plants import Plant
+from ..store.schema import CONTROLS, Field, Group
+from . import dressing
+
+
+def outlasts_growth(lead: Any) -> bool:
+    """Whether the plant may move outside the frames of its Progress keys."""
+    modifier = stack.modifier_of(lead)
+    if not modifier or keyframes.runs_on(lead, controls.progress_path(modifier)):
+        return bool(modifier)
+    others = (setting.label for name, setting in CONTROLS.items() if name != "progress")
+    windy = controls.value_of(modifier, CONTROLS["wind_strength"])
+    return bool(windy) or any(controls.is_keyed(modifier, label) for label in others)
+
+
+class _Motion(derived.ArtistsData):
+    """All that a recording of a plant holds a copy of."""
+
+    counted_modifiers = (Group.GROWTH,)
+
+    def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
+        hosts, scene = list(plant.hosts), current.scene()
+        self._hosts, self._carriers = set(hosts), set(_with_ancestors(plant.lead))
+        # Keys in the plant's own objects leave their paint, materials and looks as live as ever.
+        self._in_place = {obj for obj in hosts if not records.get(obj, Field.BAKED_COPY)}
+        self._own_meshes = {obj.data for obj in self._in_place}
+        super().__init__([*hosts, *(obj for host in hosts for obj in views.shown_by(host))], named)
+        self.note("rendered", "", len(hiding.rendered(list(self._hosts - self._in_place))))
+        # What goes on after the growth was recorded as far as the scene went.
+        span = outlasts_growth(plant.lead) and (
+            scene.frame_start,
+            scene.frame_end,
+            scene.render.fps,
+        )
+        self.note("frames", "", span)
+
+    def skips(self, struct: Any, name: str) -> bool:
+        if isinstance(struct, Mesh) and struct in self._own_meshes:
+            return name in ("attributes", "materials")
+        if isinstance(struct, Object) and derived.is_transform(name):
+            # A recording is carried by its plant. The places of the others are watched by Bind.
+            return struct in self._carriers or struct in self._hosts
+        if isinstance(struct, Object) and struct in self._in_place:
+            return not name.startswith(("modifiers", "data"))
+        return super().skips(struct, name)
+
+    def ignores(self, item: Any) -> bool:
+        if isinstance(item, FCurve) and not item.data_path.startswith("modifiers"):
+            carries = self.block in self._carriers and derived.is_transform(item.data_path)
+            if carries or self.block in self._in_place:
+                return True
+        # On the plant's own objects, what comes after the growth goes on running.
+        if self.block in self._in_place and item in stack.split(self.block)[1]:
+            return True
+        return super().ignores(item)
+
+
+def _with_ancestors(obj: Any) -> list[Any]:
+    return [obj, *_with_ancestors(obj.parent)] if obj else []
+
+
+def remember(changes: Changes, plant: Plant) -> None:
+    derived.remember(changes, plant.lead, Field.RECORDED_FROM, partial(_Motion, plant))
+
+
+def is_outdated(plant: Plant) -> bool:
+    ageless = any(dressing.needs_ages(o) and not dressing.has_ages(o) for o in plant.players)
+    return ageless or derived.has_changed(plant.lead, Field.RECORDED_FROM, partial(_Motion, plant))
+
+
+def is_lost(plant: Plant) -> bool:
+    """Whether a rig or a baked copy has been deleted, while the plant is still hidden for it."""
+    rig = records.get(plant.lead, Field.RIG)
+    if rig and not records.in_scene(rig):
+        return True
+    present = current.objects_in_scenes()
+    return any(
+        records.get(obj, Field.HIDDEN_BEFORE) and records.get(obj, Field.BAKED_COPY) not in present
+        for obj in plant.hosts
+        if records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
+    )

@@ -1,0 +1,281 @@
+"""Checksums of every property of some data-blocks, by which any edit of them is noticed.
+
+Everything counts unless it is known to say nothing of the result, such as what is selected. A
+property that was forgotten then costs a needless update, and never a stale picture.
+"""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import ID, Bone, Mesh, Node, NodesModifier, NodeTree
+
+from . import attributes, versions
+
+# A checksum for each kind of property, summed over all that have it.
+Checksums = dict[str, int]
+NODES, LINKS = "nodes", "links"  # the checksums of what a node tree is made of
+
+# How things are shown and picked while editing, and what Blender works out from other properties.
+_IRRELEVANT = re.compile(
+    r"active|select|show_(?!render|viewport|only_shape)|display|lock|hide|matrix|bl_|preview|"
+    r"is_(?!holdout|shadow)|(texture_)?paint_|use_mesh_mirror|open_|edit_|empty_|"
+    r"(rna_type|name|dimensions|collections|motion_path|point_cache|frame_current|use_preview_world|"
+    r"animation_visualization|particles|child_particles|child|children|animation_data|"
+    r"node_warnings|panels|bakes)$"
+)
+_WORKED_OUT = {"custom_normal", "uv_seam"}  # attributes in some versions of Blender only
+_TOPOLOGY = (".corner_vert", ".edge_verts")
+_MOST_WALKED = 4096  # items of a collection
+_SAMPLED_WEIGHTS = 20_000
+
+
+def differ(before: Checksums, now: Checksums) -> bool:
+    """A property that only one version of Blender has does not count."""
+    return any(before[name] != now[name] for name in before.keys() & now.keys())
+
+
+@cache
+def _properties(kind: Any) -> list[Any]:
+    """Less those that all data-blocks or all nodes have, add-ons' own, and the deprecated."""
+    bases: list[Any] = [base for base in (ID, Node) if issubclass(kind, base)]
+    common = {each.identifier for base in bases for each in base.bl_rna.properties} - {"mute"}
+    return [
+        each
+        for each in kind.bl_rna.properties
+        if each.identifier not in common and not _IRRELEVANT.match(each.identifier)
+        if each.type in ("POINTER", "COLLECTION") or not each.is_readonly
+        if not (each.is_runtime or getattr(each, "is_deprecated", False))
+    ]
+
+
+class Fingerprint:
+    """Subclasses say how far the walk goes.
+
+    A data-block that is not entered counts by its place in `named`, so renaming it is no edit.
+    """
+
+    reads_all_weights = False
+
+    def __init__(self, blocks: Iterable[Any], named: Iterable[Any] = ()) -> None:
+        self.checksums: Checksums = {}
+        self.named = {block: place for place, block in enumerate(named)}
+        self._waiting = list(dict.fromkeys(blocks))
+        self._seen = set(self._waiting)
+        while self._waiting:
+            self._block(self._waiting.pop())
+
+    def enters(self, block: Any) -> bool:
+        """Whether the content of a data-block that another points at counts."""
+        return True
+
+    def skips(self, struct: Any, name: str) -> bool:
+        """Whether a property is passed over."""
+        return False
+
+    def ignores(self, item: Any) -> bool:
+        """Whether a modifier, an attribute, an F-curve or the like counts as absent."""
+        return False
+
+    def note(self, kind: str, place: Any, value: Any) -> None:
+        data = value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode()
+        own = zlib.crc32(data, zlib.crc32(repr(place).encode()))
+        self.checksums[kind] = (self.checksums.get(kind, 0) + own) % 2**32
+
+    def _block(self, block: Any) -> None:
+        self.block: Any = block
+        curves = versions.all_curves(block) if hasattr(block, "animation_data") else []
+        # A keyed value changes with the frame, so its keys count in its place.
+        self._keyed: dict[str, set[int]] = {}
+        for curve in curves:
+            self._keyed.setdefault(curve.data_path, set()).add(curve.array_index)
+        self._animation(block, curves)
+        if isinstance(block, NodeTree):
+            self._node_tree(block)
+        elif isinstance(block, Mesh):
+            self._mesh(block)
+        else:
+            self._struct(block, type(block).__name__, "")
+        custom = {name: block[name] for name in block.keys()}  # noqa: SIM118
+        numbers = {n: v for n, v in custom.items() if isinstance(v, int | float | str)}
+        unkeyed = {n: v for n, v in numbers.items() if f'["{n}"]' not in self._keyed}
+        self.note("custom", "", sorted(unkeyed.items()))
+        if isinstance(block, bpy.types.Object) and self._has_weights(block):
+            self._weights(block)
+
+    def _struct(self, struct: Any, kind: str, place: Any) -> None:
+        for each in _properties(type(struct)):
+            name = each.identifier
+            # A mesh's shape key lists its points twice, and as `data` they are slow to read.
+            if self.skips(struct, name) or (name == "data" and len(getattr(struct, "points", ()))):
+                continue
+            value, own = getattr(struct, name), f"{kind}.{name}"
+            if each.type == "COLLECTION":
+                self._collection(value, own, place)
+            elif each.type != "POINTER":
+                self._value(struct, each, own, place)
+            elif value is None or isinstance(value, ID):
+                self.note(own, place, self._reference(value))
+            elif not each.is_readonly or name in ("parent", "bone"):
+                self.note(own, place, getattr(value, "name", ""))  # it belongs to something else
+            elif not isinstance(struct, NodesModifier):
+                self._struct(value, own, place)
+        if isinstance(struct, NodesModifier) and struct.node_group:
+            self._modifier_inputs(struct, place)
+        if isinstance(struct, Bone):  # read-only here, since it is edited in another mode
+            self.note("rest pose", place, np.round(np.array(struct.matrix_local, float), 4) + 0.0)
+
+    def _value(self, struct: Any, each: Any, kind: str, place: Any) -> None:
+        value = getattr(struct, each.identifier)
+        if each.type == "ENUM" and each.is_enum_flag:
+            value = sorted(value)
+        elif each.type == "ENUM":  # by number, since names change between versions
+            value = getattr(each.enum_items.get(value), "value", value)
+        elif each.type in ("INT", "FLOAT"):
+            # Some defaults lie outside their own range, until a later Blender opens the file.
+            numbers = np.ravel(value).tolist() if each.is_array else [value]
+            value = [round(min(max(n, each.hard_min), each.hard_max), 5) + 0.0 for n in numbers]
+        elif each.type == "BOOLEAN" and each.is_array:
+            value = list(value)
+        if self._keyed and (keyed := self._keyed.get(_path(struct, each.identifier))):
+            parts = enumerate(value if isinstance(value, list) else [value])
+            value = [part for index, part in parts if index not in keyed]
+        self.note(kind, place, value)
+
+    def _reference(self, block: Any) -> Any:
+        if block is None or self.ignores(block):
+            return None
+        if not (block in self._seen or block.is_embedded_data or self.enters(block)):
+            return self.named.setdefault(block, len(self.named))
+        if block not in self._seen:
+            self._seen.add(block)
+            self._waiting.append(block)
+        return "entered"
+
+    def _collection(self, items: Any, kind: str, place: Any) -> None:
+        first = next(iter(items), None)
+        if hasattr(first, "co") or (not isinstance(first, ID) and len(items) > _MOST_WALKED):
+            # Points, of which there may be millions, are read all at once.
+            for each in items[0].bl_rna.properties:
+                if each.type == "FLOAT" and not each.is_readonly:
+                    width = each.array_length or 1
+                    values = attributes.read_property(items, each.identifier, width)
+                    self.note(f"{kind}.{each.identifier}", place, values)
+            return
+        items = [item for item in items if not self.ignores(item)]
+        self.note(kind, place, [type(item).__name__ for item in items])
+        for index, item in enumerate(items):
+            if item is None or isinstance(item, ID):
+                self.note(kind, (place, index), self._reference(item))
+            else:
+                self._struct(item, f"{kind}.{type(item).__name__}", (place, index))
+
+    def _modifier_inputs(self, modifier: Any, place: Any) -> None:
+        for item in modifier.node_group.interface.items_tree:
+            if getattr(item, "in_out", "") != "INPUT" or not hasattr(item, "default_value"):
+                continue
+            value = versions.get_input(modifier, item.name)
+            if versions.input_path(modifier, item.name) in self._keyed:
+                value = "keyed"
+            elif value is None or isinstance(value, ID):
+                value = self._reference(value)
+            elif not isinstance(value, str):
+                value = np.round(np.array(value, float), 5).tolist()
+            self.note(f"input {item.name}", place, value)
+
+    def _node_tree(self, tree: Any) -> None:
+        nodes = [node for node in tree.nodes if node.type != "FRAME"]
+        self.note(NODES, "", sorted((node.name, node.bl_idname) for node in nodes))
+        for node in nodes:
+            self._struct(node, node.name, "")
+            for socket in (*node.inputs, *node.outputs):
+                each = socket.bl_rna.properties.get("default_value")
+                kind = f"{node.name}{'>' if socket.is_output else '<'}{socket.identifier}"
+                if each and each.type == "POINTER":
+                    self.note(kind, "", self._reference(socket.default_value))
+                elif each:
+                    self._value(socket, each, kind, "")
+        ends = (
+            (k.from_node.name, k.from_socket.identifier, k.to_node.name, k.to_socket.identifier)
+            for k in tree.links
+            if not k.is_muted
+        )
+        self.note(LINKS, "", sorted(ends))
+
+    def _mesh(self, mesh: Any) -> None:
+        for name in ("shape_keys", "texture_mesh"):
+            self.note(f"Mesh.{name}", "", self._reference(getattr(mesh, name)))
+        if not self.skips(mesh, "materials"):
+            self.note("Mesh.materials", "", list(map(self._reference, mesh.materials)))
+        # In Edit Mode attributes are empty, so they are left out of any comparison.
+        if mesh.is_editmode or self.skips(mesh, "attributes"):
+            return
+        layers = [
+            layer.name
+            for layer in mesh.attributes
+            if layer.data_type in attributes.LAYOUTS and not self.ignores(layer)
+            if layer.name in _TOPOLOGY or not layer.name.startswith(".")
+            if layer.name not in _WORKED_OUT
+        ]
+        rendered = [uv.name for uv in mesh.uv_layers if uv.active_render]
+        space = mesh.use_auto_texspace or (*mesh.texspace_location, *mesh.texspace_size)
+        defaults = rendered, mesh.color_attributes.default_color_name, mesh.has_custom_normals
+        self.note("Mesh.layers", "", (sorted(layers), defaults, space))
+        for name in layers:
+            self.note(f"Mesh[{name}]", "", attributes.read(mesh, name))
+        if mesh.has_custom_normals:
+            # Each version of Blender rounds them in its own way.
+            normals = attributes.read_property(mesh.corner_normals, "vector", 3)
+            self.note(f"Mesh.normals {bpy.app.version[:2]}", "", normals)
+
+    def _has_weights(self, obj: Any) -> bool:
+        return len(obj.vertex_groups) > 0 and not self.skips(obj, "vertex_groups")
+
+    def _weights(self, obj: Any) -> None:
+        """Blender gives these a vertex at a time, so a large mesh is sampled if that will do."""
+        self.note("groups", "", obj.vertex_groups.keys())
+        if obj.type == "MESH":
+            vertices = obj.data.vertices
+            step = 1 if self.reads_all_weights else len(vertices) // _SAMPLED_WEIGHTS + 1
+            some = (
+                vertices if step == 1 else map(vertices.__getitem__, range(0, len(vertices), step))
+            )
+            weights = [(v.index, g.group, g.weight) for v in some for g in v.groups]
+            self.note("weights", "", np.array(weights, np.float64))
+
+    def _animation(self, block: Any, curves: list[Any]) -> None:
+        counted = [curve for curve in curves if not self.ignores(curve)]
+        self.note("curves", "", len(counted))
+        keyed, self._keyed = self._keyed, {}
+        for curve in counted:
+            # Blender 5 spells the path of a modifier's input with more words.
+            words = re.findall(r"\w+", curve.data_path)
+            place = [w for w in words if w not in ("properties", "inputs", "value")]
+            place.append(curve.array_index)
+            keys = curve.keyframe_points
+            for name in ("co", "handle_left", "handle_right"):
+                self.note(f"keys.{name}", place, attributes.read_property(keys, name, 2))
+            self.note("keys", place, attributes.read_property(keys, "interpolation", 1, np.int32))
+            self.note("curve", place, (curve.mute, curve.extrapolation, len(curve.modifiers)))
+            for part in filter(None, [curve.driver, *curve.modifiers]):
+                self._struct(part, type(part).__name__, place)
+        for track in block.animation_data.nla_tracks if counted else ():
+            for strip in track.strips:
+                if not set(versions.curves_of(strip)).isdisjoint(counted):
+                    span = strip.frame_start, strip.frame_end, strip.action_frame_start
+                    blend = strip.mute, track.mute, strip.use_reverse, strip.blend_type
+                    self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
+        self._keyed = keyed
+
+
+def _path(struct: Any, name: str) -> str:
+    try:
+        return struct.path_from_id(name)
+    except ValueError:  # what has no path cannot be keyed
+        return ""

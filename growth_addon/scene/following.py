@@ -1,0 +1,118 @@
+"""Have all that Growth made from the artist's data take in what has changed in that.
+
+Every call of the API does this, and so do a render, a save and, in the window, a pause in editing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import bpy
+
+from ..errors import GrowthError
+from .binding import dressing, migrations, recorded, status
+from .blender import changes as journal
+from .blender import current
+from .blender.changes import Changes, transaction
+from .fields import poses, upkeep
+from .steps import animating, housekeeping, recordings
+from .store import records, schema
+from .store.plants import Plant, is_lead
+from .store.schema import Field
+
+Step = Callable[[Changes], object]
+
+
+def _plants() -> list[Plant]:
+    """Those that can be changed here."""
+    leads = (obj for obj in current.scene().objects if is_lead(obj))
+    own = (obj for obj in leads if not (obj.library or obj.override_library))
+    return [Plant(obj) for obj in own if records.format_of(obj) <= schema.FORMAT]
+
+
+def _follow_plant(plant: Plant, changes: Changes) -> bool:
+    if bpy.context.mode != "OBJECT":  # what is being edited has not reached its mesh yet
+        return False
+    marked = any(records.get(plant.lead, n) for n in (Field.RECORDED_FROM, Field.HIDDEN_BEFORE))
+    if lost := marked and recorded.is_lost(plant):
+        migrations.migrate(changes, plant)
+        recordings.remove(changes, plant)
+    if changed := animating.take_in_edits(changes, plant) or bool(lost):
+        housekeeping.stow(changes, plant)
+    return changed
+
+
+def follow(changes: Changes) -> None:
+    """What cannot follow stays as it is and says so in its status, and holds up nothing else."""
+
+    def attempted(steps: list[Step]) -> bool:
+        changed = False
+        for step in steps:
+            with suppress(GrowthError), changes.attempt() as own:
+                changed |= bool(step(own))
+        return changed
+
+    changed = attempted([partial(_follow_plant, plant) for plant in _plants()])
+    dressing.dress_all(changes)
+    upkeep.part_from_others(changes)
+    fields = [field for field in upkeep.every() if not changes.is_doomed(field.object)]
+    steps: list[Step] = [partial(upkeep.follow, field=field) for field in fields]
+    steps += [partial(poses.follow, poses=each) for each in poses.every(changes)]
+    steps += [partial(poses.connect, node=node) for node in poses.unconnected_nodes()]
+    if attempted(steps) or changed:
+        housekeeping.sweep(changes)
+
+
+def refresh() -> None:
+    with transaction() as changes:
+        follow(changes)
+
+
+@bpy.app.handlers.persistent
+def _before_output(*_: Any) -> None:
+    # A render in the window runs beside the interface, where nothing may change. The timer has
+    # done this before it.
+    if not (journal.under_way or bpy.app.is_job_running("RENDER")):
+        refresh()
+
+
+@bpy.app.handlers.persistent
+def _after_opening(*_: Any) -> None:
+    """Take the fingerprints that an earlier release did not, so that edits from now on show."""
+    if journal.under_way:
+        return
+    with transaction() as changes:
+        for plant in _plants():
+            if status.is_baked(plant) and not records.get(plant.lead, Field.RECORDED_FROM):
+                recorded.remember(changes, plant)
+        for each in poses.every(changes):
+            if (plant := poses.plant_of(each)) and not records.get(each, Field.MADE_FROM):
+                poses.remember(changes, each, plant)
+        for field in upkeep.every():
+            if field.layout and not records.get(field.object, Field.MADE_FROM):
+                upkeep.remember_sources(changes, field)
+
+
+def _subscriptions() -> list[tuple[Any, Any]]:
+    handlers = bpy.app.handlers
+    return [
+        (handlers.render_init, _before_output),
+        (handlers.save_pre, _before_output),
+        (handlers.load_post, _after_opening),
+    ]
+
+
+def watch() -> None:
+    """Safe to call again. Scripts need not register the add-on, so the API calls it too."""
+    for listeners, listener in _subscriptions():
+        if listener not in listeners:
+            listeners.append(listener)
+
+
+def stop_watching() -> None:
+    for listeners, listener in _subscriptions():
+        if listener in listeners:
+            listeners.remove(listener)

@@ -1,0 +1,61 @@
+"""Shader nodes that keep a texture where it is on the finished plant."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..store import schema
+from .materials import spaces_read
+
+_ATTRIBUTES = {"Object": schema.REST, "Generated": schema.GENERATED}
+
+
+def pin(tree: Any, node: Any) -> None:
+    """Have what a node reads of its object's coordinates come from attributes."""
+    for space in spaces_read(node):
+        if node.type == "TEX_COORD":
+            own, targets = node.outputs[space], [k.to_socket for k in node.outputs[space].links]
+        else:
+            own, targets = (
+                tree.nodes.new("ShaderNodeTexCoord").outputs[space],
+                [node.inputs["Vector"]],
+            )
+        stored = tree.nodes.new("ShaderNodeAttribute")
+        stored.attribute_name = _ATTRIBUTES[space]
+        place = value = stored.outputs["Vector"]
+        if space == "Object" and node.object:
+            place = _in_space_of(tree, node.object, value)
+        pinned = _unless_missing(tree, value, place, own)
+        for target in targets:
+            tree.links.new(pinned, target)
+
+
+def _in_space_of(tree: Any, obj: Any, place: Any) -> Any:
+    """Drivers keep this in step with the other object, wherever that goes."""
+    world, mapping = (tree.nodes.new(f"ShaderNode{k}") for k in ("VectorTransform", "Mapping"))
+    world.vector_type, world.convert_from, world.convert_to = "POINT", "OBJECT", "WORLD"
+    mapping.vector_type = "TEXTURE"
+    for socket, channel in zip(mapping.inputs[1:], ("LOC", "ROT", "SCALE"), strict=True):
+        for curve, axis in zip(socket.driver_add("default_value"), "XYZ", strict=True):
+            curve.driver.type, variable = "AVERAGE", curve.driver.variables.new()
+            variable.type = "TRANSFORMS"
+            target = variable.targets[0]
+            target.id, target.transform_type, target.rotation_mode = obj, f"{channel}_{axis}", "XYZ"
+    tree.links.new(place, world.inputs[0])
+    tree.links.new(world.outputs[0], mapping.inputs[0])
+    return mapping.outputs[0]
+
+
+def _unless_missing(tree: Any, attribute: Any, place: Any, own: Any) -> Any:
+    """Geometry that lacks the attribute, such as an instance, reads zero and keeps its own."""
+    size, present, choice = (
+        tree.nodes.new(f"ShaderNode{kind}") for kind in ("VectorMath", "Math", "Mix")
+    )
+    size.operation, present.operation, choice.data_type = "LENGTH", "GREATER_THAN", "VECTOR"
+    present.inputs[1].default_value = 0
+    tree.links.new(attribute, size.inputs[0])
+    tree.links.new(size.outputs["Value"], present.inputs[0])
+    sockets = [socket for socket in choice.inputs if socket.enabled]
+    for source, socket in zip((present.outputs[0], own, place), sockets, strict=True):
+        tree.links.new(source, socket)
+    return next(socket for socket in choice.outputs if socket.enabled)

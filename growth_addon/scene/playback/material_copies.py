@@ -1,0 +1,202 @@
+"""Copies of the user's materials that stand in while a plant grows.
+
+Object coordinates follow the moving vertices, so a texture on them would swim. A copy reads stored
+coordinates in their place. The tint goes on such copies too. The originals are never edited: a file
+has one copy of each, or two with the tint, and a changed original gets a new one.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import bpy
+
+from ..blender import fingerprints, versions
+from ..blender.changes import Changes
+from ..store import derived, records, schema
+from ..store.schema import Field, Role
+from . import coordinates, groups, tint
+from .materials import nodes_of, reads_any, reads_attribute, spaces_read
+
+
+class _Shading(derived.ArtistsData):
+    """A material and the node groups in it, or no material."""
+
+    def __init__(self, material: Any, named: Any = ()) -> None:
+        super().__init__([material] if material else [], named)
+        self.note("material", "", bool(material))
+
+    def enters(self, block: Any) -> bool:
+        return block.id_type == "NODETREE"
+
+
+def is_copy(material: Any) -> bool:
+    return records.role(material) == Role.MATERIAL
+
+
+def original_of(material: Any) -> Any:
+    return records.get(material, Field.ORIGINAL) if is_copy(material) else material
+
+
+def _is_tinted(copy: Any) -> bool:
+    """A copy of format 2 does not say, but reads the age where its original does not."""
+    if records.get(copy, Field.MADE_FROM):
+        return bool(records.get(copy, Field.TINTED))
+    return reads_attribute(copy, schema.AGE) > reads_attribute(original_of(copy), schema.AGE)
+
+
+def is_current(copy: Any) -> bool:
+    original = original_of(copy)
+    if records.get(copy, Field.MADE_FROM):
+        return not derived.has_changed(copy, Field.MADE_FROM, partial(_Shading, original))
+    return not original or _is_alike(copy, original)
+
+
+def _is_alike(copy: Any, original: Any) -> bool:
+    """For a copy of format 2, which has no fingerprint: alike but for the nodes that it adds."""
+    theirs = _Shading(original)
+    ours = _Shading(copy, theirs.named).checksums
+    for name in (fingerprints.NODES, fingerprints.LINKS):
+        ours[name] = theirs.checksums.get(name, 0)
+    names = {node.name for node in nodes_of(original.node_tree)}
+
+    def links(material: Any) -> set[Any]:
+        return {
+            (link.from_node.name, link.to_node.name, link.to_socket.identifier)
+            for link in getattr(material.node_tree, "links", ())
+            if {link.from_node.name, link.to_node.name} <= names
+            and link.from_socket.name != "Object"
+            if link.to_socket != tint.colour_input(link.to_node)
+        }
+
+    return theirs.checksums.items() <= ours.items() and links(copy) == links(original)
+
+
+def is_touched(copy: Any) -> bool:
+    """Nothing tells an edit of a copy of format 2 from one of its original, so either counts."""
+    return derived.is_touched(copy) if records.get(copy, Field.AS_MADE) else not is_current(copy)
+
+
+class Wardrobe:
+    """The file's copies. With no `changes` it only looks, and gives `MISSING` for one to make."""
+
+    MISSING = object()
+
+    def __init__(self, changes: Changes | None) -> None:
+        self._changes, self._found = changes, dict[tuple[Any, bool, tuple[str, ...]], Any]()
+        self._copies: dict[Any, list[Any]] = {}
+        for copy in filter(is_copy, bpy.data.materials):
+            self._copies.setdefault(original_of(copy), []).extend([copy] * (not copy.library))
+
+    def copy_for(self, material: Any, tinted: bool, spaces: tuple[str, ...]) -> Any:
+        """None if the material will do as it is, where the coordinates in `spaces` are wrong."""
+        if (key := (material, tinted, spaces)) not in self._found:
+            self._found[key] = self._find(material, tinted and _takes_tint(material), spaces)
+        return self._found[key]
+
+    def _find(self, material: Any, tinted: bool, spaces: tuple[str, ...]) -> Any:
+        if is_copy(material) or not (tinted or reads_any(material, spaces)):
+            return None
+        for copy in self._copies.get(material, ()):
+            # A copy of format 2 leaves Generated coordinates as they are.
+            whole = records.get(copy, Field.MADE_FROM) or "Generated" not in spaces
+            if is_copy(copy) and whole and _is_tinted(copy) == tinted and is_current(copy):
+                return copy
+        if not self._changes:
+            return self.MISSING
+        self._copies.setdefault(material, []).append(copy := _new(self._changes, material, tinted))
+        return copy
+
+    def replacement_for(self, copy: Any) -> Any:
+        """For a copy that is in a slot."""
+        original = original_of(copy)
+        return self.copy_for(original, _is_tinted(copy), ("Object",)) or original
+
+
+def _has_nodes(material: Any) -> bool:
+    return bool(material and material.node_tree) and (
+        bpy.app.version >= (5, 0) or material.use_nodes
+    )
+
+
+def _takes_tint(material: Any) -> bool:
+    return not _has_nodes(material) or any(map(tint.colour_input, nodes_of(material.node_tree)))
+
+
+def _new(changes: Changes, material: Any, tinted: bool) -> Any:
+    """None stands for faces that have no material."""
+    copy: Any = changes.created(material.copy() if material else bpy.data.materials.new("Plain"))
+    name = f"{material.name if material else 'Plain'} Growing"
+    copy.name, copy.use_fake_user = name, False
+    changes.name_last(copy, name)
+    copy.asset_clear()
+    records.stamp(copy, Role.MATERIAL, {Field.ORIGINAL: material, Field.TINTED: tinted})
+    if not _has_nodes(copy):
+        copy.use_nodes = True
+        for node in copy.node_tree.nodes:
+            if node.type == "BSDF_PRINCIPLED":
+                node.inputs["Base Color"].default_value = copy.diffuse_color
+    _patch(changes, copy.node_tree, material, tinted)
+    derived.remember(changes, copy, Field.MADE_FROM, partial(_Shading, material))
+    derived.mark_untouched(changes, copy)
+    return copy
+
+
+def _patch(changes: Changes, tree: Any, original: Any, tinted: bool) -> None:
+    """`original` is the material or the node group of which the tree is a copy."""
+
+    def needs(node: Any) -> bool:
+        return bool(spaces_read(node) or (tinted and tint.colour_input(node)))
+
+    animated = {curve.data_path for curve in versions.all_curves(tree)}
+    for node in list(tree.nodes):
+        inner: Any = getattr(node, "node_tree", None)
+        if any(map(needs, nodes_of(inner))):
+            node.node_tree = changes.created(inner.copy())
+            node.node_tree.use_fake_user = False
+            records.stamp(node.node_tree, Role.MATERIAL)
+            _patch(changes, node.node_tree, inner, tinted)
+        elif spaces_read(node):
+            coordinates.pin(tree, node)
+        elif needs(node):
+            path = tint.colour_input(node).path_from_id("default_value")
+            before = tint.freshen(tree, tint.colour_input(node))
+            if path in animated:
+                _drive(before, original, path)
+
+
+def _drive(colour: Any, original: Any, path: str) -> None:
+    """The keys of a colour no longer reach it once the tint is mixed in."""
+    path = f"node_tree.{path}" if original.id_type == "MATERIAL" else path
+    for curve in colour.driver_add("default_value"):
+        curve.driver.type, target = "AVERAGE", curve.driver.variables.new().targets[0]
+        target.id_type, target.id = original.id_type, original
+        target.data_path = f"{path}[{curve.array_index}]"
+
+
+def hand_over(changes: Changes, copy: Any) -> None:
+    """Make a copy that the artist has edited a material of theirs, which is saved with the file."""
+    records.replace(changes, copy, None)
+    changes.set(copy, "use_fake_user", True)
+    # With no age to read, all of it would stay fresh green.
+    tint.remove(changes, list(nodes_of(copy.node_tree)))
+    changes.tell(f'"{copy.name}" has been edited, so it is now a material of your own.')
+
+
+def restore(changes: Changes, objects: list[Any]) -> None:
+    """Applying the modifier, or converting to a mesh, leaves the copies in an object's slots."""
+    for slot in (slot for obj in objects for slot in obj.material_slots):
+        if is_copy(slot.material) and is_touched(slot.material):
+            hand_over(changes, slot.material)
+        elif is_copy(slot.material):
+            changes.set(slot, "material", original_of(slot.material))
+
+
+def delete_unused(changes: Changes) -> None:
+    """Those that the artist has edited are handed over instead."""
+    groups.delete_unused(changes)
+    for copy in filter(is_copy, bpy.data.materials):
+        if not copy.library and records.get(copy, Field.AS_MADE) and is_touched(copy):
+            hand_over(changes, copy)
+    changes.delete_if_unused(filter(is_copy, bpy.data.materials))

@@ -1,0 +1,94 @@
+"""The modifier that shows other materials than an object's own."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...blender.attributes import Attribute
+from ...blender.node_builder import Tree, Value
+from ...store import schema
+from ...store.schema import Input
+from .source import others_than_mesh
+
+Pairs = tuple[tuple[Any, Any], ...]
+_CHOICE = Attribute("growth_choice", "INT")
+
+
+@dataclass(frozen=True)
+class Swaps:
+    """Each pair is what to replace and the material to put in its place."""
+
+    chosen: Pairs = ()  # a material, by the one that the artist has picked on a stand-in
+    copies: Pairs = ()  # a material, by its copy
+    slots: Pairs = ()  # a slot's number, by a copy: such a slot is not the mesh's own
+    bare: bool = False  # whether the mesh has no slots, so that all its faces have no material
+    tinted: bool = False
+    always: bool = False  # whether the finished shape needs the copies too
+
+    def __bool__(self) -> bool:
+        return bool(self.chosen or self.copies or self.slots)
+
+    def are_made_by(self, group: Any, worn: list[Any]) -> bool:
+        """A group may also replace materials that the object does not wear."""
+        steps: dict[str, list[Any]] = {}
+        copies: dict[Any, Any] = {}
+        for node in group.nodes:
+            own = [socket.default_value for socket in node.inputs if socket.type == "MATERIAL"]
+            if node.type == "REPLACE_MATERIAL":
+                copies[own[0]] = own[1]
+            elif own:
+                steps.setdefault(node.label, []).extend(own)
+        wanted = {f"chosen {place}": set(pair) for place, pair in enumerate(self.chosen)}
+        wanted |= {f"slot {place}": {copy} for place, copy in self.slots}
+        same = all(copies.get(material) == dict(self.copies).get(material) for material in worn)
+        return same and wanted == {label: set(each) for label, each in steps.items()}
+
+
+def _labelled(value: Value, label: str) -> Value:
+    value.socket.node.label = label
+    return value
+
+
+def _with_chosen(tree: Tree, geometry: Value, swaps: Swaps) -> Value:
+    """All faces are told apart first, since one material may be chosen in another's place."""
+    for place, (old, _) in enumerate(swaps.chosen):
+        wears = _labelled(
+            tree.node("GeometryNodeMaterialSelection", {0: old})[0], f"chosen {place}"
+        )
+        geometry = tree.store(geometry, _CHOICE, place + 1, "FACE", None if swaps.bare else wears)
+    for place, (_, new) in enumerate(swaps.chosen):
+        inputs = {0: geometry, 1: tree.attribute(_CHOICE).equals(place + 1), 2: new}
+        geometry = _labelled(tree.node("GeometryNodeSetMaterial", inputs)[0], f"chosen {place}")
+    return geometry
+
+
+def _with_copies(tree: Tree, geometry: Value, swaps: Swaps) -> Value:
+    for old, new in swaps.copies:
+        geometry = tree.node("GeometryNodeReplaceMaterial", {0: geometry, 1: old, 2: new})[0]
+    if not swaps.slots:
+        return geometry
+    # An object's own slot overrules the mesh's of that number, so the faces move to a new one.
+    number = tree.node("GeometryNodeInputMaterialIndex")[0]
+    mesh = tree.store(tree.part(geometry, "Mesh"), _CHOICE, number, "FACE")
+    for place, copy in swaps.slots:
+        inputs = {0: mesh, 1: tree.attribute(_CHOICE).equals(place), 2: copy}
+        mesh = _labelled(tree.node("GeometryNodeSetMaterial", inputs)[0], f"slot {place}")
+    return tree.joined(mesh, others_than_mesh(tree, geometry))
+
+
+def build(swaps: Swaps, tree: Tree) -> None:
+    geometry = tree.input(Input.GEOMETRY, "Geometry")
+    # A recording stores each vertex's last age, and keys how far the present is short of that.
+    lag = tree.input(Input.LAG, "Float", hide_in_modifier=True)
+    age, grows = (tree.attribute(schema.AGE) - lag) | 0, tree.attribute(schema.ROW) + 1
+    geometry = tree.choose(lag, tree.store(geometry, schema.AGE, age, selection=grows), geometry)
+    geometry = _with_chosen(tree, geometry, swaps)
+    copied = _with_copies(tree, geometry, swaps)
+    if swaps.tinted:
+        # With Growth's modifier switched off there is no age, and all would be fresh green.
+        needed = tree.has(geometry, schema.AGE) | tree.has(geometry, schema.AGE, "INSTANCE")
+    else:
+        away = tree.vector_math("DISTANCE", tree.position(), tree.attribute(schema.REST))
+        needed = tree.statistic(tree.part(geometry, "Mesh"), away, "Max") > 0
+    tree.output(copied if swaps.always else tree.choose(needed, copied, geometry))

@@ -1,0 +1,108 @@
+"""The two questions about anything that Growth has made from the artist's data.
+
+Has that data changed since? And has the artist worked on what Growth made?
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from bpy.types import ID, Attribute, FCurve, Key, Modifier, Object
+
+from ..blender import fingerprints
+from ..blender.changes import Changes
+from ..blender.fingerprints import Fingerprint
+from . import records, stack
+from .schema import RECORD, Field, Group, Role
+
+Take = Callable[[list[Any]], Fingerprint]  # given the data-blocks that the last one named
+_CHECKSUMS = "checksums"
+_TRANSFORM = ("location", "rotation", "scale", "delta_", "parent")
+# What is made from these uses them as they are, and holds no copy of their content.
+_SHARED = ("MATERIAL", "IMAGE", "FONT", "SCENE", "TEXT", "MOVIECLIP", "CACHEFILE", "WORLD")
+
+
+def is_transform(name: str) -> bool:
+    return name.startswith(_TRANSFORM)
+
+
+class ArtistsData(Fingerprint):
+    """Some data-blocks and all that they depend on, less what Growth has added to them."""
+
+    # Of Growth's modifiers, those whose inputs and keys count.
+    counted_modifiers: tuple[Group, ...] = ()
+
+    def enters(self, block: Any) -> bool:
+        return block.id_type not in _SHARED
+
+    def skips(self, struct: Any, name: str) -> bool:
+        return isinstance(struct, Object) and name == "material_slots" and _in_mesh(struct)
+
+    def ignores(self, item: Any) -> bool:
+        if isinstance(item, Key):
+            return RECORD in item and all(map(stack.is_baked, item.key_blocks[1:]))
+        if isinstance(item, ID):
+            return bool(records.role(item)) and records.role(item) != Role.MATERIAL
+        if isinstance(item, Attribute):
+            return item.name.startswith("growth_")
+        if isinstance(item, Modifier):
+            return stack.role_of(item) not in ("", *self.counted_modifiers)
+        if isinstance(item, FCurve) and item.data_path.startswith("modifiers["):
+            ignored = filter(self.ignores, self.block.modifiers)
+            return item.data_path.startswith(tuple(each.path_from_id() for each in ignored))
+        # Growth holds a hidden object so with drivers.
+        return isinstance(item, FCurve) and item.data_path.startswith("hide_") and bool(item.driver)
+
+
+def _in_mesh(obj: Any) -> bool:
+    """Whether its slots only show its mesh's materials."""
+    return obj.type == "MESH" and all(slot.link == "DATA" for slot in obj.material_slots)
+
+
+class _Handiwork(ArtistsData):
+    """One data-block that Growth made, with the data that belongs to it alone."""
+
+    reads_all_weights = True
+
+    def __init__(self, made: Any, named: Iterable[Any] = ()) -> None:
+        self.is_view = records.role(made) == Role.VIEW
+        super().__init__([made], named)
+
+    def enters(self, block: Any) -> bool:
+        own_group = block.id_type == "NODETREE" and records.role(block) == Role.MATERIAL
+        return own_group or block.id_type in ("MESH", "ARMATURE", "KEY")
+
+    def skips(self, struct: Any, name: str) -> bool:
+        # A view's moves are passed on to its originals, and its materials follow theirs.
+        moved = is_transform(name) or name in ("attributes", "materials", "material_slots")
+        return (self.is_view and moved) or super().skips(struct, name)
+
+
+def remember(changes: Changes, holder: Any, field: Field, take: Take) -> None:
+    """Store a fingerprint in a record, whose format stays as it is."""
+    taken = take([])
+    stored = {str(place): block for block, place in taken.named.items()}
+    stored |= {_CHECKSUMS: json.dumps(taken.checksums, separators=(",", ":"))}
+    records.replace(changes, holder, records.fields_of(holder) | {field: stored})
+
+
+def has_changed(holder: Any, field: Field, take: Take) -> bool:
+    """False where nothing was remembered."""
+    if not (stored := records.get(holder, field)):
+        return False
+    # A named block that has been deleted leaves None, and each needs a place of its own.
+    named = [stored[str(place)] or object() for place in range(len(stored) - 1)]
+    return fingerprints.differ(json.loads(stored[_CHECKSUMS]), take(named).checksums)
+
+
+def mark_untouched(changes: Changes, made: Any) -> None:
+    remember(changes, made, Field.AS_MADE, lambda named: _Handiwork(made, named))
+
+
+def is_touched(made: Any) -> bool:
+    """What an earlier release made has no fingerprint, and may have been, so it counts too."""
+    return not records.get(made, Field.AS_MADE) or has_changed(
+        made, Field.AS_MADE, lambda named: _Handiwork(made, named)
+    )

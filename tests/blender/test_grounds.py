@@ -1,0 +1,358 @@
+"""A field keeps to its ground, follows its plants, and is nobody else's."""
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+
+import objects
+import shapes
+from growth_addon import api
+from growth_addon.scene.blender import attributes, versions
+from looking import FIRST, LAST, points_of, rendered, select, triangles
+from shading import worn
+
+
+@pytest.fixture
+def ground():
+    return objects.add(shapes.sheet(6).moved(scale=10), "ground")
+
+
+def instances(field, frame=LAST, read=lambda item: np.array(item.matrix_world)):
+    """The matrices of the plants that show, or something else about each."""
+    bpy.context.scene.frame_set(frame)
+    owner = getattr(field, "object", field)
+    return np.array(
+        [
+            read(item)
+            for item in bpy.context.evaluated_depsgraph_get().object_instances
+            if item.is_instance and item.parent.original == owner and item.object.type == "MESH"
+        ]
+    )
+
+
+def feet(field, frame=LAST):
+    return instances(field, frame)[:, :3, 3]
+
+
+def gaps(first, second):
+    return np.linalg.norm(first[:, None] - second, axis=2).min(axis=1)
+
+
+@pytest.mark.parametrize("seed", [{}, {"seed": 3}])
+def test_two_fields_on_one_ground_have_places_of_their_own(pole, ground, seed):
+    first, second = (feet(api.scatter(pole, ground, count=40, **seed)) for _ in range(2))
+    assert gaps(first, second).min() > 1e-3
+
+
+def test_plants_stand_on_the_ground_and_not_on_its_instances(pole, ground):
+    tree = bpy.data.node_groups.new("pebbles", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+    kinds = ("InstanceOnPoints", "MeshCube", "JoinGeometry")
+    on_points, cube, both = (tree.nodes.new(f"GeometryNode{kind}") for kind in kinds)
+    given, result = tree.nodes.new("NodeGroupInput"), tree.nodes.new("NodeGroupOutput")
+    tree.links.new(cube.outputs[0], on_points.inputs["Instance"])
+    for source, target in ((given, on_points), (given, both), (on_points, both), (both, result)):
+        tree.links.new(source.outputs[0], target.inputs[0])
+    ground.modifiers.new("pebbles", "NODES").node_group = tree
+    assert np.abs(feet(api.scatter(pole, ground, count=200))[:, 2]).max() < 1e-4
+
+
+def hilly(ground):
+    points = attributes.positions(ground.data)
+    points[:, 2] = np.sin(points[:, 0] / 3) + np.cos(points[:, 1] / 4)
+    attributes.write(ground.data, "position", points, "FLOAT_VECTOR")
+    ground.data.update()
+
+
+def rendered_feet(field, ground, pole):
+    """The middles of the plants' lowest faces, which are the only ones that a render has."""
+    ground.hide_render = pole.hide_render = True
+    plants = rendered(LAST).reshape(len(feet(field)), -1, 3)
+    return plants[np.arange(len(plants)), plants[:, :, 2].argmin(axis=1)]
+
+
+@pytest.mark.parametrize("density", ["", "east"])
+def test_a_finer_ground_has_the_same_places_in_a_render_and_in_the_viewport(pole, ground, density):
+    hilly(ground)
+    ground.vertex_groups.new(name="east").add(list(range(20)), 1, "REPLACE")
+    finer = ground.modifiers.new("finer", "SUBSURF")
+    finer.levels, finer.render_levels = 1, 3
+    field = api.scatter(pole, ground, count=100, density_group=density)
+    shown = feet(field)
+    # A pole is 0.2 thick, so its lowest vertex is as far from its foot.
+    assert np.linalg.norm(rendered_feet(field, ground, pole) - shown, axis=1).max() < 0.35
+    for finer.levels in (3, 2, 0):
+        assert np.linalg.norm(feet(field) - shown, axis=1).max() < 0.6
+        api.refresh()
+        assert np.linalg.norm(feet(field) - shown, axis=1).max() < 0.6
+
+
+@pytest.mark.parametrize(("align", "axis"), [(0, 2), (1, 0)])
+@pytest.mark.parametrize("keyed", [False, True])
+def test_plants_turn_with_their_ground(pole, ground, align, axis, keyed):
+    hilly(ground)
+    field = api.scatter(pole, ground, count=50, align=align, frame_end=9)
+    before = instances(field, 20)
+    if keyed:
+        ground.keyframe_insert("rotation_euler", frame=20)
+    ground.rotation_euler[axis], ground.location.x = 2, 0 if keyed else 3
+    if keyed:
+        ground.keyframe_insert("rotation_euler", frame=LAST)
+    for _ in ("live", "taken in"):
+        assert instances(field) == pytest.approx(np.array(ground.matrix_world) @ before, abs=2e-3)
+        api.refresh()
+
+
+def by_shape_key(ground):
+    ground.shape_key_add()
+    key = ground.shape_key_add()
+    for point in key.data:
+        point.co.z = 0.08 * point.co.x**2
+    for frame, key.value in ((FIRST, 0), (LAST, 1)):
+        key.keyframe_insert("value", frame=frame)
+
+
+def by_armature(ground):
+    select(rig := objects.link("rig", bpy.data.armatures.new("rig")))
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("bone").tail = (1, 0, 0)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    east = [vertex.index for vertex in ground.data.vertices if vertex.co.x > 0]
+    ground.vertex_groups.new(name="bone").add(east, 1, "REPLACE")
+    ground.modifiers.new("rig", "ARMATURE").object = rig
+    for frame, rig.pose.bones[0].location.z in ((FIRST, 0), (LAST, 8)):
+        rig.pose.bones[0].keyframe_insert("location", frame=frame)
+
+
+@pytest.mark.parametrize("bend", [by_shape_key, by_armature])
+@pytest.mark.parametrize("first", [True, False])
+def test_plants_keep_their_places_and_times_on_a_ground_that_bends(pole, ground, bend, first):
+    if first:
+        bend(ground)
+    field = api.scatter(pole, ground, count=300, spacing=0.3, frame_end=9)
+    if not first:
+        bend(ground)
+        api.refresh()
+    before, after = feet(field, 9), feet(field, LAST)
+    assert after[:, :2] == pytest.approx(before[:, :2], abs=1e-3)
+    across, _, up = points_of(ground, LAST)[np.argsort(points_of(ground)[:, 0])].T
+    assert after[:, 2] == pytest.approx(np.interp(after[:, 0], across, up), abs=1e-3)
+    assert after[:, 2].max() > 5
+
+
+def test_a_source_that_rides_on_a_turning_ground_starts_one_steady_wave(pole, ground):
+    source = objects.link("source", None)
+    source.parent, source.location = ground, (8, 0, 0)
+    field = api.scatter(pole, ground, source=source, count=100, width=0, raggedness=0)
+    still = feet(field, 15)
+    for frame, ground.rotation_euler.z in ((FIRST, 0), (15, np.pi)):
+        ground.keyframe_insert("rotation_euler", frame=frame)
+    api.refresh()
+    assert feet(field, 15) == pytest.approx(still * (-1, -1, 1), abs=1e-3)
+
+
+def test_a_ground_that_is_extended_is_covered_and_one_that_is_applied_keeps_its_places(
+    pole, ground
+):
+    ground.scale, ground.rotation_euler.z = (2, 1, 1), 0.4
+    field = api.scatter(pole, ground, count=60)
+    before = instances(field)
+    select(ground)
+    bpy.ops.object.transform_apply()
+    api.refresh()
+    assert instances(field) == pytest.approx(before, abs=1e-3)
+    ground.modifiers.new("more", "ARRAY").relative_offset_displace = (0, 0, 0)
+    ground.modifiers["more"].use_constant_offset = True
+    ground.modifiers["more"].constant_offset_displace = (0, 100, 0)
+    assert api.status(field) is api.Status.FIELD_CHANGED
+    api.refresh()
+    assert 15 < (feet(field)[:, 1] > 50).sum() < 45
+
+
+@pytest.mark.parametrize("inside_out", [False, True])
+def test_upright_plants_stand_on_top_of_a_box(pole, inside_out):
+    bpy.ops.mesh.primitive_cube_add(size=6)
+    box = bpy.context.object
+    if inside_out:
+        box.data.flip_normals()
+    matrices = instances(api.scatter(pole, box, count=200))
+    assert matrices[:, 2, 3] == pytest.approx(np.full(200, 3), abs=1e-4)
+    assert matrices[:, 2, 2].min() > 0.5
+
+
+def test_a_wall_and_a_filled_curve_are_grounds_too(pole, ground):
+    ground.rotation_euler.x = np.pi / 2
+    bpy.ops.curve.primitive_bezier_circle_add(radius=5)
+    disc = bpy.context.object
+    disc.data.dimensions, disc.data.fill_mode = "2D", "BOTH"
+    assert [len(feet(api.scatter(pole, each, count=9))) for each in (ground, disc)] == [9, 9]
+
+
+def layers(item):
+    mesh = item.object.data
+    colours = attributes.read(mesh, "paint").mean() if "paint" in mesh.attributes else 0
+    uvs = attributes.read(mesh, mesh.uv_layers[0].name).mean()
+    slots = attributes.read_or_zeros(mesh, "material_index", len(mesh.polygons))
+    return colours, uvs, mesh.polygons[0].use_smooth, slots.mean()
+
+
+@pytest.mark.parametrize("which", range(4))
+def test_a_field_follows_its_plants_paint_uvs_shading_and_face_materials(pole, ground, which):
+    mesh = pole.data
+    mesh.uv_layers.get("UVMap") or mesh.uv_layers.new()
+    for name in "ab":
+        objects.paint(pole, name, (1, 0, 0))
+    field = api.scatter(pole, ground, count=1)
+    (before,) = instances(field, read=layers)
+    [
+        lambda: attributes.write(mesh, "paint", np.ones((len(mesh.vertices), 4)), "FLOAT_COLOR"),
+        lambda: mesh.uv_layers[0].uv.foreach_set("vector", np.full(2 * len(mesh.loops), 3.0)),
+        mesh.shade_flat,
+        lambda: mesh.polygons.foreach_set("material_index", [1] * len(mesh.polygons)),
+    ][which]()
+    mesh.update()
+    assert api.status(field) is api.Status.FIELD_CHANGED
+    api.refresh()
+    (after,) = instances(field, read=layers)
+    assert list(after != before) == [index == which for index in range(4)]
+    assert api.status(field) is api.Status.GROWING
+    assert {each.name for each in worn(field.object, LAST)} == {"b" if which == 3 else "a"}
+
+
+def test_a_trail_follows_its_path_and_an_unkeyed_pose_is_not_lost(pole, ground, scene):
+    path, walker = objects.add_curve([np.array([(-9, 0, 0), (9, 0, 0)])]), objects.link("w", None)
+    along = walker.constraints.new("FOLLOW_PATH")
+    along.target, along.use_fixed_location, path.data.use_path = path, True, True
+    for frame, along.offset_factor in ((FIRST, 0), (LAST, 1)):
+        along.keyframe_insert("offset_factor", frame=frame)
+    field = api.scatter(pole, ground, source=walker, reach=2, count=300)
+    assert np.abs(feet(field)[:, 1]).max() < 2
+    (posed := objects.link("posed", None)).keyframe_insert("location")
+    bpy.context.view_layer.update()
+    path.location.y = posed.location.y = 6
+    pole.data.shade_flat()
+    assert api.status(field) is api.Status.FIELD_CHANGED
+    api.refresh()
+    bpy.context.view_layer.update()
+    assert posed.location.y == 6
+    assert np.abs(feet(field)[:, 1] - 6).max() < 2
+
+
+def test_paint_on_the_ground_shows_at_once_and_a_renamed_group_is_said(pole, ground):
+    group, xs = ground.vertex_groups.new(name="bed"), attributes.positions(ground.data)[:, 0]
+    group.add(np.flatnonzero(xs > 1).tolist(), 1, "REPLACE")
+    field = api.scatter(pole, ground, count=50, density_group="bed")
+    group.remove(np.flatnonzero(xs < 5).tolist())
+    ground.data.update()
+    bed = feet(field)
+    assert bed[:, 0].min() > 3
+    api.refresh()
+    group.name = "other"
+    api.refresh()
+    assert feet(field) == pytest.approx(bed)
+    assert api.status(field) is api.Status.GROUP_MISSING
+    api.configure(field, density_group="other")
+    assert api.status(field) is api.Status.GROWING
+
+
+@pytest.mark.parametrize("for_good", [False, True])
+def test_a_deleted_ground_is_said_and_not_exported(pole, ground, tmp_path, for_good):
+    ground.location.z = 2
+    field = api.scatter(pole, ground, count=9)
+    before = instances(field)
+    select(ground)
+    bpy.data.objects.remove(ground) if for_good else bpy.ops.object.delete()
+    with pytest.raises(api.GrowthError, match="ground has been deleted"):
+        api.export(tmp_path / "field.glb", field, engine="three")
+    assert api.status(field) is api.Status.GROUND_MISSING
+    assert instances(field) == pytest.approx(before, abs=1e-4)
+
+
+@pytest.mark.parametrize("changed", [0, 1])
+def test_a_duplicate_is_a_field_of_its_own(pole, ground, changed):
+    first = api.scatter(pole, ground, count=20).object
+    before = feet(first)
+    bpy.ops.object.duplicate()
+    both = first, bpy.context.object
+    api.configure(both[changed], count=7)
+    assert [len(feet(each)) for each in both] == [[7, 20], [20, 7]][changed]
+    assert gaps(feet(first), before).max() == 0
+    assert gaps(feet(both[1]), before).min() > 0
+    api.remove(both[changed])
+    assert len(feet(both[1 - changed])) == 20
+
+
+def test_a_full_copy_of_the_scene_has_a_field_on_its_own_ground(pole, ground, scene):
+    first = api.scatter(pole, ground, count=20)
+    before = feet(first)
+    bpy.ops.scene.new(type="FULL_COPY")
+    own = {obj.name.split(".")[0]: obj for obj in bpy.context.scene.objects}
+    own["ground"].location.z, own["pole"].scale = 5, (2, 2, 2)
+    api.refresh()
+    assert feet(own["ground Field"]) == pytest.approx(before + np.array((0, 0, 5)), abs=1e-4)
+    assert triangles(LAST)[:, :, 2].max() > 5 + 8
+    bpy.context.window.scene = scene
+    assert feet(first) == pytest.approx(before)
+    assert triangles(LAST)[:, :, 2].max() < 5
+
+
+def shape(item):
+    return attributes.positions(item.object.data)[:, 2].mean()
+
+
+def test_no_plant_of_a_slow_field_ever_holds_its_shape_or_jumps(pole, ground, scene):
+    scene.frame_end = 600
+    field = api.scatter(pole, ground, count=30, duration=0.6)
+    heights = np.array([instances(field, frame, shape) for frame in range(250, 300)])
+    steps = np.diff(heights, axis=0)
+    assert steps.min() > 0
+    assert (steps.max(axis=0) < 2 * steps.min(axis=0)).all()
+
+
+def test_a_wave_by_group_needs_a_group(pole, ground, scene):
+    with pytest.raises(api.GrowthError, match="wave_group"):
+        api.scatter(pole, ground, wave="GROUP")
+    field = api.scatter(pole, ground, count=3)
+    with pytest.raises(api.GrowthError, match="wave_group"):
+        api.configure(field, wave="GROUP")
+    ground.vertex_groups.new(name="first")
+    scene.growth_field.wave = "GROUP"
+    assert api.get_settings(field)["wave_group"] == "first"
+
+
+@pytest.mark.parametrize("step", ["grow", "remove", "scatter_again"])
+def test_a_field_whose_layout_was_deleted_holds_nothing_up(pole, tree, ground, step):
+    field = api.scatter(pole, ground, count=3)
+    bpy.data.objects.remove(bpy.data.objects["ground Layout"])
+    getattr(api, step)(tree if step == "grow" else field)
+    if step == "remove":
+        assert not [obj for obj in bpy.data.objects if "Field" in obj.name or "Poses" in obj.name]
+    else:
+        said = api.Status.LAYOUT_MISSING if step == "grow" else api.Status.GROWING
+        assert (api.status(field), len(instances(field)) > 0) == (said, step != "grow")
+
+
+def test_a_plant_that_is_out_of_date_holds_nothing_up_and_its_field_says_so(pole, tree, ground):
+    field = api.scatter(api.grow(pole), ground, count=3)
+    other = api.grow(objects.add(shapes.tube(shapes.rod((0, 0, 0), (0, 0, 2), 0.2))))
+    node = api.add_instances_node(bpy.data.node_groups.new("mine", "GeometryNodeTree"))
+    node.inputs["Plant"].default_value = other.lead
+    for obj in (pole, other.lead):
+        obj.data.transform(Matrix.Scale(2, 4))
+    assert api.status(api.grow(tree)) is api.Status.GROWING
+    assert api.status(field) is api.Status.PLANT_CHANGED
+    api.bind(other)
+    assert node.inputs["Poses"].default_value
+
+
+def test_scatter_again_keeps_the_settings_and_keys_and_suits_the_ground_as_it_is(pole):
+    bpy.ops.mesh.primitive_cube_add(size=6)
+    box = bpy.context.object
+    field = api.scatter(pole, box, count=20, seed=4, frame_end=40, wind_strength=0.5)
+    settings, keys = api.get_settings(field), len(versions.all_curves(field.object))
+    box.rotation_euler.x = np.pi / 2
+    bpy.ops.growth.scatter_again()
+    assert feet(field)[:, 2] == pytest.approx(np.full(20, 3), abs=1e-3)
+    assert (api.get_settings(field), len(versions.all_curves(field.object))) == (settings, keys)

@@ -1,0 +1,246 @@
+"""Rigs, bakes and stand-ins keep the artist's work, and say when they are out of date."""
+
+import bpy
+import numpy as np
+import pytest
+
+import objects
+import shapes
+from glb import read_glb
+from growth_addon import api
+from growth_addon.scene.blender import attributes, versions
+from looking import FIRST, LAST, MIDDLE, points_of, rendered, same_shape, select, triangles
+from shading import worn
+from truth import area
+
+WELL = (api.Status.GROWING, api.Status.BAKED, api.Status.RIGGED)
+
+
+def reopen(folder):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "work.blend"))
+    bpy.ops.wm.revert_mainfile()
+
+
+def key_a_handle(skin):
+    bone = next(bone for bone in skin.parent.pose.bones if "Handle" in bone.name)
+    bone.location.x += 0.5
+    bone.keyframe_insert("location", frame=5)
+
+
+def hang_on_a_bone(skin):
+    bird = objects.link("bird", None)
+    bird.parent, bird.parent_type, bird.parent_bone = skin.parent, "BONE", "Root"
+
+
+def move_a_key(obj):
+    versions.all_curves(obj.data.shape_keys)[0].keyframe_points[0].co.y = 0.5
+
+
+WORK = {
+    "paint": lambda obj: obj.data.color_attributes.new("paint", "BYTE_COLOR", "CORNER"),
+    "reshape": lambda obj: setattr(obj.data.vertices[3], "co", (1, 1, 1)),
+    "material": lambda obj: objects.paint(obj, "mine", (1, 0, 0)),
+    "shape key": lambda obj: obj.shape_key_add(name="mine"),
+    "modifier": lambda obj: obj.modifiers.new("mine", "SOLIDIFY"),
+    "shading": lambda obj: setattr(face := obj.data.polygons[0], 'use_smooth', not face.use_smooth),
+    "key": lambda obj: obj.keyframe_insert("color"),
+}
+ON_RIGS = WORK | {
+    "weight": lambda skin: skin.vertex_groups[0].add([7], 0.3, "REPLACE"),
+    "handle": key_a_handle,
+    "constraint": lambda skin: skin.parent.pose.bones[1].constraints.new("LIMIT_SCALE"),
+    "bird": hang_on_a_bone,
+}
+
+
+@pytest.mark.parametrize("work", [None, *ON_RIGS])
+def test_remove_rig_keeps_a_rig_only_if_it_was_worked_on(pole, tmp_path, work):
+    plant, finished = api.grow(frame_end=9), triangles(LAST)
+    api.make_rig(plant, max_bones=3)
+    plant.rig.name, plant.players[0].name = "rig", "skin"
+    ON_RIGS.get(work, id)(plant.players[0])
+    triangles(5)
+    reopen(tmp_path)
+    api.remove_rig(bpy.data.objects["pole"])
+    api.bind(bpy.data.objects["pole"])
+    reopen(tmp_path)
+    assert [name in bpy.context.scene.objects for name in ("rig", "skin")] == [bool(work)] * 2
+    assert same_shape(rendered(LAST), finished)
+
+
+@pytest.mark.parametrize("work", [*WORK, "curve"])
+def test_bind_keeps_a_baked_copy_that_was_worked_on(pole, work):
+    pole.modifiers.new("mine", "MIRROR")
+    plant = api.grow(frame_end=9)
+    api.bake_shape_keys(plant, max_keys=3)
+    (copy,) = plant.players
+    copy.name = "copy"
+    WORK.get(work, move_a_key)(copy)
+    api.bind(pole)
+    assert "copy" in bpy.context.scene.objects
+    assert area(triangles(FIRST)) < 1e-6
+
+
+@pytest.fixture
+def viewed(leafy):
+    """A plant whose wood plays through a stand-in. Gives that."""
+    wrap = leafy[1].modifiers.new("mine", "SHRINKWRAP")
+    wrap.target, wrap.show_viewport, wrap.show_render = leafy[0], False, False
+    (view,) = set(api.grow(leafy, detail=0.3).players) - set(leafy)
+    return view
+
+
+def test_a_stand_in_shows_the_material_that_was_picked_last_on_it_or_its_original(leafy, viewed):
+    first, second = (bpy.data.materials.new(name) for name in "ab")
+    viewed.material_slots[0].material = first
+    assert api.status(viewed) is api.Status.MATERIAL_CHANGED
+    api.refresh()
+    assert worn(viewed, MIDDLE) == worn(viewed, LAST) == {first}
+    api.bind(viewed)
+    assert worn(viewed, MIDDLE) == {first}
+    leafy[0].active_material = second
+    api.refresh()
+    assert worn(viewed, MIDDLE) == {second} == {viewed.active_material}
+
+
+def test_a_stand_in_for_many_objects_takes_another_material(throng):
+    for obj in throng:
+        obj.data.materials.append(bpy.data.materials.get("leaf") or bpy.data.materials.new("leaf"))
+    (view,) = set(api.grow(throng).players) - set(throng)
+    view.active_material = mine = bpy.data.materials.new("mine")
+    api.refresh()
+    assert worn(view, LAST) == {mine}
+
+
+@pytest.mark.parametrize("work", ["modifier", "key", "material"])
+def test_remove_keeps_a_stand_in_that_was_worked_on(leafy, viewed, work):
+    finished, viewed.name = triangles(LAST), "view"
+    if work == "material":
+        viewed.active_material = bpy.data.materials.new("mine")
+    else:
+        WORK[work](viewed)
+    select(viewed)
+    bpy.ops.growth.remove()
+    assert same_shape(triangles(FIRST), finished)
+    bpy.data.objects["view"].hide_viewport = False
+    assert len(triangles(FIRST)) > len(finished)
+
+
+@pytest.mark.parametrize("painted", [False, True])
+def test_remove_keeps_a_metaballs_stand_in_only_if_it_was_painted(painted):
+    ball = objects.link("ball", bpy.data.metaballs.new("ball"))
+    for height in range(3):
+        ball.data.elements.new().co.z = 1.5 * height
+    (copy,) = api.grow(ball).players
+    copy.name = "copy"
+    if painted:
+        WORK["paint"](copy)
+    ball.data.elements[2].co.x = 0.5
+    api.bind(ball)
+    api.remove(ball)
+    assert ("copy" in bpy.context.scene.objects) == painted
+
+
+def with_x(doomed):
+    select(*doomed)
+    bpy.ops.object.delete()
+
+
+@pytest.mark.parametrize("delete", [with_x, bpy.data.batch_remove])
+@pytest.mark.parametrize("which", [slice(2), slice(1, 2), slice(1)])
+def test_the_plant_is_back_once_its_rig_is_deleted(leafy, which, delete):
+    plant = api.grow(frame_end=9, detail=0.3)
+    half = triangles(5)
+    api.make_rig(plant, max_bones=3)
+    gone = [plant.rig, *plant.players][which]
+    delete(gone)
+    if delete is with_x or which != slice(1):
+        assert api.status(plant) not in WELL
+    assert same_shape(rendered(5), half)
+    assert api.status(plant) is api.Status.GROWING
+
+
+def slower(obj):
+    (curve,) = (each for each in versions.all_curves(obj) if "modifiers" in each.data_path)
+    curve.keyframe_points[1].co.x = 15
+
+
+EDITS = {
+    "keys": slower,
+    "setting": lambda obj: versions.set_input(obj.modifiers["Growth"], "Girth", 0.5),
+    "modifier": lambda obj: setattr(obj.modifiers["mine"], "factor", 0.9),
+    "uv": lambda obj: obj.data.uv_layers.new(),
+    "slot": lambda obj: objects.paint(obj, "mine", (1, 0, 0)),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("record", [api.make_rig, api.bake_shape_keys])
+def test_a_recording_says_when_its_plant_has_changed(pole, scene, record, edit):
+    pole.modifiers.new("mine", "SMOOTH")
+    plant = api.grow(frame_end=9)
+    record(plant, max_bones=3, max_keys=3)
+    pole.name, pole.location.x = "moved", 3
+    pole.keyframe_insert("rotation_euler")
+    scene.frame_set(4)
+    assert api.status(plant) in WELL
+    EDITS[edit](pole)
+    # Shape keys are on the plant's own mesh, where such edits simply show.
+    shows = record is api.bake_shape_keys and edit in ("uv", "slot")
+    assert api.status(plant) is (api.Status.BAKED if shows else api.Status.RECORDING_CHANGED)
+    api.remove_rig(plant)
+    record(plant, max_bones=3, max_keys=3)
+    assert api.status(plant) in WELL
+
+
+def test_a_rig_sways_on_after_the_growth_and_counts_that_in_its_error(pole, scene):
+    plant = api.grow(frame_end=15, wind_strength=1)
+    frames = range(FIRST, LAST + 1)
+    live = np.array([points_of(pole, frame) for frame in frames])
+    rigged = api.make_rig(plant, max_bones=12)
+    shown = np.array([points_of(plant.players[0], frame) for frame in frames])
+    assert np.ptp(shown[20:], axis=0).max() > 0.8 * np.ptp(live[20:], axis=0).max() > 0.02
+    assert rigged.error == pytest.approx(
+        np.linalg.norm(shown - live, axis=2).max() / 4.04, rel=0.05
+    )
+    scene.frame_end = 200
+    assert api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+def scatter_one(plant):
+    ground = objects.add(shapes.sheet(1))
+    api.scatter(plant, ground, count=1)
+    for obj in (ground, *plant.members):
+        obj.hide_render = True
+
+
+def bake_copies(plant):
+    for obj in list(plant.players):
+        obj.modifiers.new("mine", "EDGE_SPLIT").split_angle = 0
+    api.bake_shape_keys(api.bind(plant), max_keys=3)
+
+
+@pytest.mark.parametrize("off", [0, 1])
+@pytest.mark.parametrize("copy", [scatter_one, bake_copies, lambda p: api.make_rig(p, max_bones=3)])
+def test_a_member_that_is_off_in_renders_stays_out(leafy, tmp_path, copy, off):
+    plant = api.grow(frame_end=9, detail=0.3)
+    leafy[off].hide_render = True
+    wanted = len(rendered(LAST))
+    copy(plant)
+    assert len(rendered(LAST)) == wanted
+
+
+def test_a_member_that_is_off_in_renders_is_not_exported(leafy, tmp_path):
+    plant = api.grow(frame_end=9, detail=0.3)
+    leafy[1].hide_render = True
+    api.export(tmp_path / "plant.glb", plant, engine="three")
+    assert [each["name"] for each in read_glb(tmp_path / "plant.glb")[0]["materials"]] == ["Bark"]
+
+
+def test_new_delay_paint_on_a_plant_that_is_not_selected_reaches_a_render(pole):
+    group = pole.vertex_groups.new(name="slow")
+    api.grow(delay_group="slow")
+    before = area(rendered(MIDDLE))
+    select()
+    group.add(np.flatnonzero(attributes.positions(pole.data)[:, 2] > 0.5).tolist(), 1, "REPLACE")
+    assert area(rendered(MIDDLE)) != pytest.approx(before, rel=0.02)
