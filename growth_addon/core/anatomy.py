@@ -123,7 +123,7 @@ def analyse(mesh: Surface, hints: Hints) -> Anatomy:
     wood, axes = _wood(carrying, clues)
     organs, organ_of_piece = _organs(carrying, wood, axes), carrying.organ_of_piece
     if organs:
-        organs, merged = organ_parts.without_ornaments(organs)
+        organs, merged = organ_parts.without_ornaments(organs, _marked_organs(carrying))
         organ_of_piece = through(organ_of_piece, merged)
     organ_of_vertex = through(index, organ_of_piece[carrying.pieces.of_vertex])
     in_wood = (
@@ -216,6 +216,14 @@ def _wood(carrying: Carrying, clues: Clues) -> tuple[Wood | None, Skeleton | Non
     ), axes
 
 
+def _marked_organs(carrying: Carrying) -> Ints:
+    """The kind that the artist has given to each organ, or -1."""
+    pieces = carrying.pieces
+    # A stem that is not traced rides on an organ and is of its kind, unless it is an instance.
+    kinds = np.where((pieces.kinds == Kind.STEM) & ~pieces.whole, UNKNOWN, pieces.kinds)
+    return kinds[carrying.organ_of_piece >= 0]
+
+
 def _organs(carrying: Carrying, wood: Wood | None, axes: Skeleton | None) -> Organs | None:
     if not carrying.probes:
         return None
@@ -232,12 +240,10 @@ def _organs(carrying: Carrying, wood: Wood | None, axes: Skeleton | None) -> Org
         carrier = organ_parts.Wood(
             axes, wood.cell_segments, ~midribs[axes.branches], blade_area, smallest
         )
-    # A stem that is not traced rides on an organ and is of its kind, unless it is an instance.
-    marked = np.where((pieces.kinds == Kind.STEM) & ~pieces.whole, UNKNOWN, pieces.kinds)[own]
     carriers = np.where(joints.hosts < first, -1, joints.hosts - first)
     return organ_parts.describe(
         pieces.shapes.take(own),
-        marked,
+        _marked_organs(carrying),
         pieces.whole[own],
         carrying.probes,
         joints,

@@ -60,10 +60,11 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
     columns = [
         np.zeros(count, kind) for kind in (np.int64, np.float32, np.int64, *[np.float32] * 3)
     ]
-    stems, cell_segments = Stems.bare(fine), None
+    stems, cell_segments, anchors = Stems.bare(fine), None, (indices(0), np.empty(0, np.float32))
     if wood:
         found, stems, cell_segments = _bind_wood(anatomy, wood, finder, fine, cone_angle)
         columns = side_by_side(lambda values: values.take(anatomy.wood_of_vertex), found)
+        anchors = found[2], found[3]
     segments, shares, rows, along, partners, leans = columns
 
     hung_on, in_organ = indices(0), np.flatnonzero(anatomy.organ_of_vertex >= 0)
@@ -87,7 +88,7 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
         points, anatomy.organ_of_vertex[in_organ], anatomy.organ_edges(in_organ)
     )
     table, rows[in_organ], along[in_organ] = build_table(
-        stems, organs, hung_on, vertices, anatomy.support_distance
+        stems, anchors, organs, hung_on, vertices, anatomy.support_distance
     )
 
     def stored(part: slice) -> tuple[Floats, Floats]:

@@ -31,6 +31,7 @@ from .flaps import find_flaps
 from .fronds import with_fronds
 from .holds import find_holds
 from .rows import OrganVertices, Stems
+from .seats import Places, seat_bendiness
 from .shoots import develop_shoots
 from .unfolding import schedule, unfold_organs
 from .wind import bendiness, flutters
@@ -41,6 +42,8 @@ _ORGAN_BULK = 3  # of its size: the same for an organ
 _CHAIN_PACE = 2  # growth passes from one organ to the next at half the front's speed
 _UNSEEN = 0.05  # of the time that it would take in the open
 _PACE_ROWS = 160  # by whose areas the pace is evened
+# These columns are added up over rows, so a flap must not repeat its organ's values.
+_SUMMED = ("step", "area", "bendiness")
 
 Columns = dict[str, Floats]
 
@@ -115,12 +118,14 @@ def _stacked(blocks: list[Columns]) -> Columns:
 
 def build_table(
     stems: Stems,
+    anchors: Places,
     organs: Organs | None,
     hung_on: Ints,
     vertices: OrganVertices,
     support_distance: Callable[[Floats], Floats] | None,
 ) -> tuple[Table, Ints, Floats]:
-    """Also the row and share of each organ vertex. `hung_on` is each organ's stem row, or -1."""
+    """Also the row and share of each organ vertex. `anchors` are those of the wood's vertices, and
+    `hung_on` is each organ's stem row, or -1."""
     skeleton, count = stems.skeleton, len(stems.steps)
     stems = with_fronds(stems, organs, hung_on) if organs else stems
     holds = find_holds(stems, support_distance)
@@ -140,9 +145,11 @@ def build_table(
         )
         own_rows = count + np.argsort(order)
         block = _organ_rows(organs, hung_on, own_rows, blocks[0], longest, total) | for_organs
-        block |= unfold_organs(organs, holds.still[hung_on] & (hung_on >= 0)) | {
-            "flutter": flutters(organs)
-        }
+        block |= unfold_organs(organs, holds.still[hung_on] & (hung_on >= 0))
+        block["flutter"], on_stems = flutters(organs), np.where(organs.carriers < 0, hung_on, -1)
+        block["bendiness"] = seat_bendiness(
+            skeleton, blocks[0]["bendiness"], anchors, organs.pivots, on_stems
+        )
         blocks.append({name: values[order] for name, values in block.items()})
         flaps = find_flaps(organs, vertices)
         own = {name: values[flaps.organs] for name, values in block.items()}
@@ -152,7 +159,7 @@ def build_table(
             "bend": flaps.bends,
             "tuck": flaps.tucks,
         }
-        blocks.append({n: v for n, v in own.items() if not n.startswith(("step", "area"))})
+        blocks.append({n: v for n, v in own.items() if not n.startswith(_SUMMED)})
         rows = np.where(
             flaps.of_vertex < 0, own_rows[vertices.owners], count + len(order) + flaps.of_vertex
         )

@@ -99,7 +99,7 @@ def describe(
     """All are for organs alone. `marked` are the kinds that the artist has given, or -1."""
     sizes, rooted = shapes.sizes, joints.hosts < 0
     stalks = probes.closest_to(joints.places)
-    gaps = joints.places - stalks
+    gaps = (_abreast(wood, joints, stalks) if wood else joints.places) - stalks
     pivots = stalks + unit(gaps) * np.minimum(length(gaps), _SUNK * sizes)[:, None]
     if rooted.any():
         pivots[rooted] = _feet(probes, shapes)[rooted]
@@ -157,17 +157,37 @@ def describe(
     )
 
 
-def without_ornaments(organs: Organs) -> tuple[Organs, Ints]:
+def without_ornaments(organs: Organs, marked: Ints) -> tuple[Organs, Ints]:
     """What is small and lies on a cap, a corolla or a leaf, like a spot or a vein, is part of it
-    and so closes with it. Also gives each organ's new index."""
+    and so closes with it. Also gives each organ's new index.
+
+    `marked` are the kinds that the artist has given, or -1. What is marked as of another kind than
+    the organ under it stays a part of its own.
+    """
     hosts, carried = organs.carriers, organs.carriers >= 0
     closes = (organs.kinds != Kind.CROWN) | (organs.radial & organs.on_lone_stem)
     bases = marked_ancestors(hosts, ~carried)
     kept = ~(closes[bases] & (organs.sizes < _ORNAMENT * organs.sizes[bases]))
     kept |= ~organs.bendable | ~organs.bendable[bases]
+    kept |= (marked >= 0) & (organs.kinds != organs.kinds[bases])
     index = (running_total(kept) - 1)[marked_ancestors(hosts, kept)]
     left = {name: values[kept] for name, values in vars(organs).items()}
     return Organs(**left | {"carriers": through(hosts[kept], index)}), index
+
+
+def _abreast(wood: Wood, joints: Joints, stalks: Floats) -> Floats:
+    """The joints' places, each slid along its stem until it is level with the organ's stalk.
+
+    A place is only the nearest cell. An organ that turned about that would swing its stalk off.
+    """
+    skeleton, nodes = wood.skeleton, wood.cell_segments[joints.cells]
+    tangents, branches = gather(skeleton.tangents, nodes), skeleton.branches[nodes]
+    back, ahead = (
+        skeleton.arcs[ends[branches]] - skeleton.arcs[nodes]
+        for ends in (skeleton.firsts, skeleton.lasts)
+    )
+    slides = dot(stalks - joints.places, tangents).clip(back, ahead) * (joints.cells >= 0)
+    return joints.places + tangents * slides[:, None]
 
 
 def _shoots(skeleton: Skeleton, nodes: Ints, sizes: Floats) -> Floats:

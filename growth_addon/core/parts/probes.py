@@ -13,6 +13,7 @@ from ..geometry.arrays import (
     gather,
     group_best,
     group_max,
+    group_mean,
     indices,
     length,
     stacked,
@@ -69,4 +70,20 @@ def scatter(surface: Surface, organ_of_vertex: Ints, count: int) -> Probes:
     one = filled(count, 0)
     one[owners] = indices(len(owners))
     some = np.append(one, thinned(owners, _PROBES / count / sizes))
+    if count < _PROBES:
+        some = np.append(some, np.setdiff1d(_ends(points, owners, count), some))
     return Probes(points, owners, gather(points, some), owners[some], count)
+
+
+def _ends(points: Floats, owners: Ints, count: int) -> Ints:
+    """The two points of each organ that are about the farthest apart.
+
+    A leaf's stalk is at one of them. A sample that missed it would hang the leaf on whatever
+    other twig the blade comes near.
+    """
+
+    def farthest_from(places: Floats) -> Ints:
+        return group_best(owners, length(points - gather(places, owners)), count)
+
+    first = farthest_from(group_mean(owners, points, count))
+    return np.append(first, farthest_from(gather(points, first)))
