@@ -11,6 +11,7 @@ from ..scene.fields.scattering import Scattered
 from ..scene.store.plants import Plant
 from ..settings import Values
 from ..work import Work
+from . import neighbours
 from .engines.fields import export_field
 from .engines.plants import export_plant
 from .engines.targets import ENGINES, Engine
@@ -29,7 +30,7 @@ class Exported:
 
 
 def check_kind(path: Path, engine: str | None, rig: bool) -> None:
-    if engine and engine not in ENGINES:
+    if engine and not (isinstance(engine, str) and engine in ENGINES):
         raise GrowthError(f"There is no engine {engine!r}. Use one of: {', '.join(ENGINES)}.")
     if engine and rig:
         raise GrowthError("A rig plays in any engine with no shader. Ask for one or the other.")
@@ -38,16 +39,6 @@ def check_kind(path: Path, engine: str | None, rig: bool) -> None:
         raise GrowthError(
             f'"{path.name}" is not a kind of file that this export writes. '
             f"End it in {' or '.join(suffixes)}."
-        )
-
-
-def _check_neighbours(path: Path, data: str) -> None:
-    """A .glb and an .fbx of one name would share the files beside them, which fit only one."""
-    other = path.with_suffix(".fbx" if path.suffix.lower() == ".glb" else ".glb")
-    if path.with_name(data).exists() and other.exists() and not path.exists():
-        raise GrowthError(
-            f'"{path.name}" would replace "{data}", which "{other.name}" needs. Give another '
-            "name, or delete the older export."
         )
 
 
@@ -63,7 +54,7 @@ def write_export(
     plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
     if engine:
-        _check_neighbours(path, f"{path.stem}.growth.png")
+        neighbours.check_plant(path)
         files, warnings = yield from export_plant(plant, path, _engine(engine, path), values, stage)
         return Exported(files, None, warnings)
     if rig:
@@ -79,6 +70,6 @@ def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) 
             f'"{field.object.name}" is a field, whose instances only a shader can grow. Export it '
             "for an engine."
         )
-    _check_neighbours(path, f"{path.stem}.field.json")
+    neighbours.check_field(path, len(field.poses))
     files, warnings = yield from export_field(field, path, _engine(engine, path), stage)
     return Exported(files, None, warnings)
