@@ -17,7 +17,7 @@ from ..reading import copied_instances
 from ..stand_ins import choosing, hiding
 from ..store import records, skeletons, stored_settings
 from ..store.plants import Hosts, Plant, plants_of
-from ..store.schema import LEAD_FIELDS, Field, Role
+from ..store.schema import FORMAT, LEAD_FIELDS, Field, Role
 from . import housekeeping, removal, selection
 
 
@@ -53,12 +53,15 @@ class PreviousPlants:
         plants = plants_of(sources)
         self.plant = plants[0] if plants else None
         self.lead = plants[0].lead if plants else None
-        self.members = [obj for plant in plants for obj in plant.members]
+        lone = _lone_leads(plants)
+        self.members = [obj for p in plants for obj in ([p.lead] if p.lead in lone else p.members)]
         selection.check_local(self.members)
-        self._lingering = [obj for plant in plants for obj in plant.lingering]
+        self._lingering = [obj for p in plants if p.lead not in lone for obj in p.lingering]
         for plant in plants:
             migrations.migrate(changes, plant)
-        self.hosts: Hosts = {obj: team for plant in plants for obj, team in plant.hosts.items()}
+        self.hosts: Hosts = {}
+        for plant in plants:
+            self.hosts |= {plant.lead: []} if plant.lead in lone else plant.hosts
         self._skeletons = [plant.built_skeleton for plant in plants]
 
     def choose_lead(self, candidates: list[Any]) -> Object:
@@ -108,6 +111,19 @@ class PreviousPlants:
         for curve in edited:
             records.replace(changes, curve, None)
         housekeeping.sweep(changes, {*self._skeletons, *_left_by_joining(changes, lead)} - edited)
+
+
+def _lone_leads(plants: list[Plant]) -> set[Object]:
+    """Those that are all of their plants, as each of the thousands of parts of a separated tree is.
+
+    Knowing them saves searching the file for the members of each.
+    """
+    if len(plants) < 2:
+        return set()
+    followed = {records.get(obj, Field.LEAD) for obj in bpy.data.objects}
+    leads = {plant.lead for plant in plants} & current.objects_in_scenes().keys()
+    current_format = (lead for lead in leads - followed if records.format_of(lead) == FORMAT)
+    return {lead for lead in current_format if not records.get(lead, Field.STAND_IN)}
 
 
 def swap_roles(changes: Changes, hosts: Hosts) -> None:

@@ -11,9 +11,10 @@ from ...errors import MOST_OBJECTS, GrowthError, check_vertex_count
 from ..blender import attributes, current, levels, versions
 from ..stand_ins.choosing import can_grow, without_prototypes
 from ..store import records
-from ..store.plants import Plant, is_stand_in, lead_of, plants_of
+from ..store.plants import Plant, is_lead, is_stand_in, lead_of, plants_of
 from ..store.schema import Field, Role
 from ..store.stored_settings import settings_of
+from . import separation
 
 _RAISED = 0.03  # of a plant's height: an object that starts higher does not stand by itself
 _MOST_COMPARED = 500
@@ -52,9 +53,29 @@ def sources_among(objects: list[Any]) -> list[Object]:
 def by_plant(objects: list[Object]) -> list[list[Object]]:
     """All the objects of each plant among them. Those of no plant join the first."""
     present = set(current.scene().objects)
-    groups = [[obj for obj in plant.members if obj in present] for plant in plants_of(objects)]
+    groups = [[obj for obj in _members(each) if obj in present] for each in _reunited(objects)]
     others = [obj for obj in objects if not lead_of(obj)]
     return [groups[0] + others, *groups[1:]] if groups else [objects]
+
+
+def _reunited(objects: list[Object]) -> list[list[Plant]]:
+    """The plants among the objects, each with those that were separated from it.
+
+    The first of each has the settings. Parts that have since been given others stay apart.
+    """
+    found: list[list[Plant]] = []
+    for family in separation.families(plants_of(objects), objects):
+        family.sort(key=lambda plant: not is_lead(plant.lead))
+        alike = len(family) == 1 or _alike([plant for plant in family if is_lead(plant.lead)])
+        found += [family] if alike else [[plant] for plant in family]
+    return found
+
+
+def _members(plants: list[Plant]) -> list[Object]:
+    """Their leads and then the others. Asking each of thousands would scan the scenes each time."""
+    leads = dict.fromkeys(plant.lead for plant in plants)
+    others = (obj for obj in current.objects_in_scenes() if obj not in leads)
+    return [*leads, *(o for o in others if records.get(o, Field.LEAD) and lead_of(o) in leads)]
 
 
 def kept_apart(objects: list[Object]) -> list[list[Object]]:
@@ -62,12 +83,12 @@ def kept_apart(objects: list[Object]) -> list[list[Object]]:
 
     It would for copies of one plant, and for plants whose settings or keys differ.
     """
-    plants, chosen = plants_of(objects), set(objects)
+    plants, chosen = [family[0] for family in _reunited(objects)], set(objects)
     if len(plants) < 2 or not all(chosen >= set(plant.players) for plant in plants):
-        return [objects]
+        # The first object of a plant passes on its settings, so it must be one that has them.
+        return [sorted(objects, key=lambda obj: bool(lead_of(obj)) and not is_lead(lead_of(obj)))]
     meshes = {records.get(plant.lead, Field.BOUND_MESH) for plant in plants}
-    alike = all(_steering(plant) == _steering(plants[0]) for plant in plants)
-    return [objects] if alike and len(meshes) == len(plants) else by_plant(objects)
+    return [objects] if _alike(plants) and len(meshes) == len(plants) else by_plant(objects)
 
 
 def by_species(objects: list[Any]) -> list[list[Object]]:
@@ -81,9 +102,10 @@ def by_species(objects: list[Any]) -> list[list[Object]]:
     current.layer().update()
     groups: dict[Any, list[Any]] = {}
     families: dict[str, Any] = {}
+    firsts = {plant.lead: each[0].lead for each in _reunited(objects) for plant in each}
     for obj in without_prototypes(objects):
         top = _topmost(obj)
-        key = lead_of(obj) or families.setdefault(levels.family_of(top), top)
+        key = firsts.get(lead_of(obj)) or families.setdefault(levels.family_of(top), top)
         groups.setdefault(key, []).append(obj)
     boxes = {key: _box(group) for key, group in groups.items() if not lead_of(key)}
     for key, (low, high) in sorted(boxes.items(), key=lambda item: -item[1][0, 2]):
@@ -107,6 +129,11 @@ def _box(objects: list[Any]) -> Any:
         attributes.transformed(np.array(o.bound_box), np.array(o.matrix_world)) for o in objects
     ]
     return np.array([np.min(corners, axis=(0, 1)), np.max(corners, axis=(0, 1))])
+
+
+def _alike(plants: list[Plant]) -> bool:
+    steerings = list(map(_steering, plants))
+    return all(each == steerings[0] for each in steerings)
 
 
 def _steering(plant: Plant) -> tuple[Any, ...]:
