@@ -57,6 +57,7 @@ def complaining() -> Iterator[None]:
 
 def change(name: str, value: Any) -> None:
     if not (plant := active_plant()):
+        complaint.clear()
         current.scene()[_PENDING] = json.dumps(pending() | {name: value})
         return
     with complaining():

@@ -5,12 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
-import bpy
-
 from ...scene.binding.status import NEEDS_ANIMATE, NEEDS_BIND, Status
 from ...scene.blender import current
 from ...scene.store import stack
-from .. import properties, watching
+from .. import preset_menu, properties, watching
 from .base import GrowthPanel, plant_status
 from .field import draw_field
 
@@ -43,7 +41,7 @@ class GROWTH_PT_main(GrowthPanel):
     def _presets(self) -> None:
         layout: Any = self.layout
         row = layout.row(align=True)
-        row.menu("GROWTH_MT_presets", text=getattr(bpy.types, "GROWTH_MT_presets").bl_label)  # noqa: B009
+        row.menu("GROWTH_MT_presets", text=preset_menu.shown_name() or "Preset")
         row.operator("growth.preset_add", text="", icon="ADD")
         row.operator("growth.preset_add", text="", icon="REMOVE").remove_active = True
 
