@@ -73,11 +73,12 @@ class GROWTH_OT_mark(Cancellable):
     }
 
     def start(self: Any, context: Any) -> Work[Any]:
-        place = tuple(self.place) if self.properties.is_property_set("place") else None
+        places = self.passed(("place", "host"))
+        place, host = (tuple(places[n]) if n in places else None for n in ("place", "host"))
         if self.what == marks.TIMING:
             _chosen.clear()
             return at_once(lambda: api.time_branch(_lead(), place))
-        return api.marking_part(_lead(), self.what, place, host=tuple(self.host), like=self.like)
+        return api.marking_part(_lead(), self.what, place, host=host, like=self.like)
 
 
 class GROWTH_OT_pick(bpy.types.Operator):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...core.geometry.arrays import (
+    Floats,
     Ints,
     Mask,
     among,
@@ -35,6 +37,7 @@ from ..store.plants import Plant
 _MOST_PLACES = 5000
 _STRAY = 0.1  # of a piece
 _CANDIDATES = 200  # triangles whose boxes are nearest to a place
+_FARTHEST = 0.25  # of the plant's diagonal: a place that is farther from it points at nothing
 
 Place = Any  # three numbers in world space, on the finished plant
 
@@ -76,9 +79,7 @@ class Finished:
                 )
             return np.flatnonzero(self.selected)
         # By faces, since on a coarse mesh the nearest vertex may well be another part's.
-        at, triangles = np.asarray(place, float), self.surface.triangles
-        if at.shape != (3,) or not np.isfinite(at).all():
-            raise GrowthError(f"place is {place!r}. Give three numbers, in world space.")
+        at, triangles = _coordinates(place), self.surface.triangles
         corners = np.array([gather(self.surface.points, each) for each in triangles])
         near = np.argsort(length(at - at.clip(corners.min(axis=0), corners.max(axis=0))))[
             :_CANDIDATES
@@ -87,13 +88,28 @@ class Finished:
         tree: Any = BVHTree.FromPolygons(
             points.tolist(), indices(len(points)).reshape(-1, 3).tolist()
         )
-        face = near[tree.find_nearest(at.tolist())[2] or 0]
+        _, _, found, gap = tree.find_nearest(at.tolist())
+        if found is None or gap > _FARTHEST * np.linalg.norm(np.ptp(self.surface.points, axis=0)):
+            raise GrowthError(
+                f"The place ({', '.join(f'{each:g}' for each in at)}) is far from every part of "
+                f'"{self.plant.lead.name}". Give one on the finished plant, in world space.'
+            )
+        face = near[found]
         return triangles[length(corners[:, face] - at).argmin(keepdims=True), face].astype(np.int64)
 
-    def part_at(self, vertex: int, like: bool) -> Mask:
+    def parts_like(self, vertex: int) -> Mask:
+        """(vertices,): the pieces like the one at a vertex, each with the rest of its organ.
+
+        An organ may be several pieces, and a mark on only the lesser of them would be lost.
+        """
+        like, table = self.picker.like_pieces(vertex), self.plant.table
+        branches = attributes.read(table, schema.BRANCH).astype(np.int64)
+        organs = np.append(np.where(attributes.read(table, schema.RIGID), branches, -1), -1)
+        organs = organs[self.rows]
+        return like | np.isin(organs, organs[like & (organs >= 0)]) | self.part_at(vertex)
+
+    def part_at(self, vertex: int) -> Mask:
         """(vertices,): an organ, or a branch with all of its own piece that grows from it."""
-        if like:
-            return self.picker.like_pieces(vertex)
         piece, row = self.picker.whole_pieces(filled(1, vertex)), self.rows[vertex]
         if row < 0:
             return piece & (self.rows < 0)
@@ -122,6 +138,13 @@ class Finished:
                 attributes.replace(changes, obj.data, layer, own[:count])
                 own[:count] = False
         return left
+
+
+def _coordinates(place: Place) -> Floats:
+    with suppress(TypeError, ValueError, ReferenceError):
+        if (at := np.asarray(place, float)).shape == (3,) and np.isfinite(at).all():
+            return at
+    raise GrowthError(f"place is {place!r}. Give three numbers, in world space.")
 
 
 def place_under(plant: Plant, origin: Any, direction: Any) -> Place | None:
@@ -154,7 +177,7 @@ def kind_mark(changes: Changes, plant: Plant, kind: str, where: Where, like: boo
         return _at_vertices(changes, finished, mark, [vertices])
     chosen = among(vertices, len(finished.rows))
     if where.place is not None or like:
-        chosen = finished.part_at(int(vertices[0]), like)
+        chosen = (finished.parts_like if like else finished.part_at)(int(vertices[0]))
     left = np.flatnonzero(finished.flag(changes, mark.layer(), chosen))
     one_of_each = left[np.unique(finished.picker.piece_of_vertex[left], return_index=True)[1]]
     return replace(
