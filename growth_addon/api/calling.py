@@ -18,6 +18,7 @@ from ..scene.fields.scattering import Scattered
 from ..scene.steps import selection
 from ..scene.store.plants import Plant
 from ..settings import Values, checked
+from .arguments import existing, in_a_scene, not_lingering, of_type
 
 Objects = Object | Plant | Scattered | Iterable[Object | Plant | Scattered] | None
 
@@ -26,20 +27,16 @@ def listed(objects: Objects) -> list[Object]:
     if objects is None:
         return list(current.layer().objects.selected)
     if isinstance(objects, Iterable) and not isinstance(objects, str):
-        return list(map(_object_of, objects))
-    return [_object_of(objects)]
+        return not_lingering(list(map(_object_of, objects)))
+    return not_lingering([_object_of(objects)])
 
 
 def _object_of(given: Any) -> Object:
-    if isinstance(given, Plant | Scattered):
-        return given.lead if isinstance(given, Plant) else given.object
+    if isinstance(given, Plant):
+        return of_type(given.lead, Object, "the object of a Plant")
+    if isinstance(given, Scattered):
+        return of_type(given.object, Object, "the object of a Scattered")
     return of_type(given, Object, "an object")
-
-
-def of_type(value: Any, wanted: Any, description: str) -> Any:
-    if not isinstance(value, wanted):
-        raise GrowthError(f"{value!r} is not {description}. Pass {description} in its place.")
-    return value
 
 
 def field_among(objects: Objects) -> Scattered | None:
@@ -52,11 +49,13 @@ def field_among(objects: Objects) -> Scattered | None:
 
 def checked_settings(settings: Values) -> Values:
     """Scripts may name a preset, which other settings overrule, and give the curve itself."""
-    settings = dict(settings)
+    settings = dict(existing(settings))
     if name := settings.pop("preset", None):
         settings = presets.values_of(name) | settings
     curve = settings.get("curve")
-    return checked(settings | {"curve": curve.name} if isinstance(curve, Object) else settings)
+    if isinstance(curve, Object):
+        settings["curve"] = in_a_scene([curve])[0].name
+    return checked(settings)
 
 
 @contextmanager

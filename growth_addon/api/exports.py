@@ -20,7 +20,8 @@ from ..scene.store.plants import Plant
 from ..scene.store.stored_settings import settings_of
 from ..settings import SETTINGS, Stage, Values
 from ..work import Work, finish
-from .calling import Objects, checked_settings, editing, field_among, follow, listed, of_type
+from .arguments import of_type
+from .calling import Objects, checked_settings, editing, field_among, follow, listed
 
 
 def bake_size(objects: Objects = None, **settings: Any) -> int:

@@ -16,21 +16,24 @@ from ..scene.steps.growing import Job
 from ..scene.store.plants import Plant, plants_of
 from ..scene.store.schema import Group, Input
 from ..work import OnProgress, Work, finish, part
-from .calling import Objects, editing, listed, of_type
+from .arguments import existing, in_a_scene, of_type, progress_function
+from .calling import Objects, editing, listed
+
+_UNREADY = (*statuses.NEEDS_BIND, Status.BOUND)
 
 
 def scattering_plants(plants: Objects, ground: Object, **settings: Any) -> Work[Scattered]:
     """`scatter` as a generator of the share done. Closing it cancels."""
-    of_type(ground, Object, "an object")
+    in_a_scene([of_type(ground, Object, "an object")])
     chosen = [obj for obj in listed(plants) if obj != ground]
     species = selection.by_species(chosen)
     scattering.check_ground(ground, len(species))
-    given = scattering.checked_settings(settings, len(species), ground)
+    given = scattering.checked_settings(existing(settings), len(species), ground)
     with editing() as changes:
         grown: list[Plant] = []
         for index, group in enumerate(species):
             known = plants_of(group)
-            if not known or statuses.status_of(known[0]) in (*statuses.NEEDS_BIND, Status.BOUND):
+            if len(known) != 1 or statuses.status_of(known[0]) in _UNREADY:
                 work = Job(changes, selection.sources_among(group), {}).bind(
                     not known, animate=True
                 )
@@ -44,7 +47,7 @@ def scatter(
 ) -> Scattered:
     """Cover a ground with instances of some plants, which grow in a wave. Any that is not grown
     is grown first. `configure`, `get_settings`, `export` and `remove` take the result."""
-    return finish(scattering_plants(plants, ground, **settings), on_progress)
+    return finish(scattering_plants(plants, ground, **settings), progress_function(on_progress))
 
 
 def add_instances_node(tree: Any, plant: Objects = ()) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from numbers import Integral
 
 from ..errors import GrowthError
 from ..scene.blender.changes import Changes
@@ -15,7 +16,8 @@ from ..scene.store.plants import Plant
 from ..scene.store.schema import Field
 from ..settings import BRANCH_TIMING
 from ..work import Work, finish
-from .calling import Objects, editing, listed, of_type
+from .arguments import of_type
+from .calling import Objects, editing, listed
 
 
 def marking_part(
@@ -103,7 +105,7 @@ def clearing_mark(objects: Objects, mark: Mark | int) -> Work[None]:
         mark.number if isinstance(mark, Mark) else mark,
     )
     left = {each.number: each for each in get_marks(plant.lead)}
-    if not (gone := left.pop(number, None)):
+    if not isinstance(number, Integral) or not (gone := left.pop(int(number), None)):
         raise GrowthError(f'"{plant.lead.name}" has no mark {number}. Take one from get_marks.')
     with editing(plant) as changes:
         yield from _set_marks(changes, plant, list(left.values()), rebind=gone.what != marks.TIMING)

@@ -19,6 +19,7 @@ from ..scene.store.plants import Plant, lead_of, plants_of
 from ..scene.store.stored_settings import settings_of
 from ..settings import Values
 from ..work import OnProgress, Work, finish, part
+from .arguments import existing, progress_function
 from .calling import Objects, checked_settings, editing, field_among, follow, listed
 
 
@@ -36,7 +37,7 @@ def grow(
     Copies, and plants with settings of their own, stay apart. A skeleton that has been edited, or
     a curve of your own, is kept and used.
     """
-    return finish(growing(objects, **settings), on_progress)
+    return finish(growing(objects, **settings), progress_function(on_progress))
 
 
 def building_skeleton(
@@ -64,7 +65,7 @@ def build_skeleton(
 ) -> Plant:
     """Make the skeleton curve, which is then the plant's `skeleton`."""
     work = building_skeleton(objects, overwrite_edits=overwrite_edits, **settings)
-    return finish(work, on_progress)
+    return finish(work, progress_function(on_progress))
 
 
 def binding(objects: Objects = None, **settings: Any) -> Work[Plant]:
@@ -77,7 +78,7 @@ def bind(
     objects: Objects = None, *, on_progress: OnProgress | None = None, **settings: Any
 ) -> Plant:
     """Bind every vertex to the skeleton, or to `curve`. Several plants are each bound alone."""
-    return finish(binding(objects, **settings), on_progress)
+    return finish(binding(objects, **settings), progress_function(on_progress))
 
 
 def animate(objects: Objects = None, **settings: Any) -> Plant:
@@ -91,7 +92,7 @@ def configure(objects: Objects = None, **settings: Any) -> None:
     """Change a plant's or a field's settings. Live ones act at once; others wait for `bind`."""
     with transaction() as changes:
         if field := field_among(objects):
-            given = scattering.checked_settings(settings, len(field.poses), field.ground)
+            given = scattering.checked_settings(existing(settings), len(field.poses), field.ground)
             scattering.configure(changes, field, given)
         else:
             plant = selection.the_plant(listed(objects))

@@ -8,9 +8,11 @@ from typing import Any
 from .. import api
 from ..errors import GrowthError
 from ..scene.blender import current
+from ..scene.fields import poses, scattering
 from ..scene.reading.bodies import has_group
 from ..scene.steps.selection import by_species
-from ..scene.store.plants import is_stand_in
+from ..scene.store import digests, records
+from ..scene.store.plants import is_stand_in, plants_of
 from ..settings import Values
 from .options import field_settings_from
 
@@ -52,11 +54,34 @@ def _species(objects: list[Any], ground: Any, options: Namespace) -> list[list[A
             f'There is no plant to scatter on "{ground.name}". Give an input, or --objects, with '
             "more than the ground and the sources."
         )
+    _check_unscattered(objects, ground)
     groups = by_species(objects)
     if options.shares and len(options.shares) != len(groups):
         names = ", ".join(f'"{group[0].name}"' for group in groups)
         raise GrowthError(f"--shares needs one number for each plant, in this order: {names}.")
     return groups
+
+
+def _check_unscattered(objects: list[Any], ground: Any) -> None:
+    """Refuse an input that is an earlier run's output. Other plants may share a field's ground."""
+    plants = set(plants_of(objects))
+    for field in scattering.in_scene():
+        if not (own := records.in_scene(field.ground)):
+            continue
+        again = plants & set(map(poses.plant_of, field.poses)) and _same_ground(own, ground)
+        # A ground that is not this run's would be taken for a plant.
+        if again or own in objects:
+            raise GrowthError(
+                f'"{own.name}" already has the field "{field.object.name}", so this input has been '
+                "scattered before. Give the file that it was made from, or name other plants with "
+                "--objects."
+            )
+
+
+def _same_ground(first: Any, second: Any) -> bool:
+    """A model file that is loaded again gives a new object of the same shape and place."""
+    same_place = first.matrix_world == second.matrix_world
+    return same_place and digests.of_shape(first) == digests.of_shape(second)
 
 
 def _mark(plants: list[api.Plant], kind: str, way: str, name: str) -> None:

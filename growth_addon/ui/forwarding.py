@@ -78,6 +78,8 @@ class Forwarding(bpy.types.Operator):
 class Cancellable(Forwarding):
     """From the panel it shows progress, and Esc cancels it."""
 
+    _work: Any = None  # while it is under way
+
     def start(self, context: Any) -> Work[Any]:
         raise NotImplementedError
 
@@ -132,7 +134,11 @@ class Cancellable(Forwarding):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
+        """Blender also calls this when a dialog is dismissed, before any work has begun."""
+        if self._work is None:
+            return
         self._work.close()
+        self._work = None
         watching.busy.clear()
         context.window_manager.event_timer_remove(self._timer)
         context.window_manager.progress_end()
