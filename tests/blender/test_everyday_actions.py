@@ -1,8 +1,11 @@
 """Random runs of what artists do to a grown plant."""
 
+from contextlib import suppress
+
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix, Vector
 
 import objects
 import shapes
@@ -11,6 +14,7 @@ from growth_addon.scene.blender import attributes, versions
 from growth_addon.scene.store import schema, stack
 from growth_addon.scene.store.plants import plants_of
 from looking import FIRST, LAST, same_shape, select, triangles
+from shading import ramped
 from truth import area
 
 STEPS = 9
@@ -152,6 +156,152 @@ def test_no_run_of_actions_loses_work_or_hides_a_wrong_picture(tmp_path, seed):
     assert set(bpy.context.scene.objects) == set(users_objects())
     assert not [obj for obj in users_objects() if schema.RECORD in obj]
     assert not bpy.data.node_groups
+
+
+class Director(Artist):
+    """Also makes and edits fields, rigs, bakes and materials. A step may be refused."""
+
+    def lead(self):
+        return plants_of([self.pick()])[0].lead
+
+    def fields(self):
+        return [obj for obj in bpy.context.scene.objects if "Growth Field" in obj.modifiers]
+
+    def scatter(self):
+        if not self.fields():
+            api.scatter(self.lead(), bpy.data.objects["ground"], count=4, duration=0.9)
+
+    def edit_field(self):
+        for field in self.fields():
+            api.configure(field, count=int(self.random.integers(2, 7)))
+
+    def move_ground(self):
+        bpy.data.objects["ground"].location += Vector(self.random.normal(size=3))
+
+    def rig(self):
+        api.make_rig(self.lead(), **RECORDING)
+
+    def bake(self):
+        api.bake_shape_keys(self.lead(), **RECORDING)
+
+    def unrig(self):
+        api.remove_rig(self.lead())
+
+    def paint_recording(self):
+        for obj in set(api.Plant(self.lead()).players) - set(users_objects()):
+            self.count += 1
+            obj.data.color_attributes.new(f"work {self.count}", "BYTE_COLOR", "POINT")
+
+    def delete_recording(self):
+        unpainted = (o for o in api.Plant(self.lead()).players if not work_on(o))
+        select(*set(unpainted) - set(users_objects()))
+        bpy.ops.object.delete()
+
+    def edit_material(self):
+        material = self.pick().active_material
+        colour = (*self.random.random(3), 1)
+        material.node_tree.nodes["Color Ramp"].color_ramp.elements[0].color = colour
+
+    def new_material(self):
+        obj = self.pick()
+        obj.data.materials.clear()
+        ramped(obj)["Color Ramp"].color_ramp.elements[0].color = (*self.random.random(3), 1)
+
+    def tint(self):
+        api.configure(lead := self.lead(), tint=not api.get_settings(lead)["tint"])
+
+    def set_control(self):
+        versions.set_input(stack.modifier_of(self.lead()), "Girth", self.random.random() * 0.9)
+
+    def unwrap(self):
+        layers = self.pick().data.uv_layers
+        uvs = (layers.get("UVMap") or layers.new()).uv
+        uvs.foreach_set("vector", np.full(2 * len(uvs), self.random.random()))
+        layers.id_data.update()
+
+    def reshape(self):
+        self.pick().data.transform(Matrix.Scale(1.05, 4))
+
+    def bind(self):
+        api.bind(self.lead())
+
+    def settle(self):
+        api.refresh()
+
+
+RECORDING = {"max_bones": 3, "max_keys": 3}
+MAKING = ["scatter", "rig", "bake"]
+DIRECTING = [
+    "edit_field", "move_ground", "unrig", "paint_recording", "delete_recording", "edit_material",
+    "new_material", "tint", "set_control", "unwrap", "reshape", "bind", "settle", "rename",
+    "save_and_reload",
+]  # fmt: skip
+WELL = (api.Status.GROWING, api.Status.BAKED, api.Status.RIGGED)
+
+
+def work_on(obj):
+    return {each.name for each in getattr(obj.data, "color_attributes", ()) if "work" in each.name}
+
+
+def picture():
+    """Halfway: every face's place, and its UV, its colour and whether it is tinted, sorted."""
+    shape, looks = triangles(5), []
+    for item in bpy.context.evaluated_depsgraph_get().object_instances:
+        shown = item.object
+        if shown.type == "MESH" and shown.material_slots:
+            for face in shown.data.polygons:
+                nodes = shown.material_slots[face.material_index].material.original.node_tree.nodes
+                layer = shown.data.uv_layers.get("UVMap")
+                read = {getattr(node, "attribute_name", "") for node in nodes}
+                colour = nodes["Color Ramp"].color_ramp.elements[0].color
+                uv = layer.uv[face.loop_start].vector.x if layer else 0
+                looks.append((*colour, uv, "growth_age" in read))
+    return shape, sorted(looks)
+
+
+def set_up_afresh(director):
+    """Take away all that Growth made, and make it again with the same settings."""
+    (plant,) = plants_of(users_objects())
+    state, settings = api.status(plant), api.get_settings(plant)
+    fields = [api.get_settings(field) for field in director.fields()]
+    api.remove([plant.lead, *director.fields()])
+    select(plant.lead)
+    plant = api.grow(users_objects(), **settings)
+    record = {api.Status.RIGGED: api.make_rig, api.Status.BAKED: api.bake_shape_keys}
+    for field in fields:
+        api.scatter(plant, bpy.data.objects["ground"], **field)
+    if state in record:
+        record[state](plant, **RECORDING)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_what_shows_is_what_a_fresh_set_up_would_show_or_the_status_says_why_not(tmp_path, seed):
+    director, limbs = Director(seed, tmp_path), shapes.tree_limbs(seed, levels=1, rings=4)
+    bpy.context.scene.frame_end = 9
+    objects.add(shapes.sheet(1).moved(scale=9), "ground")
+    for part in (shapes.tubes(limbs, 4), shapes.leaves(limbs[1:], 3, 0.4)):
+        ramped(director.own(objects.add(part)))
+    api.grow(users_objects(), detail=0.3)
+    steps = [*director.random.choice(DIRECTING, 7), "settle"]
+    for place, name in ((0, MAKING[seed % 3]), (4, director.random.choice(MAKING))):
+        steps.insert(place, name)
+    work, compared = set(), 0
+    for name in steps:
+        with suppress(api.GrowthError):
+            getattr(director, name)()
+        kept = {each for obj in bpy.context.scene.objects for each in work_on(obj)}
+        assert work <= kept, name
+        work = kept
+        if all(api.status(obj) in WELL for obj in (*users_objects(), *director.fields())):
+            shape, looks = picture()
+            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "before.blend"))
+            set_up_afresh(director)
+            fresh_shape, fresh_looks = picture()
+            assert same_shape(shape, fresh_shape, 2e-3), (name, steps)
+            assert looks == fresh_looks, (name, steps)
+            bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "before.blend"))
+            compared += 1
+    assert compared
 
 
 @pytest.mark.parametrize("lost", ["skeleton", "table", "Vertices"])

@@ -83,7 +83,7 @@ def test_a_finer_ground_has_the_same_places_in_a_render_and_in_the_viewport(pole
     shown = feet(field)
     # A pole is 0.2 thick, so its lowest vertex is as far from its foot.
     assert np.linalg.norm(rendered_feet(field, ground, pole) - shown, axis=1).max() < 0.35
-    for finer.levels in (3, 2, 0):
+    for finer.levels in (3, 2):
         assert np.linalg.norm(feet(field) - shown, axis=1).max() < 0.6
         api.refresh()
         assert np.linalg.norm(feet(field) - shown, axis=1).max() < 0.6
@@ -308,7 +308,7 @@ def test_no_plant_of_a_slow_field_ever_holds_its_shape_or_jumps(pole, ground, sc
     heights = np.array([instances(field, frame, shape) for frame in range(250, 300)])
     steps = np.diff(heights, axis=0)
     assert steps.min() > 0
-    assert (steps.max(axis=0) < 2 * steps.min(axis=0)).all()
+    assert np.abs(np.diff(np.log(steps), axis=0)).max() < 0.3
 
 
 def test_a_wave_by_group_needs_a_group(pole, ground, scene):

@@ -42,7 +42,7 @@ WORK = {
     "material": lambda obj: objects.paint(obj, "mine", (1, 0, 0)),
     "shape key": lambda obj: obj.shape_key_add(name="mine"),
     "modifier": lambda obj: obj.modifiers.new("mine", "SOLIDIFY"),
-    "shading": lambda obj: setattr(face := obj.data.polygons[0], 'use_smooth', not face.use_smooth),
+    "shading": lambda obj: setattr(face := obj.data.polygons[0], "use_smooth", not face.use_smooth),
     "key": lambda obj: obj.keyframe_insert("color"),
 }
 ON_RIGS = WORK | {

@@ -1,6 +1,7 @@
 """Files saved by each release must play and take edits in every later one."""
 
 import json
+import shutil
 from pathlib import Path
 
 import bpy
@@ -8,13 +9,16 @@ import numpy as np
 import pytest
 
 import objects
+import shapes
 from growth_addon import api
-from growth_addon.scene.blender import attributes
+from growth_addon.scene.blender import attributes, versions
 from growth_addon.scene.blender.changes import transaction
 from growth_addon.scene.playback import groups
+from growth_addon.scene.playback.nodes import develop
 from growth_addon.scene.store import records, schema, stack
 from instances import instance_tops
 from looking import FIRST, LAST, MIDDLE, assert_grows, evaluated, points_of, snapshot, triangles
+from truth import area
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 # tools/stored_sample.py makes these.
@@ -62,13 +66,119 @@ def test_it_plays_as_it_did_and_opening_changes_nothing(sample):
     assert snapshot() == before
 
 
-def test_it_plays_the_same_through_todays_nodes(sample):
+def test_it_plays_the_same_once_it_is_migrated(sample):
     for lead in leads():
         api.configure(lead)
         for obj in api.Plant(lead).hosts:
-            assert groups.is_current(stack.modifier_of(obj).node_group)
             assert records.format_of(obj) == schema.FORMAT
     assert_as_saved()
+
+
+@pytest.fixture
+def mended_motion(monkeypatch):
+    """From now on this is a later release, in which a young stem is less slender."""
+
+    def release():
+        monkeypatch.setattr(develop, "_SLENDEREST", 0.3)
+        monkeypatch.setattr(groups, "_signature", lambda: "a later release")
+
+    return release
+
+
+def test_node_groups_are_told_apart_by_the_source_that_builds_them(tmp_path, monkeypatch):
+    copy = shutil.copytree(Path(api.__file__).parents[1], tmp_path / "growth_addon")
+    monkeypatch.setattr(groups, "_PACKAGE", copy)
+    assert groups._signature.__wrapped__() == groups._signature()
+    path = copy / "scene/playback/nodes/develop.py"
+    path.write_text(path.read_text().replace("_SLENDEREST = 0.9", "_SLENDEREST = 0.3"))
+    assert groups._signature.__wrapped__() != groups._signature()
+
+
+def test_mended_motion_reaches_a_saved_plant_at_its_next_bind_and_no_sooner(
+    leafy, tree, mended_motion
+):
+    wood, leaves = leafy
+    plant = api.grow(leafy, detail=0.3)
+    saved, new = points_of(wood, MIDDLE), points_of(api.grow(tree).lead, MIDDLE)
+    api.remove(tree)
+    mended_motion()
+    api.configure(plant, tint=True)
+    leaves.modifiers.remove(stack.modifier_of(leaves))
+    api.animate(plant)
+    field = api.scatter(
+        plant, objects.add(shapes.sheet(1)), count=1, duration=1, size_min=1, size_max=1
+    )
+    assert api.status(plant) is api.Status.GROWING
+    assert np.array_equal(points_of(wood, MIDDLE), saved)
+    assert stack.modifier_of(leaves).node_group == stack.modifier_of(wood).node_group
+    assert not np.allclose(points_of(api.grow(tree).lead, MIDDLE), new, atol=1e-3)
+    api.remove(tree)
+    before = area(triangles(MIDDLE))
+    api.bind(plant)
+    assert not np.allclose(points_of(wood, MIDDLE), saved, atol=1e-3)
+    assert area(triangles(MIDDLE)) > 1.1 * before
+    assert api.status(field) is api.Status.GROWING
+    assert sum(records.role(group) == "Growth" for group in bpy.data.node_groups) == 1
+
+
+def test_a_saved_plant_is_exported_and_scattered_as_it_plays(pole, tmp_path, mended_motion):
+    plant, ground = api.grow(), objects.add(shapes.sheet(1))
+
+    def shown(name):
+        api.export(tmp_path / f"{name}.glb", plant, engine="three")
+        field = api.scatter(plant, ground, count=1, duration=1)
+        scattered = area(triangles(MIDDLE))
+        api.remove(field)
+        return (tmp_path / f"{name}.growth.png").read_bytes(), scattered
+
+    before = shown("before")
+    mended_motion()
+    assert shown("after") == before
+
+
+def test_a_setting_that_a_saved_plant_lacks_asks_for_bind_only_once_it_is_used(
+    leafy, monkeypatch, mended_motion
+):
+    plant = api.grow(leafy, detail=0.3)
+    sockets = stack.modifier_of(plant.lead).node_group.interface
+    sockets.items_tree["Sway"].name = "Unknown"
+    for obj in leafy:
+        for curve in list(obj.animation_data.drivers):
+            if curve.data_path == versions.input_path(stack.modifier_of(obj), "Unknown"):
+                obj.animation_data.drivers.remove(curve)
+    mended_motion()
+    assert api.status(plant) is api.Status.GROWING
+    api.configure(plant, sway=0.9)
+    assert api.status(plant) is api.Status.SETTINGS_CHANGED
+    api.bind(plant)
+    assert api.status(plant) is api.Status.GROWING
+    for obj in leafy:
+        shown = stack.modifier_of(evaluated(obj, MIDDLE))
+        assert versions.get_input(shown, "Sway") == pytest.approx(0.9)
+
+
+def test_a_field_of_format_2_keeps_its_places_and_poses_until_it_is_scattered_again():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_2.blend"))
+    (field,), plant = fields(), bpy.data.objects["Scattered"]
+    other = api.scatter(plant, bpy.data.objects["Ground"], count=12, seed=3)
+    plant.data.shade_flat()
+    assert api.status(field) is api.Status.FIELD_CHANGED
+    api.refresh()
+    assert_as_saved()
+    assert not np.allclose(instance_tops(other.object, LAST), instance_tops(field, LAST), atol=0.01)
+    settings, before = api.get_settings(field), instance_tops(field, LAST)
+    api.scatter_again(field)
+    assert (api.get_settings(field), api.status(field)) == (settings, api.Status.GROWING)
+    assert groups.is_current(api.Scattered(field).modifier.node_group)
+    assert instance_tops(field, LAST).shape == before.shape
+
+
+def test_a_rig_of_format_2_may_have_been_worked_on_and_is_kept():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_2.blend"))
+    plant = api.Plant(bpy.data.objects["Rigged"])
+    rig = plant.rig.name
+    api.remove_rig(plant)
+    assert bpy.context.scene.objects[rig].hide_render
 
 
 def test_migrating_one_plant_leaves_the_others(sample):
@@ -87,7 +197,11 @@ def test_it_takes_edits_binds_and_is_removed(sample):
         bpy.data.objects.remove(bpy.data.objects["Ground"])
     for lead in leads():
         if api.status(lead) is api.Status.RIGGED:
+            made = {obj.name for obj in (api.Plant(lead).rig, *api.Plant(lead).players)}
             api.remove_rig(lead)
+            kept = [obj for obj in bpy.data.objects if obj.name in made]
+            assert bool(kept) == (sample.stem == "format_2")
+            bpy.data.batch_remove(kept)
         elif api.get_settings(lead)["wind_strength"]:
             api.configure(lead, wind_strength=0)
     finished, leaves = triangles(LAST), bpy.data.objects["Plain Leaves"]
