@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 
 from ..errors import GrowthError
-from .binding import dressing, migrations, recorded, status
+from .binding import dressing, migrations, recorded
 from .blender import changes as journal
 from .blender import current
 from .blender.changes import Changes, transaction
@@ -86,7 +86,7 @@ def _after_opening(*_: Any) -> None:
         return
     with transaction() as changes:
         for plant in _plants():
-            if status.is_baked(plant) and not records.get(plant.lead, Field.RECORDED_FROM):
+            if recorded.is_baked(plant) and not records.get(plant.lead, Field.RECORDED_FROM):
                 recorded.remember(changes, plant)
         for each in poses.every(changes):
             if (plant := poses.plant_of(each)) and not records.get(each, Field.MADE_FROM):

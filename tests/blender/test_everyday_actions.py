@@ -11,7 +11,7 @@ import objects
 import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
-from growth_addon.scene.store import schema, stack
+from growth_addon.scene.store import records, schema, stack
 from growth_addon.scene.store.plants import plants_of
 from looking import FIRST, LAST, same_shape, select, triangles
 from shading import ramped
@@ -21,9 +21,9 @@ STEPS = 9
 
 
 def users_objects():
-    return sorted(
-        (obj for obj in bpy.context.scene.objects if "mine" in obj), key=lambda obj: obj["mine"]
-    )
+    """A recording takes over their custom properties, and is none of them."""
+    own = (obj for obj in bpy.context.scene.objects if "mine" in obj and not records.role(obj))
+    return sorted(own, key=lambda obj: obj["mine"])
 
 
 def made_by_the_user():
@@ -278,7 +278,7 @@ def set_up_afresh(director):
 def test_what_shows_is_what_a_fresh_set_up_would_show_or_the_status_says_why_not(tmp_path, seed):
     director, limbs = Director(seed, tmp_path), shapes.tree_limbs(seed, levels=1, rings=4)
     bpy.context.scene.frame_end = 9
-    objects.add(shapes.sheet(1).moved(scale=9), "ground")
+    objects.add(shapes.sheet(1).moved(scale=9), "ground").hide_set(True)  # or it would be a support
     for part in (shapes.tubes(limbs, 4), shapes.leaves(limbs[1:], 3, 0.4)):
         ramped(director.own(objects.add(part)))
     api.grow(users_objects(), detail=0.3)

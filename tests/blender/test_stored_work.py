@@ -98,7 +98,7 @@ def test_mended_motion_reaches_a_saved_plant_at_its_next_bind_and_no_sooner(
     leafy, tree, mended_motion
 ):
     wood, leaves = leafy
-    plant = api.grow(leafy, detail=0.3)
+    plant = api.grow(leafy, detail=0.3, style="DEVELOP")
     saved, new = points_of(wood, MIDDLE), points_of(api.grow(tree).lead, MIDDLE)
     api.remove(tree)
     mended_motion()

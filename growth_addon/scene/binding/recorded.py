@@ -17,6 +17,11 @@ from ..store.schema import CONTROLS, Field, Group
 from . import dressing
 
 
+def is_baked(plant: Plant) -> bool:
+    lead = plant.lead
+    return bool(stack.baked_keys(lead) or records.in_scene(records.get(lead, Field.BAKED_COPY)))
+
+
 def outlasts_growth(lead: Any) -> bool:
     """Whether the plant may move outside the frames of its Progress keys."""
     modifier = stack.modifier_of(lead)

@@ -43,11 +43,6 @@ TAKEN_IN = (Status.PAINT_CHANGED, Status.MATERIAL_CHANGED, Status.KEYS_OVERRULED
 NEEDS_ANIMATE = (*TAKEN_IN, Status.BOUND)
 
 
-def is_baked(plant: Plant) -> bool:
-    lead = plant.lead
-    return bool(stack.baked_keys(lead) or records.in_scene(records.get(lead, Field.BAKED_COPY)))
-
-
 def _has_binding(obj: Any) -> bool:
     if obj in records.get(obj, Field.HELPERS, {}).values():  # as undo can leave it; see `records`
         return False
@@ -87,7 +82,7 @@ def status_of(plant: Plant) -> Status:
         return Status.SKELETON_CHANGED
     if recorded.is_lost(plant):
         return Status.RECORDING_DELETED
-    if is_baked(plant):
+    if recorded.is_baked(plant):
         if recorded.is_outdated(plant):
             return Status.RECORDING_CHANGED
         if dressing.is_behind(plant.players):

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import GrowthError
 from ...settings import LIVE, Values
-from ..binding import dressing, migrations, status, steering, tracking
+from ..binding import dressing, migrations, recorded, status, steering, tracking
 from ..binding.status import Status
 from ..blender import versions
 from ..blender.changes import Changes, leave_edit_mode
@@ -74,7 +74,7 @@ def check_current(changes: Changes, plant: Plant) -> None:
 def take_in_edits(changes: Changes, plant: Plant) -> bool:
     """New delay paint, and Progress keys that hide Growth's. Says whether there were any."""
     lead, modifier = plant.lead, stack.modifier_of(plant.lead, Group.GROWTH)
-    if not modifier or status.is_baked(plant):
+    if not modifier or recorded.is_baked(plant):
         return False
     path, values = controls.progress_path(modifier), stored_settings.settings_of(plant)
     painted = values["delay_group"] and tracking.has_other_delay(lead, plant.hosts, values)
@@ -111,7 +111,7 @@ def retime_branches(changes: Changes, plant: Plant) -> None:
 
 def _check_live(plant: Plant) -> None:
     recordings.check_unrigged(plant.lead)
-    if status.is_baked(plant):
+    if recorded.is_baked(plant):
         raise GrowthError(
             f'"{plant.lead.name}" plays baked shape keys, which this would not change. '
             "Press Remove Shape Keys first."

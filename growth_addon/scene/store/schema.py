@@ -77,7 +77,8 @@ TABLE = (
     ("curl", "FLOAT_VECTOR", "Its further turn while coiled"),
     ("tuck", "FLOAT", "For the rim of a cap or a corolla, how far it draws in while closed"),
     ("flex", "FLOAT", "Its angle as a growing tip circles"),
-    ("bendiness", "FLOAT_VECTOR", "Its angle for each of the wind's three signals; an organ's matches its bark"),
+    ("bendiness", "FLOAT_VECTOR",
+     "Its angle for each of the wind's three signals; an organ's matches its bark"),
     ("flutter", "FLOAT_VECTOR", "The weights of the two signals by which its organ trembles"),
 )
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ...scene.binding.status import NEEDS_ANIMATE, NEEDS_BIND, Status, is_baked
+from ...scene.binding.recorded import is_baked
+from ...scene.binding.status import NEEDS_ANIMATE, NEEDS_BIND, Status
 from ...scene.blender import current
 from ...scene.store import stack
 from .. import preset_menu, properties, watching

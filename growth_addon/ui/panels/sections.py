@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ...export.sampling import largest_size
-from ...scene.binding.status import Status, is_baked
+from ...scene.binding.recorded import is_baked
+from ...scene.binding.status import Status
 from ...settings import WIND
 from .. import properties, watching
 from .base import Section, plant_status

@@ -11,7 +11,7 @@ from ...blender.changes import Changes, leave_edit_mode
 from ...store import records
 from ...store.plants import Hosts, Plant
 from ...store.schema import FORMAT
-from .. import tracking
+from .. import recorded, tracking
 from . import format_1, format_2
 
 # For each old format, the module that takes it to the next.
@@ -28,6 +28,10 @@ def migrate(changes: Changes, plant: Plant) -> bool:
     if (saved := records.format_of(plant.lead)) == FORMAT:
         return False
     leave_edit_mode(changes)
+    # A step may give the plant another node group, which is no edit of what was recorded.
+    up_to_date = recorded.is_baked(plant) and not recorded.is_outdated(plant)
     for number in range(saved, FORMAT):
         _STEPS[number].migrate(changes, plant)
+    if up_to_date:
+        recorded.remember(changes, plant)
     return True
