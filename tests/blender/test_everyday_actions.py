@@ -220,7 +220,7 @@ class Director(Artist):
         layers.id_data.update()
 
     def reshape(self):
-        self.pick().data.transform(Matrix.Scale(1.05, 4))
+        self.pick().data.transform(Matrix.Scale(1.05, 4), shape_keys=True)
 
     def bind(self):
         api.bind(self.lead())

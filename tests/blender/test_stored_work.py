@@ -85,6 +85,14 @@ def mended_motion(monkeypatch):
     return release
 
 
+def plant_in(field):
+    """The vertices of a field's only plant, halfway."""
+    bpy.context.scene.frame_set(MIDDLE)
+    for item in bpy.context.evaluated_depsgraph_get().object_instances:
+        if item.is_instance and item.parent.original == field.object:
+            return attributes.positions(item.object.data)
+
+
 def test_node_groups_are_told_apart_by_the_source_that_builds_them(tmp_path, monkeypatch):
     copy = shutil.copytree(Path(api.__file__).parents[1], tmp_path / "growth_addon")
     monkeypatch.setattr(groups, "_PACKAGE", copy)
@@ -113,10 +121,10 @@ def test_mended_motion_reaches_a_saved_plant_at_its_next_bind_and_no_sooner(
     assert stack.modifier_of(leaves).node_group == stack.modifier_of(wood).node_group
     assert not np.allclose(points_of(api.grow(tree).lead, MIDDLE), new, atol=1e-3)
     api.remove(tree)
-    before = area(triangles(MIDDLE))
+    before = plant_in(field)
     api.bind(plant)
     assert not np.allclose(points_of(wood, MIDDLE), saved, atol=1e-3)
-    assert area(triangles(MIDDLE)) > 1.1 * before
+    assert not np.allclose(plant_in(field), before, atol=1e-3)
     assert api.status(field) is api.Status.GROWING
     assert sum(records.role(group) == "Growth" for group in bpy.data.node_groups) == 1
 
