@@ -1,6 +1,7 @@
 """The tables of docs/format.md say what the schema and the engine encoding do."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ ATTRIBUTES = {
     "Instances": schema.INSTANCE,
     "Posed rows": schema.POSED,
     "Layout": schema.LAYOUT,
+    "Surveys": schema.SURVEYED,
     "Scattered instances": schema.SCATTERED,
 }
 
@@ -67,6 +69,14 @@ def test_modifiers():
 def test_every_format_has_a_row():
     assert f"This is format {schema.FORMAT}." in SECTIONS["Format"]
     assert [int(row[0]) for row in rows("History")] == [*range(1, schema.FORMAT + 1)]
+
+
+def test_each_format_has_a_version_of_its_own():
+    root, version = Path(__file__).parents[2], f"0.{schema.FORMAT}.0"
+    assert tomllib.loads((root / "blender_manifest.toml").read_text())["version"] == version
+    assert tomllib.loads((root / "pyproject.toml").read_text())["project"]["version"] == version
+    listed = re.findall(r"^## (\S+)", (root / "CHANGELOG.md").read_text("utf-8"), re.M)
+    assert [row[1] for row in rows("History")] == listed[::-1]
 
 
 def test_the_texture():
