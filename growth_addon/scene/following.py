@@ -33,16 +33,25 @@ def _plants() -> list[Plant]:
     return [Plant(obj) for obj in own if records.format_of(obj) <= schema.FORMAT]
 
 
-def _follow_plant(plant: Plant, changes: Changes) -> bool:
-    if bpy.context.mode != "OBJECT":  # what is being edited has not reached its mesh yet
-        return False
-    marked = any(records.get(plant.lead, n) for n in (Field.RECORDED_FROM, Field.HIDDEN_BEFORE))
-    if lost := marked and recorded.is_lost(plant):
-        migrations.migrate(changes, plant)
-        recordings.remove(changes, plant)
-    if changed := animating.take_in_edits(changes, plant) or bool(lost):
+def _bring_back(plant: Plant, changes: Changes) -> bool:
+    migrations.migrate(changes, plant)
+    recordings.remove(changes, plant)
+    housekeeping.stow(changes, plant)
+    return True
+
+
+def _take_in(plant: Plant, changes: Changes) -> bool:
+    if changed := animating.take_in_edits(changes, plant):
         housekeeping.stow(changes, plant)
     return changed
+
+
+def _plant_steps() -> list[Step]:
+    if bpy.context.mode != "OBJECT":  # what is being edited has not reached its mesh yet
+        return []
+    lost, plants = recorded.leads_of_lost(current.scene().objects), _plants()
+    steps: list[Step] = [partial(_bring_back, plant) for plant in plants if plant.lead in lost]
+    return steps + [partial(_take_in, plant) for plant in plants]
 
 
 def follow(changes: Changes) -> None:
@@ -55,7 +64,7 @@ def follow(changes: Changes) -> None:
                 changed |= bool(step(own))
         return changed
 
-    changed = attempted([partial(_follow_plant, plant) for plant in _plants()])
+    changed = attempted(_plant_steps())
     dressing.dress_all(changes)
     upkeep.part_from_others(changes)
     fields = [field for field in upkeep.every() if not changes.is_doomed(field.object)]

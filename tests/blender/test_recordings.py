@@ -154,8 +154,7 @@ def test_the_plant_is_back_once_its_rig_is_deleted(leafy, which, delete):
     api.make_rig(plant, max_bones=3)
     gone = [plant.rig, *plant.players][which]
     delete(gone)
-    if delete is with_x or which != slice(1):
-        assert api.status(plant) not in WELL
+    assert api.status(plant) not in WELL
     assert same_shape(rendered(5), half)
     assert api.status(plant) is api.Status.GROWING
 

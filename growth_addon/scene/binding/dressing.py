@@ -77,6 +77,8 @@ def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:
 
 def _stale_slots(objects: list[Any]) -> list[Any]:
     """Converting a plant to a mesh leaves copies in its slots, as did an earlier release's rigs."""
+    if not any(map(material_copies.is_copy, bpy.data.materials)):
+        return []
     every = [
         s for obj in objects for s in obj.material_slots if material_copies.is_copy(s.material)
     ]
@@ -91,7 +93,8 @@ def _wearers(objects: list[Any]) -> list[Any]:
         detached = records.role(obj) in _DETACHED and records.get(obj, Field.TINTED) is not None
         return detached or records.role(obj) == Role.VIEW or _grows(obj)
 
-    return [obj for obj in objects if RECORD in obj and wears(obj)]
+    # The nodes of format 1 store nothing for a copy to read.
+    return [obj for obj in objects if RECORD in obj and records.format_of(obj) > 1 and wears(obj)]
 
 
 def _tints(objects: list[Any]) -> dict[Any, bool]:
@@ -113,6 +116,8 @@ def is_behind(objects: list[Any]) -> bool:
     for obj, tinted in _tints(_wearers(objects)).items():
         worn = worn_by(obj)
         if not _is_dressed(obj, _swaps_for(obj, worn, wardrobe, tinted), worn):
+            return True
+        if records.role(obj) == Role.VIEW and slots.are_behind(obj):
             return True
     return bool(_stale_slots(objects))
 

@@ -12,7 +12,7 @@ from ..blender import current
 from ..blender.changes import Changes
 from ..stand_ins import hiding, views
 from ..store import controls, derived, keyframes, records, stack
-from ..store.plants import Plant
+from ..store.plants import Plant, lead_of
 from ..store.schema import CONTROLS, Field, Group
 from . import dressing
 
@@ -87,14 +87,14 @@ def is_outdated(plant: Plant) -> bool:
     return ageless or derived.has_changed(plant.lead, Field.RECORDED_FROM, partial(_Motion, plant))
 
 
-def is_lost(plant: Plant) -> bool:
-    """Whether a rig or a baked copy has been deleted, while the plant is still hidden for it."""
-    rig = records.get(plant.lead, Field.RIG)
-    if rig and not records.in_scene(rig):
-        return True
-    present = current.objects_in_scenes()
-    return any(
-        records.get(obj, Field.HIDDEN_BEFORE) and records.get(obj, Field.BAKED_COPY) not in present
-        for obj in plant.hosts
-        if records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
-    )
+def leads_of_lost(objects: Iterable[Any]) -> set[Any]:
+    """The leads of those that are still hidden for a rig or a baked copy which has been deleted."""
+    hidden = [obj for obj in objects if records.get(obj, Field.HIDDEN_BEFORE)]
+    present = current.objects_in_scenes() if hidden else {}
+
+    def is_lost(obj: Any) -> bool:
+        plays = records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
+        needed = [Field.BAKED_COPY, *[Field.RIG] * records.has(obj, Field.RIG)]
+        return bool(plays) and any(records.get(obj, field) not in present for field in needed)
+
+    return set(map(lead_of, filter(is_lost, hidden)))

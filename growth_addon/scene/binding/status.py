@@ -80,7 +80,7 @@ def status_of(plant: Plant) -> Status:
         return Status.MESH_CHANGED
     if changed.skeleton:
         return Status.SKELETON_CHANGED
-    if recorded.is_lost(plant):
+    if recorded.leads_of_lost(hosts):
         return Status.RECORDING_DELETED
     if recorded.is_baked(plant):
         if recorded.is_outdated(plant):

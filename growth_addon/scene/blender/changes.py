@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
@@ -30,6 +30,7 @@ class Changes:
         self._doomed: dict[Any, None] = {}
         self._spare: dict[Any, None] = {}
         self._notices: dict[str, None] = {}
+        self._tasks: set[Hashable] = set()
         self._names: dict[Any, str] = {}
 
     def on_failure(self, action: Callable[[], object]) -> None:
@@ -53,6 +54,12 @@ class Changes:
     def tell(self, notice: str) -> None:
         """Have the artist told, if all goes well."""
         self._notices[notice] = None
+
+    def is_first(self, task: Hashable) -> bool:
+        """Whether a task is new. What it has queued for the end does not show before then."""
+        first = task not in self._tasks
+        self._tasks.add(task)
+        return first
 
     def is_doomed(self, block: Any) -> bool:
         return block in self._doomed
@@ -124,7 +131,7 @@ class Changes:
     def attempt(self) -> Iterator[Changes]:
         """Changes that join these if all goes well, and else are undone by themselves."""
         inner = Changes()
-        inner._doomed = dict(self._doomed)
+        inner._doomed, inner._tasks = dict(self._doomed), set(self._tasks)
         try:
             yield inner
         except BaseException:
@@ -134,6 +141,7 @@ class Changes:
         self._created += inner._created
         self._finish += inner._finish
         self._names |= inner._names
+        self._tasks |= inner._tasks
         self._notices |= inner._notices
         self._doomed, self._spare = inner._doomed, self._spare | inner._spare
 

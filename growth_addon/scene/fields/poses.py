@@ -133,7 +133,7 @@ def ensure(changes: Changes, plant: Plant) -> Any:
 
 
 def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> None:
-    modifier = poses.modifiers[0]
+    modifier, vertices = poses.modifiers[0], len(poses.data.vertices)
     if anew or not records.get(poses, Field.MADE_FROM) or _has_other_mesh(poses, plant):
         animating.check_current(changes, plant)
         _copy_mesh(changes, poses, plant)
@@ -142,7 +142,7 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
         changes.set(
             modifier, "node_group", groups.around(changes, Group.POSES, growth, nodes.build)
         )
-    if groups.is_current(modifier.node_group):
+    if anew or len(poses.data.vertices) > vertices:
         count = np.clip(_POSED_VERTICES // len(poses.data.vertices), _FEWEST, _MOST)
         controls.set_input(changes, modifier, Input.POSE_COUNT, int(count))
     controls.set_input(changes, modifier, Input.TABLE, plant.rendered_table)

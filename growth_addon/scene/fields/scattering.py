@@ -111,6 +111,8 @@ def scatter_again(changes: Changes, field: Scattered) -> None:
         controls.set_input(changes, field.modifier_with(Input.SALT), Input.SALT, salt)
     if earlier:
         changes.name_last(field.layout, earlier.name)
+        if earlier.animation_data and (action := earlier.animation_data.action):
+            versions.assign_action(field.layout.animation_data_create(), action)
     kept = {name: value for name, value in values.items() if name in LIVE}
     configure(changes, field, kept | {"shares": values["shares"] or [1.0] * len(plants)})
     housekeeping.sweep(changes)

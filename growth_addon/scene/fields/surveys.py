@@ -18,7 +18,7 @@ from ..blender.changes import Changes, temporarily
 from ..playback import groups
 from ..playback.nodes import ground as nodes
 from ..reading import rendering
-from ..store import records, schema
+from ..store import records, schema, stack
 from ..store.schema import Field, Input, Role
 
 _ALIKE = 0.03  # of its size: a ground that lies this near to the last survey is the same ground
@@ -69,6 +69,9 @@ def _read(ground: Any, scene: Any, frame: int, names: list[str], as_rendered: bo
         copy = apart.copy_of(ground)
         for difference in rendering.differences(copy, copy.modifiers) if as_rendered else ():
             looking.set(*difference)
+        # A ground that grows itself is surveyed as it will be.
+        if growth := stack.modifier_of(copy):
+            growth.show_viewport = False
         probe = apart.link(
             looking.new_object("probe", looking.created(bpy.data.meshes.new("probe")))
         )
@@ -81,8 +84,11 @@ def _read(ground: Any, scene: Any, frame: int, names: list[str], as_rendered: bo
             probe.evaluated_get(graph).data,
             copy.evaluated_get(graph).matrix_world.copy(),
         )
-        if not len(mesh.polygons):
-            raise GrowthError(f'"{ground.name}" has no faces to scatter on. Give it a surface.')
+        if not matrix.determinant() or not attributes.read_property(mesh.polygons, "area").any():
+            raise GrowthError(
+                f'"{ground.name}" has no area to scatter on at frame {frame}. Give it a surface, '
+                "or scatter on a frame where it has its full size."
+            )
         triangles, corners = attributes.triangles(mesh), attributes.read(mesh, ".corner_vert")
         return _Shape(
             attributes.transformed(attributes.positions(mesh), np.array(matrix)),

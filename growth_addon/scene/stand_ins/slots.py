@@ -33,6 +33,11 @@ def chosen_on(view: Any) -> dict[Any, Any]:
     return {old: new for old, new in pairs if new and new != old}
 
 
+def are_behind(view: Any) -> bool:
+    known = records.get(view, Field.MIRRORED_SLOTS)
+    return bool(known) and _of_originals(view) != _as_mirrored(view)
+
+
 def mirror(changes: Changes, view: Any) -> None:
     wanted, chosen = _of_originals(view), chosen_on(view)
     shown, stored = views.shown_by(view), records.get(view, Field.MIRRORED_SLOTS)

@@ -11,9 +11,9 @@ from ..binding.status import Status
 from ..blender import versions
 from ..blender.changes import Changes, leave_edit_mode
 from ..playback import modifiers
-from ..store import controls, keyframes, stack, stored_settings
-from ..store.plants import Hosts, Plant
-from ..store.schema import CONTROLS, Group
+from ..store import controls, keyframes, records, stack, stored_settings
+from ..store.plants import Hosts, Plant, is_lead
+from ..store.schema import CONTROLS, Field, Group
 from ..store.stored_settings import FRAMES
 from . import housekeeping, recordings, selection
 
@@ -74,12 +74,15 @@ def check_current(changes: Changes, plant: Plant) -> None:
 def take_in_edits(changes: Changes, plant: Plant) -> bool:
     """New delay paint, and Progress keys that hide Growth's. Says whether there were any."""
     lead, modifier = plant.lead, stack.modifier_of(plant.lead, Group.GROWTH)
-    if not modifier or recorded.is_baked(plant):
+    if not modifier or not is_lead(lead):
         return False
-    path, values = controls.progress_path(modifier), stored_settings.settings_of(plant)
+    path = controls.progress_path(modifier)
+    values = stored_settings.parsed(records.get(lead, Field.SETTINGS))
     painted = values["delay_group"] and tracking.has_other_delay(lead, plant.hosts, values)
     overruled = keyframes.overruled(lead, path)
-    if not (painted or overruled) or status.status_of(plant) not in status.TAKEN_IN:
+    if not (painted or overruled) or recorded.is_baked(plant):
+        return False
+    if status.status_of(plant) not in status.TAKEN_IN:
         return False
     migrations.migrate(changes, plant)
     keyframes.merge_overruled(changes, lead, path)

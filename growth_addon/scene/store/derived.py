@@ -15,7 +15,7 @@ from ..blender import fingerprints
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
 from . import records, stack
-from .schema import RECORD, Field, Group, Role
+from .schema import Field, Group, Role
 
 Take = Callable[[list[Any]], Fingerprint]  # given the data-blocks that the last one named
 _CHECKSUMS = "checksums"
@@ -42,7 +42,7 @@ class ArtistsData(Fingerprint):
 
     def ignores(self, item: Any) -> bool:
         if isinstance(item, Key):
-            return RECORD in item and all(map(stack.is_baked, item.key_blocks[1:]))
+            return all(map(stack.is_baked, item.key_blocks[1:]))
         if isinstance(item, ID):
             return bool(records.role(item)) and records.role(item) != Role.MATERIAL
         if isinstance(item, Attribute):

@@ -114,7 +114,7 @@ def overruled(owner: Any, path: str) -> bool:
 
 def merge_overruled(changes: Changes, owner: Any, path: str) -> None:
     """Move Growth's keys over to join the user's, as they would have with no track."""
-    if not overruled(owner, path):
+    if not overruled(owner, path) or not changes.is_first(("merge", owner, path)):
         return
     (theirs, _, _), *others = _keyed(owner, path)
     for curve, strip, track in others:

@@ -28,6 +28,11 @@ def get(block: ID | None, field: str, default: Any = None) -> Any:
     return default if value is None or value == block else value
 
 
+def has(block: ID, field: str) -> bool:
+    """True also if the field pointed at a data-block that has been deleted from the file."""
+    return field in block.get(RECORD, {})
+
+
 def fields_of(block: ID | None) -> dict[str, Any]:
     """A copy, since a record's arrays dangle once it is rewritten."""
     record: Any = block and block.get(RECORD)
