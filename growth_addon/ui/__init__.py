@@ -43,7 +43,7 @@ def register() -> None:
         bpy.utils.register_class(cls)
     for owner, name, group in _GROUPS:
         setattr(owner, name, bpy.props.PointerProperty(type=group))
-    for module in (watching, overlay, preset_menu):
+    for module in (watching, overlay):
         module.register()
     _ADD_MENU.append(field_operators.add_menu_entry)
     _commands.append(bpy.utils.register_cli_command("growth", batch.main))
@@ -52,7 +52,7 @@ def register() -> None:
 def unregister() -> None:
     bpy.utils.unregister_cli_command(_commands.pop())
     _ADD_MENU.remove(field_operators.add_menu_entry)
-    for module in (watching, overlay, preset_menu):
+    for module in (watching, overlay):
         module.unregister()
     for owner, name, _ in _GROUPS:
         delattr(owner, name)

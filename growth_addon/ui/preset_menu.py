@@ -1,6 +1,5 @@
 """Blender's own preset menu, for the settings that say how a plant grows."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -8,18 +7,19 @@ from bl_operators import presets as blender_presets
 
 from .. import presets
 
-# Blender looks for `presets/growth` below this.
-_PACKAGE = str(Path(presets.__file__).parents[1])
-# Blender's type stubs describe neither of these rightly.
+# Blender's type stubs do not describe this rightly.
 _AddPreset: Any = blender_presets.AddPresetBase
-_utils: Any = bpy.utils
 
 
 class GROWTH_MT_presets(bpy.types.Menu):
     bl_label = "Preset"
-    preset_subdir = presets.FOLDER
-    preset_operator = "script.execute_preset"
-    draw: Any = bpy.types.Menu.draw_preset
+
+    def draw(self, context: bpy.types.Context) -> None:
+        # Blender's own `draw_preset` cannot be told of an add-on's folder in the first 4.2.
+        for _, path in sorted(presets.files().items()):
+            name = bpy.path.display_name(path.name, title_case=False)
+            entry: Any = self.layout.operator("script.execute_preset", text=name, translate=False)
+            entry.filepath, entry.menu_idname = str(path), "GROWTH_MT_presets"
 
 
 class GROWTH_OT_preset_add(_AddPreset, bpy.types.Operator):
@@ -32,13 +32,12 @@ class GROWTH_OT_preset_add(_AddPreset, bpy.types.Operator):
     # With no `preset_defines`, which Blender 4.3 cannot run on Python 3.13.
     preset_values = [f"bpy.context.scene.growth.{name}" for name in presets.SAVED]
 
+    def execute(self, context: bpy.types.Context) -> Any:
+        result = super().execute(context)
+        # Blender searches only the artist's own folder, and says nothing if it finds no file.
+        if self.remove_active and result == {"CANCELLED"}:
+            self.report({"WARNING"}, "Only a preset that you saved can be deleted")
+        return result
+
 
 CLASSES = (GROWTH_MT_presets, GROWTH_OT_preset_add)
-
-
-def register() -> None:
-    _utils.register_preset_path(_PACKAGE)
-
-
-def unregister() -> None:
-    _utils.unregister_preset_path(_PACKAGE)

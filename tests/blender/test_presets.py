@@ -13,7 +13,7 @@ SHIPPED = ("fern", "flower", "logo", "mushroom", "tree", "vine")
 def test_the_menu_and_the_api_set_the_same(leafy, name):
     finished = triangles(LAST)
     api.grow(youth=0.1, tip_shape=0.1)
-    path = bpy.utils.preset_find(name.title(), presets.FOLDER)
+    path = str(presets.files()[name])
     bpy.ops.script.execute_preset(filepath=path, menu_idname="GROWTH_MT_presets")
     from_menu = api.get_settings()
     assert_grows(finished)
@@ -39,3 +39,15 @@ def test_a_saved_preset_is_found_by_name_and_other_settings_overrule_it(
         api.configure(preset="My Oak")
     with pytest.raises(api.GrowthError, match="Use one of: fern, flower"):
         api.configure(preset="elm")
+
+
+def test_deleting_takes_the_artists_preset_and_never_one_that_ships(monkeypatch, tmp_path):
+    monkeypatch.setenv("BLENDER_USER_SCRIPTS", str(tmp_path))
+    shipped = presets.files()["tree"]
+    bpy.ops.growth.preset_add(name="Tree")
+    assert presets.files()["tree"].is_relative_to(tmp_path)
+    for result in ("FINISHED", "CANCELLED"):
+        path = str(presets.files()["tree"])
+        bpy.ops.script.execute_preset(filepath=path, menu_idname="GROWTH_MT_presets")
+        assert bpy.ops.growth.preset_add(remove_active=True) == {result}
+        assert presets.files()["tree"] == shipped

@@ -1,5 +1,6 @@
 """The zip, the wheel and the git URL, each used from outside the checkout."""
 
+import re
 import shutil
 import sys
 
@@ -18,6 +19,26 @@ bpy.context.scene.frame_set(1)
 cube = bpy.context.object.evaluated_get(bpy.context.evaluated_depsgraph_get())
 assert sum(face.area for face in cube.data.polygons) < 1e-6
 """
+# A Blender with no window can lay a menu out, but crashes as it closes it, so this leaves at once.
+LIST_PRESETS = """
+import bpy, os
+bpy.ops.growth.preset_add(name="My Oak")
+menu = bpy.context.window_manager.popmenu_begin__internal("")
+menu.layout.menu_contents("GROWTH_MT_presets")
+for item in menu.layout.introspect()[0]["items"]:
+    if "operator" in item:
+        eval(item["operator"])
+        print("offers", item["draw_string"], "with", bpy.context.scene.growth.youth, flush=True)
+os._exit(0)
+"""
+
+
+def test_the_preset_menu_offers_those_that_ship_and_the_artists(run, blender, installed, tmp_path):
+    env = installed | {"BLENDER_USER_SCRIPTS": tmp_path}
+    printed = run(blender, "-b", "--python-exit-code", 1, "--python-expr", LIST_PRESETS, env=env)
+    youths = dict(re.findall(r"offers (.*) with (.*)", printed))
+    assert list(youths) == ["Fern", "Flower", "Logo", "Mushroom", "My Oak", "Tree", "Vine"]
+    assert len(set(youths.values())) > 1
 
 
 def test_the_extension_grows_and_survives_being_switched_off(run, blender, installed, tmp_path):
