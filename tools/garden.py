@@ -171,8 +171,8 @@ def mushrooms(parts: Any, random: Any) -> None:
         )
         angles = np.linspace(1.45, 0.05, 9)
         heights, radii = (
-            np.append(0.12, 0.24 * np.cos(angles)),
-            np.append(0.05, 0.4 * np.sin(angles)),
+            np.append([0.12], 0.24 * np.cos(angles)),
+            np.append([0.05], 0.4 * np.sin(angles)),
         )
         around = np.exp(2j * np.pi * np.arange(24) / 24) * radii[:, None]
         points = np.dstack([around.real, around.imag, heights[:, None] + 0 * around.real])

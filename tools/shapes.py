@@ -19,7 +19,7 @@ class Limb:
     @property
     def arcs(self) -> Array:
         return self.start + np.append(
-            0, np.linalg.norm(np.diff(self.axis, axis=0), axis=1).cumsum()
+            [0], np.linalg.norm(np.diff(self.axis, axis=0), axis=1).cumsum()
         )
 
 

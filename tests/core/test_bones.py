@@ -118,11 +118,11 @@ def test_a_vertex_gets_each_bone_once_with_whole_weights_that_add_up():
 def test_a_leaf_keeps_to_its_own_twig_only_in_a_rig_for_posing():
     """It hangs at the foot of a stem, but moves as the tip does."""
     rows = stems()[0]
-    order = np.append(np.arange(60), 29)
-    moments = rows.moments[order] * np.append(np.ones(60), 1e-9)[:, None, None]
+    order = np.append(np.arange(60), [29])
+    moments = rows.moments[order] * np.append(np.ones(60), [1e-9])[:, None, None]
     leafy = bones.Rows(
         rows.rests[order],
-        np.append(rows.parents, 0),
+        np.append(rows.parents, [0]),
         np.arange(61) == 60,
         moments,
         rows.matrices[:, order],

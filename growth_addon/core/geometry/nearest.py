@@ -110,4 +110,4 @@ class _Tree:
             )
             asking, boxes, squared = asking.take(open_), boxes.take(open_), squared.take(open_)
         best = group_best(asking, -squared, count)
-        return np.append(boxes, 0)[best], np.sqrt(np.append(squared, np.inf)[best])
+        return np.append(boxes, [0])[best], np.sqrt(np.append(squared, [np.inf])[best])

@@ -80,7 +80,7 @@ class Proxy:
         starts = np.full(len(self.points), np.inf)
         starts[cells] = offsets
         distances, arrivals = self._network.spread(starts, limit)
-        return distances, np.append(self.arrows[0], -1)[arrivals]
+        return distances, np.append(self.arrows[0], [-1])[arrivals]
 
     def links_among(self, cells: Ints) -> Ints:
         chosen = np.zeros(len(self.points), bool)

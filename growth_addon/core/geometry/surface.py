@@ -85,7 +85,7 @@ class Surface:
             sides = np.diff(starts)
             corners, starts = (
                 corners[faces.repeat(sides)],
-                np.append(0, running_total(sides[faces])),
+                np.append([0], running_total(sides[faces])),
             )
         used = np.zeros(len(self.points), bool)
         in_chunks(lambda part: used.put(corners[part].astype(np.int64), True), len(corners))

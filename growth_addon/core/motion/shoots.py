@@ -132,7 +132,7 @@ def _steps(stems: Stems, holds: Holds, loads: Floats) -> Floats:
     ahead = np.where(held, ends.max() - ends, ahead)
     kept = (ahead + 1e-12) / (ahead + stems.steps + 1e-12) * (1 - waits * ~held)
     left = np.exp(path_sums(parents, np.log(kept)))
-    return (np.append(left, 1)[parents] - left).clip(min=0)
+    return (np.append(left, [1])[parents] - left).clip(min=0)
 
 
 def _curvature(skeleton: Skeleton) -> Floats:

@@ -92,7 +92,7 @@ class Table:
 
     def kinds_at(self, rows: Ints) -> Ints:
         """The kind of each of some rows, of which -1 stays put."""
-        return np.append(self.kind, Kind.SUPPORT).take(rows)
+        return np.append(self.kind, [Kind.SUPPORT]).take(rows)
 
     def with_rows(self, columns: Columns) -> Table:
         return Table(**_stacked([vars(self), columns]))
@@ -170,7 +170,7 @@ def _stem_rows(stems: Stems) -> tuple[Columns, float, float]:
     # Each segment takes its share of the time that is left for the longest way on from it.
     ahead = subtree_maxima(parents, ends) - ends
     left = np.exp(path_sums(parents, np.log((ahead + 1e-12) / (ahead + steps + 1e-12))))
-    together = longest * (np.append(left, 1)[parents] - left).clip(min=0)
+    together = longest * (np.append(left, [1])[parents] - left).clip(min=0)
     columns = {
         "position": skeleton.points,
         "parent": parents,
@@ -207,7 +207,7 @@ def _organ_rows(
         "step": waits,
         "step_together": waits,
         "spread": (longest + _ORGAN_BULK * organs.sizes) / total,
-        "gradient": np.append(stems["gradient"], 0)[hung_on],
+        "gradient": np.append(stems["gradient"], [0])[hung_on],
         "area": organs.areas,
     }
 
@@ -223,4 +223,4 @@ def delay_steps(parents: Ints, row_of_vertex: Ints, weights: Floats) -> Floats:
     """Painted vertex weights as each row's added delay, so that no child precedes its parent."""
     bound = row_of_vertex >= 0
     delays = path_maxima(parents, group_mean(row_of_vertex[bound], weights[bound], len(parents)))
-    return delays - np.append(delays, 0)[parents]
+    return delays - np.append(delays, [0])[parents]

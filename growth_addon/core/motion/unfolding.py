@@ -85,7 +85,7 @@ def schedule(
     loads = [(forks[blades], spans[blades], onsets[blades])]
     if not organs:
         return for_stems | _laden(stems, loads, for_stems["onset"]), {}
-    own = _schedule_organs(organs, np.append(times, 0)[hung_on], height)
+    own = _schedule_organs(organs, np.append(times, [0])[hung_on], height)
     # A leaflet comes out as the unrolling of its frond nears it.
     leaflets = np.flatnonzero((hung_on >= 0) & (stems.kinds[hung_on] != Kind.STEM))
     leaflets = leaflets[organs.kinds[leaflets] == Kind.LEAF]

@@ -78,7 +78,7 @@ def find_carrying(
         )
         cells = carrying.forest.cells
         radii = (
-            np.append(tracing.survey.girths[tracing.survey.contours.cell_segments], 0)[cells]
+            np.append(tracing.survey.girths[tracing.survey.contours.cell_segments], [0])[cells]
             if tracing
             else np.zeros(len(parts))
         )

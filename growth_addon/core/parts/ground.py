@@ -96,7 +96,7 @@ def hangs(survey: Survey, top: float) -> bool:
 def _best_level(heights: Floats, radii: Floats, survey: Survey) -> tuple[float, float]:
     """The level at which the most cross-section stands, low ones preferred; and its score."""
     order = np.argsort(heights)
-    heights, sums = heights[order], np.append(0, np.cumsum(radii[order] ** 2, dtype=np.float64))
+    heights, sums = heights[order], np.append([0], np.cumsum(radii[order] ** 2, dtype=np.float64))
     above = np.searchsorted(heights, heights + _LEVEL * survey.height + survey.proxy.spacing)
     scores = np.log(sums[above] - sums[:-1] + TINY) / 2
     scores -= _HEIGHT_COST * (heights - heights[0]) / survey.height
@@ -218,7 +218,7 @@ def _support_gaps(survey: Survey, clues: Clues) -> Floats:
 def _supported(survey: Survey, gaps: Floats, surely_held: bool) -> Mask:
     """Stout ends at or near which the plant meets something that stays put."""
     touching = gaps < 1.3 * survey.girths + 2 * survey.proxy.spacing
-    counts, ends = np.append(0, running_total(touching)), np.zeros_like(touching)
+    counts, ends = np.append([0], running_total(touching)), np.zeros_like(touching)
     ends[survey.ends] = counts[survey.quarters[1]] > counts[survey.quarters[0]]
     if (ends & survey.stout).any() or not surely_held:
         return ends & survey.stout

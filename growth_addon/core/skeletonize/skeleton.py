@@ -85,7 +85,7 @@ class Skeleton:
 
     @cached_property
     def lasts(self) -> Ints:
-        return np.append(self.firsts[1:], len(self.branches)) - 1
+        return np.append(self.firsts[1:], [len(self.branches)]) - 1
 
     @cached_property
     def forks(self) -> Mask:
@@ -140,7 +140,9 @@ class Skeleton:
         cuts = whole(np.ceil(self.lengths / longest)).clip(min=1)
         old, cut = ragged(cuts)
         index = running_total(cuts) - 1
-        parents = np.where(cut > 0, indices(len(old)) - 1, np.append(index, -1)[self.parents[old]])
+        parents = np.where(
+            cut > 0, indices(len(old)) - 1, np.append(index, [-1])[self.parents[old]]
+        )
         share = (cut + 1) / cuts[old]
         points = vectors(mix(gather(self.origins, old), gather(self.points, old), share))
         return Skeleton(points, parents, self.radii[old], self.branches[old]), index
@@ -148,7 +150,7 @@ class Skeleton:
     def only(self, kept: Mask) -> tuple[Skeleton, Ints]:
         """The kept nodes, roots among them; also the new index of each node or its ancestor."""
         index = (running_total(kept) - 1)[marked_ancestors(self.parents, kept)]
-        parents = np.append(index, -1)[self.parents[kept]]
+        parents = np.append(index, [-1])[self.parents[kept]]
         branches = renumbered(self.branches[kept])[0]
         return Skeleton(vectors(self.points[kept]), parents, self.radii[kept], branches), index
 
@@ -186,7 +188,7 @@ def arranged(
     heads = marked_ancestors(parents, starts)
     order = np.lexsort((path_sums(parents, np.ones(count)), heads))
     index = np.argsort(order)
-    parents = np.append(index, -1)[parents[order]]
+    parents = np.append(index, [-1])[parents[order]]
     return Skeleton(
         vectors(points[order]), parents, radii[order], renumbered(heads[order])[0]
     ), index

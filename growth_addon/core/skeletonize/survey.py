@@ -56,10 +56,10 @@ class Survey:
         late = np.array([self.lasts - quarter, self.lasts + 1])
         own, other = np.where(is_early, early, late), np.where(is_early, late, early)
         self.quarters = own[:, self.ends]  # (2, ends): the nodes next to each, as slices
-        sums = np.append(0, np.cumsum(self.local_radii, dtype=np.float64))
+        sums = np.append([0], np.cumsum(self.local_radii, dtype=np.float64))
         here, there = ((sums[stop] - sums[start]) / (quarter + 1) for start, stop in (own, other))
         self.girths[self.ends] = here[self.ends]
-        widest = np.maximum.reduceat(np.append(self.local_radii, 0), self.quarters.T.ravel())
+        widest = np.maximum.reduceat(np.append(self.local_radii, [0]), self.quarters.T.ravel())
         self.flares[self.ends] = widest[::2]
         self.stout = here > _STOUT * there  # not the thin end of its branch
 

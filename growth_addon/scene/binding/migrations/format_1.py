@@ -151,7 +151,7 @@ def _migrate_host(changes: Changes, obj: Any, originals: list[Any] | None) -> No
     attributes.remove(table.data, "leaf")
     records.update(changes, obj, {Field.TABLE: table})
     if storing.reads_own_mesh(obj) and schema.ROW in obj.data.attributes and not obj.data.library:
-        kinds = np.append(columns[schema.ROW_KIND], Kind.SUPPORT)
+        kinds = np.append(columns[schema.ROW_KIND], [Kind.SUPPORT])
         rows = attributes.read(obj.data, schema.ROW).clip(-1, len(leaves) - 1)
         attributes.replace(changes, obj.data, schema.KIND, kinds[rows])
     # Growth's keys went on a track of their own where the object had an action already.
