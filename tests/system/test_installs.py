@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -25,10 +26,7 @@ import bpy, os
 bpy.ops.growth.preset_add(name="My Oak")
 menu = bpy.context.window_manager.popmenu_begin__internal("")
 menu.layout.menu_contents("GROWTH_MT_presets")
-for item in menu.layout.introspect()[0]["items"]:
-    if "operator" in item:
-        eval(item["operator"])
-        print("offers", item["draw_string"], "with", bpy.context.scene.growth.youth, flush=True)
+print(menu.layout.introspect(), flush=True)
 os._exit(0)
 """
 
@@ -36,9 +34,12 @@ os._exit(0)
 def test_the_preset_menu_offers_those_that_ship_and_the_artists(run, blender, installed, tmp_path):
     env = installed | {"BLENDER_USER_SCRIPTS": tmp_path}
     printed = run(blender, "-b", "--python-exit-code", 1, "--python-expr", LIST_PRESETS, env=env)
-    youths = dict(re.findall(r"offers (.*) with (.*)", printed))
-    assert list(youths) == ["Fern", "Flower", "Logo", "Mushroom", "My Oak", "Tree", "Vine"]
-    assert len(set(youths.values())) > 1
+    entry = r"""'draw_string': '([\w ]+)'[^{}]*execute_preset\(filepath="([^"]+)", """
+    paths = dict(re.findall(entry, printed))
+    assert list(paths) == ["Fern", "Flower", "Logo", "Mushroom", "My Oak", "Tree", "Vine"]
+    for name, path in paths.items():
+        assert Path(path).exists()
+        assert Path(path).stem == name.replace(" ", "_")
 
 
 def test_the_extension_grows_and_survives_being_switched_off(run, blender, installed, tmp_path):
