@@ -40,9 +40,7 @@ def blender_command() -> list[str]:
 
 def private_program(suite: str, program: str) -> Path:
     """A launcher for a program in a private Debian root, which is made on first use."""
-    root = CACHE / suite
-    if not root.exists():
-        _make_root(suite, root)
+    debian_root(suite, suite, "--variant=apt", f"--include={SUITES[suite]}")
     _install_missing({"bwrap": "bubblewrap"})
     launcher = CACHE / f"{program}-{suite}"
     if not launcher.exists():
@@ -72,22 +70,25 @@ def _install_missing(package_of_program: dict[str, str]) -> None:
         _as_root("apt-get", "install", "-y", "-qq", "debian-archive-keyring", *missing)
 
 
-def _make_root(suite: str, root: Path) -> None:
-    print(f"Making a private Blender in {root} (once, a few minutes).", file=sys.stderr)
+def debian_root(name: str, suite: str, *contents: str) -> Path:
+    """A folder of Debian packages, made on first use. `contents` are options of mmdebstrap."""
+    root = CACHE / name
+    if root.exists():
+        return root
+    print(f"Making a private Debian in {root} (once, a few minutes).", file=sys.stderr)
     _install_missing({"mmdebstrap": "mmdebstrap"})
     CACHE.mkdir(parents=True, exist_ok=True)
     # A machine that reads a snapshot has this check off, and its roots need the same.
     query = ["apt-config", "dump", "Acquire::Check-Valid-Until"]
     options = subprocess.run(query, capture_output=True, text=True, check=True).stdout.splitlines()
     # Built aside and renamed, so that an interrupted run leaves no half root in use.
-    unfinished = Path(tempfile.mkdtemp(prefix=f"{suite}-", dir=CACHE))
+    unfinished = Path(tempfile.mkdtemp(prefix=f"{name}-", dir=CACHE))
     unfinished.chmod(0o755)
     _as_root(
         "mmdebstrap",
-        "--variant=apt",
-        f"--include={SUITES[suite]}",
+        *contents,
         *(f"--aptopt={option}" for option in options),
         suite,
         str(unfinished),
     )
-    unfinished.rename(root)
+    return unfinished.rename(root)

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import releases
 from find_blender import CACHE, SUITES, blender_command, private_program
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -42,8 +43,13 @@ def demo(arguments: list[str]) -> int:
 
 
 def test(arguments: list[str]) -> int:
-    """Run pytest inside Blender's Python."""
+    """Run pytest inside Blender's Python, on several cores unless `--jobs 1` is given."""
     return in_blender("tools/pytest_in_blender.py", CACHE, *arguments)
+
+
+def try_releases(arguments: list[str]) -> int:
+    """Run the main jobs and the stored-work tests on releases of PyPI's `bpy` (needs Debian)."""
+    return releases.main(arguments)
 
 
 def benchmark(arguments: list[str]) -> int:
@@ -103,7 +109,7 @@ def pictures(arguments: list[str]) -> int:
 
 
 COMMANDS = {"demo": demo, "test": test, "zip": build_zip, "benchmark": benchmark,
-            "private": private, "pictures": pictures}  # fmt: skip
+            "releases": try_releases, "private": private, "pictures": pictures}  # fmt: skip
 
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
