@@ -6,8 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import bpy
+
 cache, *arguments = sys.argv[sys.argv.index("--") + 1 :]
-os.chdir(Path(__file__).resolve().parent.parent)
+script = Path(__file__).resolve()
+os.chdir(script.parent.parent)
 if not importlib.util.find_spec("pytest"):
     # blender.org's builds have pip but no pytest; it goes to the cache, not into Blender.
     target = Path(cache) / f"pytest-{sys.implementation.cache_tag}"
@@ -16,4 +19,15 @@ if not importlib.util.find_spec("pytest"):
             [sys.executable, "-m", "pip", "install", "-q", "--target", target, "pytest"], check=True
         )
     sys.path.append(str(target))
-sys.exit(int(importlib.import_module("pytest").main(arguments)))
+sys.path.append(str(script.parent))
+again = [
+    bpy.app.binary_path,
+    "--background",
+    "--factory-startup",
+    "--python",
+    str(script),
+    "--",
+    cache,
+]
+sharing = importlib.import_module("pytest_sharing").Options(again)
+sys.exit(int(importlib.import_module("pytest").main(arguments, plugins=[sharing])))
