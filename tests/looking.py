@@ -11,7 +11,6 @@ from truth import area
 FIRST, MIDDLE, LAST = 1, 31, 61
 # The style in which each control acts on its own, along the finished shape.
 EXTEND = {"style": "EXTEND", "even_pace": False}
-READY_MADE = "ready made"  # marks the node groups with which a test's scene starts
 _KINDS = (
     "objects",
     "meshes",
@@ -198,10 +197,7 @@ def _custom(block):
 def snapshot():
     """All that Growth could touch, for comparing before and after. Selection is apart."""
     scene = bpy.context.scene
-    state = {
-        kind: sorted(block.name for block in getattr(bpy.data, kind) if READY_MADE not in block)
-        for kind in _KINDS
-    }
+    state = {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in _KINDS}
     state["scene"] = scene.frame_start, scene.frame_end, _custom(scene).get("growth_pending")
     for obj in bpy.data.objects:
         modifiers = [(m.name, m.show_viewport, m.show_render, _inputs(m)) for m in obj.modifiers]

@@ -5,31 +5,22 @@ import awkward
 import growth_addon
 import objects
 import shapes
-from growth_addon.scene.blender.changes import temporarily
 from growth_addon.scene.playback import groups
-from growth_addon.scene.store import schema
-from looking import READY_MADE, select
+from looking import select
+from ready_made import ReadyMade
 
 
 @pytest.fixture(scope="session")
-def groups_file(tmp_path_factory):
-    path = str(tmp_path_factory.mktemp("groups") / "groups.blend")
-    objects.empty_scene()
-    with temporarily() as changes:
-        growth = groups.ensure(changes, schema.Group.GROWTH)
-        for group in bpy.data.node_groups:
-            group[READY_MADE] = True
-        bpy.data.libraries.write(path, {growth})
-    return path
+def ready_made(tmp_path_factory):
+    return ReadyMade(tmp_path_factory.mktemp("groups"))
 
 
 @pytest.fixture(autouse=True)
-def scene(groups_file):
-    """Building the Growth group takes a third of a usual test, so the scene starts with it."""
+def scene(request, monkeypatch, ready_made):
+    """An empty scene, with the add-on enabled."""
+    if not request.node.get_closest_marker("builds_groups"):
+        monkeypatch.setattr(groups, "ensure", ready_made.ensure)
     objects.empty_scene()
-    with bpy.data.libraries.load(groups_file) as (_, wanted):
-        wanted.node_groups = [schema.Group.GROWTH.value]
-    bpy.data.batch_remove(bpy.data.libraries)
     growth_addon.register()
     yield bpy.context.scene
     growth_addon.unregister()
