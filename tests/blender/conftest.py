@@ -5,21 +5,31 @@ import awkward
 import growth_addon
 import objects
 import shapes
+from growth_addon.core.bind import binding
 from growth_addon.scene.playback import groups
+from growth_addon.scene.steps import growing
 from looking import select
-from ready_made import ReadyMade
+from shared_groups import SharedGroups
+from shared_plants import SharedPlants
 
 
 @pytest.fixture(scope="session")
-def ready_made(tmp_path_factory):
-    return ReadyMade(tmp_path_factory.mktemp("groups"))
+def shortcuts(tmp_path_factory):
+    """Functions that spare a test the work that an earlier one did, and where each goes."""
+    plants = SharedPlants()
+    return [
+        (groups, "ensure", SharedGroups(tmp_path_factory.mktemp("groups")).ensure),
+        (growing, "analyse", plants.analyse),
+        (binding, "bind", plants.bind),
+    ]
 
 
 @pytest.fixture(autouse=True)
-def scene(request, monkeypatch, ready_made):
+def scene(request, monkeypatch, shortcuts):
     """An empty scene, with the add-on enabled."""
-    if not request.node.get_closest_marker("builds_groups"):
-        monkeypatch.setattr(groups, "ensure", ready_made.ensure)
+    if not request.node.get_closest_marker("afresh"):
+        for module, name, shortcut in shortcuts:
+            monkeypatch.setattr(module, name, shortcut)
     objects.empty_scene()
     growth_addon.register()
     yield bpy.context.scene

@@ -23,6 +23,13 @@ def finished():
     return whole
 
 
+@pytest.fixture
+def brief(finished, scene):
+    """A bake, a rig and an export take their time by the frame, which adds up under emulation."""
+    scene.frame_end = 5
+    api.configure(frame_end=5)
+
+
 def test_enable():
     def refuse(error):
         raise error
@@ -43,14 +50,17 @@ def test_grow(finished):
     assert same_shape(triangles(FIRST), finished)
 
 
+@pytest.mark.usefixtures("brief")
 def test_bake(finished):
-    live = triangles(MIDDLE)
+    live = triangles(3)
     api.bake_shape_keys()
     assert api.status() is api.Status.BAKED
-    assert_grows(finished)
-    assert area(triangles(MIDDLE)) == pytest.approx(area(live), rel=0.1)
+    assert area(triangles(FIRST)) < 1e-6
+    assert area(triangles(3)) == pytest.approx(area(live), rel=0.1)
+    assert same_shape(triangles(LAST), finished)
 
 
+@pytest.mark.usefixtures("brief")
 def test_rig(finished):
     api.make_rig(max_bones=16)
     assert len(bpy.data.armatures) == 1
@@ -58,7 +68,8 @@ def test_rig(finished):
     assert same_shape(triangles(LAST), finished, 1e-3)
 
 
-def test_export(finished, tmp_path):
+@pytest.mark.usefixtures("brief")
+def test_export(tmp_path):
     api.export(tmp_path / "morphs.glb")
     api.export(tmp_path / "rig.glb", rig=True, max_bones=16)
     api.export(tmp_path / "shader.glb", engine="godot")

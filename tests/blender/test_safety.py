@@ -224,7 +224,7 @@ def with_node_groups(tmp_path_factory):
     return path
 
 
-@pytest.mark.builds_groups
+@pytest.mark.afresh
 @pytest.mark.parametrize("step", STEPS)
 def test_a_failure_anywhere_changes_nothing(step, with_node_groups, tmp_path):
     prepare, act = STEPS[step]
@@ -242,7 +242,7 @@ def test_a_failure_anywhere_changes_nothing(step, with_node_groups, tmp_path):
     assert_failures_change_nothing(lambda: act(tmp_path), functions, tmp_path)
 
 
-@pytest.mark.builds_groups
+@pytest.mark.afresh
 def test_a_failure_takes_new_node_groups_away(tmp_path):
     three_stems()
     functions = run_until(lambda: api.grow(**QUICK), None)

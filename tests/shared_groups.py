@@ -20,7 +20,7 @@ def _current_groups():
     }
 
 
-class ReadyMade:
+class SharedGroups:
     def __init__(self, folder):
         self._folder, self._saved, self._building = folder, {}, False
 
