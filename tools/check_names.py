@@ -78,7 +78,7 @@ def _uses(path: Path, tree: ast.Module, others: set[str]) -> Iterator[Use]:
             if full_name := _full_name(node, aliases):
                 yield Use(path, node.lineno, full_name)
             is_member = isinstance(node, ast.Attribute) and not _is_from_module(node, aliases)
-            if is_member and node.attr not in others:
+            if is_member and node.attr not in others and not node.attr.startswith("__"):
                 yield Use(path, node.lineno, node.attr)
         elif isinstance(node, ast.Call):
             if owner := _owner_of_keywords(node, aliases):
