@@ -15,10 +15,11 @@ class GROWTH_MT_presets(bpy.types.Menu):
     bl_label = "Preset"
 
     def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
         # Blender's own `draw_preset` cannot be told of an add-on's folder in the first 4.2.
         for _, path in sorted(presets.files().items()):
             name = bpy.path.display_name(path.name, title_case=False)
-            entry: Any = self.layout.operator("script.execute_preset", text=name, translate=False)
+            entry = layout.operator("script.execute_preset", text=name, translate=False)
             entry.filepath, entry.menu_idname = str(path), "GROWTH_MT_presets"
 
 
