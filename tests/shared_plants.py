@@ -14,6 +14,7 @@ from growth_addon.core.bind import binding
 
 _analyse, _bind = anatomy.analyse, binding.bind
 _MOST_VERTICES = 50_000  # larger plants are rare, and would fill the memory
+_MOST_ANATOMIES = 32  # each takes about 10 MB
 
 
 def _digest(*arguments):
@@ -34,6 +35,7 @@ class SharedPlants:
         asked, stored = self._anatomies.get(key, ([], None))
         if stored and not any(map(hints.support_distance, asked)):
             self._latest = pickle.loads(stored), key
+            self._keep(key, asked, stored)
             return self._latest[0]
         asked, answers = [], []
 
@@ -44,8 +46,16 @@ class SharedPlants:
 
         found = _analyse(mesh, replace(hints, support_distance=support_distance))
         if not any(answers):
-            self._anatomies[key], self._latest = (asked, pickle.dumps(found)), (found, key)
+            self._latest = found, key
+            self._keep(key, asked, pickle.dumps(found))
         return found
+
+    def _keep(self, key, asked, stored):
+        """The one that has gone unused for longest makes room."""
+        self._anatomies.pop(key, None)
+        self._anatomies[key] = asked, stored
+        if len(self._anatomies) > _MOST_ANATOMIES:
+            del self._anatomies[next(iter(self._anatomies))]
 
     def bind(self, plant, *arguments):
         """In the place of `binding.bind`."""
