@@ -68,6 +68,8 @@ def test_rig(finished):
     assert same_shape(triangles(LAST), finished, 1e-3)
 
 
+# Blender 5.3's own FBX exporter sets an array's shape, of which numpy 2.5 and later warn.
+@pytest.mark.filterwarnings("ignore:Setting the shape:DeprecationWarning:io_scene_fbx")
 @pytest.mark.usefixtures("brief")
 def test_export(tmp_path):
     api.export(tmp_path / "morphs.glb")
