@@ -5,31 +5,32 @@ import awkward
 import growth_addon
 import objects
 import shapes
-from growth_addon.scene.blender.changes import temporarily
+from growth_addon.core.bind import binding
 from growth_addon.scene.playback import groups
-from growth_addon.scene.store import schema
-from looking import READY_MADE, select
+from growth_addon.scene.steps import growing
+from looking import select
+from shared_groups import SharedGroups
+from shared_plants import SharedPlants
 
 
 @pytest.fixture(scope="session")
-def groups_file(tmp_path_factory):
-    path = str(tmp_path_factory.mktemp("groups") / "groups.blend")
-    objects.empty_scene()
-    with temporarily() as changes:
-        growth = groups.ensure(changes, schema.Group.GROWTH)
-        for group in bpy.data.node_groups:
-            group[READY_MADE] = True
-        bpy.data.libraries.write(path, {growth})
-    return path
+def shortcuts(tmp_path_factory):
+    """Functions that spare a test the work that an earlier one did, and where each goes."""
+    plants = SharedPlants()
+    return [
+        (groups, "ensure", SharedGroups(tmp_path_factory.mktemp("groups")).ensure),
+        (growing, "analyse", plants.analyse),
+        (binding, "bind", plants.bind),
+    ]
 
 
 @pytest.fixture(autouse=True)
-def scene(groups_file):
-    """Building the Growth group takes a third of a usual test, so the scene starts with it."""
+def scene(request, monkeypatch, shortcuts):
+    """An empty scene, with the add-on enabled."""
+    if not request.node.get_closest_marker("afresh"):
+        for module, name, shortcut in shortcuts:
+            monkeypatch.setattr(module, name, shortcut)
     objects.empty_scene()
-    with bpy.data.libraries.load(groups_file) as (_, wanted):
-        wanted.node_groups = [schema.Group.GROWTH.value]
-    bpy.data.batch_remove(bpy.data.libraries)
     growth_addon.register()
     yield bpy.context.scene
     growth_addon.unregister()
