@@ -33,7 +33,7 @@ def label():
 
 
 def pick(name):
-    path = bpy.utils.preset_find(name, presets.FOLDER)
+    path = str(presets.files()[name.lower().replace("_", " ")])
     bpy.ops.script.execute_preset(filepath=path, menu_idname="GROWTH_MT_presets")
 
 

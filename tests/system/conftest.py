@@ -46,14 +46,14 @@ def blender():
 def python_in_blender(blender):
     """Run code that can import the project, its tools and the tests' helpers."""
 
-    def start(code, *before, prefix=(), **options):
+    def start(code, *before, prefix=(), program=blender, **options):
         paths = [
             str(PROJECT / folder) for folder in (".", "tools", "tests", "tests/system/scripts")
         ]
         code = f"import sys, bpy; sys.path[:0] = {paths!r}\n{code}"
         return _run(
             *prefix,
-            blender,
+            program,
             "-b",
             "--factory-startup",
             *before,

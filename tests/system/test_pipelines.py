@@ -31,6 +31,34 @@ cards = [objects.add(shapes.leaves([limb], 1, 0.6, seed)) for seed in range(220)
 api.grow([objects.add(shapes.tube(limb), "joined"), *cards])
 bpy.ops.wm.save_as_mainfile(filepath="kinds.blend")
 """
+SAVES_DERIVED_DATA = """
+import garden, objects, shapes, studio
+from growth_addon import api
+objects.empty_scene(9)
+def flower(name):
+    parts = studio.plant(garden.flower(petals=5, rings=1), name)
+    parts[0].modifiers.new("mine", "SOLIDIFY")
+    parts[1].modifiers.new("mine", "SHRINKWRAP").target = parts[0]
+    for obj in parts:
+        obj.data.normals_split_custom_set([(0, 0, 1)] * len(obj.data.loops))
+        obj.location.x = 9 * len(bpy.data.actions)
+    return api.grow(parts, tint=True, detail=0.3)
+api.make_rig(flower("Rigged"), max_bones=6)
+api.bake_shape_keys(flower("Baked"), max_keys=3)
+ground, walker = objects.add(shapes.sheet(3), "Ground"), objects.link("Walker", None)
+ground.modifiers.new("mine", "SUBSURF")
+walker.keyframe_insert("location")
+api.scatter(flower("Scattered"), ground, count=3, source=walker)
+bpy.ops.wm.save_as_mainfile(filepath="derived.blend")
+"""
+NOTHING_LOOKS_EDITED = """
+from growth_addon import api
+found = {obj: api.status(obj) for obj in bpy.context.visible_objects if api.status(obj)}
+assert {each.name for each in found.values()} == {"GROWING", "BAKED", "RIGGED"}, found
+api.remove(found)
+left = [each.name for each in (*bpy.data.objects, *bpy.data.materials) if "growth_record" in each]
+assert not left and not any(each.use_fake_user for each in bpy.data.materials), left
+"""
 IS_UP_TO_DATE = """
 from growth_addon import api
 found = {obj.name: api.status(obj) for obj in bpy.context.visible_objects}
@@ -131,14 +159,15 @@ def test_a_saved_file_plays_without_the_add_on_or_scripts(
 
 
 @pytest.mark.skipif("OLDER_BLENDER" not in os.environ, reason="needs a second Blender")
-def test_a_file_from_an_older_blender_plays_and_is_up_to_date(
-    run, python_in_blender, project, tmp_path
-):
-    paths = [str(project / folder) for folder in (".", "tools", "tests")]
-    code = f"import sys, bpy; sys.path[:0] = {paths!r}{SAVES_EACH_KIND}"
-    headless = ("-b", "--factory-startup", "--python-exit-code", 1)
-    run(os.environ["OLDER_BLENDER"], *headless, "--python-expr", code, cwd=tmp_path)
+def test_a_file_from_an_older_blender_plays_and_is_up_to_date(python_in_blender, tmp_path):
+    python_in_blender(SAVES_EACH_KIND, program=os.environ["OLDER_BLENDER"], cwd=tmp_path)
     python_in_blender(PLAYS + IS_UP_TO_DATE, tmp_path / "kinds.blend")
+
+
+@pytest.mark.skipif("OLDER_BLENDER" not in os.environ, reason="needs a second Blender")
+def test_a_newer_blender_is_not_taken_for_the_artists_edits(python_in_blender, tmp_path):
+    python_in_blender(SAVES_DERIVED_DATA, program=os.environ["OLDER_BLENDER"], cwd=tmp_path)
+    python_in_blender(NOTHING_LOOKS_EDITED, "derived.blend", cwd=tmp_path)
 
 
 def test_frames_from_separate_processes_match_those_from_one(

@@ -102,8 +102,7 @@ class Fingerprint:
             self._mesh(block)
         else:
             self._struct(block, type(block).__name__, "")
-        custom = {name: block[name] for name in block.keys()}  # noqa: SIM118
-        numbers = {n: v for n, v in custom.items() if isinstance(v, int | float | str)}
+        numbers = {n: v for n, v in self.block.items() if isinstance(v, int | float | str)}
         unkeyed = {n: v for n, v in numbers.items() if f'["{n}"]' not in self._keyed}
         self.note("custom", "", sorted(unkeyed.items()))
         if isinstance(block, bpy.types.Object) and self._has_weights(block):

@@ -28,7 +28,7 @@ def get(block: ID | None, field: str, default: Any = None) -> Any:
     return default if value is None or value == block else value
 
 
-def has(block: ID, field: str) -> bool:
+def has(block: Any, field: str) -> bool:
     """True also if the field pointed at a data-block that has been deleted from the file."""
     return field in block.get(RECORD, {})
 

@@ -17,6 +17,7 @@ import garden
 import studio
 
 api = importlib.import_module("bl_ext.user_default.growth.api")
+watching = importlib.import_module("bl_ext.user_default.growth.ui.watching")
 # Pixels right of and below the sidebar's top left corner. The sections open one at a time.
 GROW, YOUNG_PLANT, PARTS, SKELETON = (160, 56), (100, 370), (100, 449), (100, 474)
 GIRTH, SHOW_GRADIENT = (160, 447), (160, 528)
@@ -189,6 +190,32 @@ def draw_every_section_and_a_field():
     yield from shoot("field")
 
 
+def until(condition):
+    for _ in range(200):
+        if condition():
+            return
+        yield
+    raise AssertionError("the window never caught up")
+
+
+def follow_edits_with_no_panel_open():
+    field, ivy = api.Scattered(bpy.context.object), bpy.data.objects["Ivy bark"]
+    ground = field.ground
+    api.configure(ivy, detail=1)
+    view()[1].spaces.active.show_region_ui = False
+    ramp = bpy.data.materials["Bark"].node_tree.nodes["Color Ramp"].color_ramp
+    ramp.elements[0].color = (0, 0, 1, 1)
+    ground.location.z = 0.5
+    assert api.status(ivy) is api.Status.MATERIAL_CHANGED
+    yield from until(lambda: api.status(ivy) is api.Status.GROWING)
+    assert api.status(field) is api.Status.GROWING
+    yield from until(lambda: not bpy.app.timers.is_registered(watching._settle))
+    view()[1].spaces.active.show_region_ui = True
+    bpy.data.objects.remove(ground)
+    yield from until(lambda: not bpy.app.timers.is_registered(watching._settle))
+    yield from shoot("no_ground")
+
+
 def session():
     yield from set_up()
     yield from grow_change_and_undo()
@@ -196,6 +223,7 @@ def session():
     yield from correct_a_part_and_a_root()
     yield from cancel_and_bake()
     yield from draw_every_section_and_a_field()
+    yield from follow_edits_with_no_panel_open()
 
 
 def step(steps=session()):  # noqa: B008
