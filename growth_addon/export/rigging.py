@@ -58,6 +58,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     collections = records.collections_by_object()
     with temporarily() as playing:
         live.play(playing, hosts)
+        live.finish_as_rendered(playing, hosts)
         copies, armature, rigged = yield from _rig(changes, plant, values, posable=True)
         ages = read_ages(copies.hosts, *_rigged_frames(plant, values))
     recordings.unbake(changes, hosts)
@@ -69,6 +70,10 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         obj.name = f"{level[0].name} Rigged"
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
         likeness.copy_looks(level[0], obj)
+        if (
+            len({host.color[:] for host in level}) == 1
+        ):  # then its own colour serves, and can be changed
+            attributes.remove(obj.data, schema.COLOUR)
         obj.hide_render = not hiding.rendered(level)
         if ages:
             write_ages(changes, obj, level, ages)

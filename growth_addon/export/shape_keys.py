@@ -141,12 +141,16 @@ def _key_copy(
 
 
 def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> None:
+    recordings.keep_edited_keys(changes, obj)
     old, had_keys = stack.baked_keys(obj), bool(obj.data.shape_keys)
     for key in add_keys(changes, obj, poses):
         key.slider_max = schema.BAKED_MARK
     block = obj.data.shape_keys
     made_basis = not had_keys or records.get(block, Field.MADE_BASIS, False)
-    records.update(changes, block, {Field.MADE_BASIS: made_basis})
+    records.update(changes, block, {Field.MADE_BASIS: made_basis, Field.OFFSETS: None})
+    for key in old:  # so that it counts as baked no more, while it waits to be removed
+        changes.set(key, "slider_max", 1)
+        changes.set(key, "mute", True)
     recordings.remove_keys(changes, obj, old)
     recorded = [modifier for modifier in stack.split(obj)[0] if modifier.show_render]
     switched_off = [

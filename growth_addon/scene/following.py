@@ -5,8 +5,8 @@ Every call of the API does this, and so do a render, a save and, in the window, 
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,7 @@ import bpy
 from ..errors import GrowthError
 from .binding import dressing, migrations, recorded
 from .blender import changes as journal
-from .blender import current
+from .blender import current, undoing
 from .blender.changes import Changes, transaction
 from .fields import poses, upkeep
 from .steps import animating, housekeeping, recordings
@@ -75,8 +75,17 @@ def follow(changes: Changes) -> None:
         housekeeping.sweep(changes)
 
 
-def refresh() -> None:
+@contextmanager
+def _unasked() -> Iterator[Changes]:
+    """A transaction that no button has asked for, and so no undo step follows."""
     with transaction() as changes:
+        yield changes
+        if not changes.is_empty():
+            undoing.note_unrecorded_change()
+
+
+def refresh() -> None:
+    with _unasked() as changes:
         follow(changes)
 
 
@@ -93,7 +102,7 @@ def _after_opening(*_: Any) -> None:
     """Take the fingerprints that an earlier release did not, so that edits from now on show."""
     if journal.under_way:
         return
-    with transaction() as changes:
+    with _unasked() as changes:
         for plant in _plants():
             if recorded.is_baked(plant) and not records.get(plant.lead, Field.RECORDED_FROM):
                 recorded.remember(changes, plant)
@@ -111,6 +120,8 @@ def _subscriptions() -> list[tuple[Any, Any]]:
         (handlers.render_init, _before_output),
         (handlers.save_pre, _before_output),
         (handlers.load_post, _after_opening),
+        *((each, undoing.before_undo) for each in (handlers.undo_pre, handlers.redo_pre)),
+        *((each, undoing.after_undo) for each in (handlers.undo_post, handlers.redo_post)),
     ]
 
 

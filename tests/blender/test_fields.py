@@ -161,7 +161,7 @@ def test_species_have_their_shares_and_stand_on_their_feet(pole, leafy, ground):
     matrices, _, vertices, _ = shown(field, LAST)
     assert sorted(np.unique(vertices, return_counts=True)[1]) == pytest.approx([150, 450], abs=35)
     foot = points_of(pole, LAST)[-2]
-    feet = matrices[vertices == vertices.min()] @ np.append(foot, 1)
+    feet = matrices[vertices == vertices.min()] @ np.append(foot, [1])
     assert np.abs(feet[:, :2]).max() < 50.1
 
 

@@ -9,7 +9,7 @@ import objects
 import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
-from looking import FIRST, LAST, points_of, rendered, select, triangles
+from looking import FIRST, LAST, MIDDLE, points_of, rendered, same_shape, select, triangles
 from shading import worn
 
 
@@ -356,3 +356,103 @@ def test_scatter_again_keeps_the_settings_and_keys_and_suits_the_ground_as_it_is
     bpy.ops.growth.scatter_again()
     assert feet(field)[:, 2] == pytest.approx(np.full(20, 3), abs=1e-3)
     assert (api.get_settings(field), len(versions.all_curves(field.object))) == (settings, keys)
+
+
+def test_undo_after_the_field_has_followed_is_one_step_and_sound(pole, ground):
+    """Following is in no undo step, and Blender crashes if it keeps what has changed since one."""
+    name = api.scatter(pole, ground, count=3).object.name
+
+    def top():
+        api.refresh()
+        return instances(bpy.data.objects[name], read=lambda item: item.matrix_world[2][3]).max()
+
+    for _ in range(2):
+        bpy.ops.ed.undo_push(message="scattered")
+    for _ in range(3):
+        bpy.data.objects["ground"].location.z += 1
+        bpy.data.objects["pole"].scale *= 1.1
+        bpy.ops.ed.undo_push(message="moved")
+        top()
+    for step, height in ((bpy.ops.ed.undo, 2), (bpy.ops.ed.undo, 1), (bpy.ops.ed.redo, 2)):
+        step()
+        assert top() == pytest.approx(height, abs=0.01)
+        assert api.status(bpy.data.objects[name]) is api.Status.GROWING
+    assert bpy.context.preferences.edit.use_global_undo
+
+
+def test_a_field_that_is_parented_to_its_ground_stays_on_it(pole, ground):
+    field = api.scatter(pole, ground, count=5)
+    before, field.object.parent = instances(field), ground
+    ground.location.z, ground.rotation_euler.z = 3, 1
+    assert instances(field) == pytest.approx(np.array(ground.matrix_world) @ before, abs=1e-3)
+
+
+def test_a_field_has_its_plant_as_that_renders_when_it_has_grown(pole, ground, scene):
+    pole.modifiers.new("finer", "SUBSURF").levels = 0
+    scene.render.use_simplify, scene.render.simplify_subdivision = True, 0
+    for frame, pole.scale in ((FIRST, (1, 1, 1)), (LAST, (2, 2, 2))):
+        pole.keyframe_insert("scale", frame=frame)
+    ground.hide_render = True
+    scene.frame_set(FIRST)
+    api.scatter(pole, ground, count=1, size_min=1, size_max=1)
+    for frame in (FIRST, MIDDLE):
+        scene.frame_set(frame)
+        pole.pass_index += 1
+        api.refresh()
+        own, scattered = np.split(rendered(LAST), 2)
+        assert np.ptp(own[..., 2]) == pytest.approx(np.ptp(scattered[..., 2]), rel=1e-3)
+
+
+@pytest.mark.parametrize("way", ["grown", "built", "scaled"])
+def test_a_ground_that_has_yet_to_appear_is_covered_whole(pole, ground, scene, way):
+    if way == "grown":
+        api.grow(ground, grow_supports=True)
+    elif way == "built":
+        ground.modifiers.new("build", "BUILD").frame_duration = 30
+    for frame, ground.scale in ((FIRST, (0, 0, 0)), (9, (1, 1, 1))) if way == "scaled" else ():
+        ground.keyframe_insert("scale", frame=frame)
+    scene.frame_set(2 * (way == "built") + FIRST)
+    found = feet(api.scatter(pole, ground, count=60))
+    assert len(found) == 60
+    assert np.ptp(found[:, :2], axis=0).min() > 16
+
+
+def test_a_hidden_plant_is_up_to_date_after_reopening(leafy, ground, tmp_path):
+    leafy[1].location.x = 0.01
+    leafy[0].location.y = leafy[1].location.y = 30
+    name = api.scatter(api.grow(leafy, detail=0.3), ground, count=1).object.name
+    for obj in leafy:
+        obj.hide_viewport = True
+    api.refresh()
+    before = triangles(MIDDLE)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "work.blend"))
+    bpy.ops.wm.revert_mainfile()
+    assert api.status(bpy.data.objects[name]) is api.Status.GROWING
+    api.bind(bpy.data.objects["Wood"])
+    assert api.status(bpy.data.objects[name]) is api.Status.GROWING
+    assert same_shape(triangles(MIDDLE), before, 1e-3)
+
+
+def test_the_node_takes_its_plant_from_the_modifier_and_shows_none_when_that_is_cleared(
+    pole, ground
+):
+    tree = bpy.data.node_groups.new("mine", "GeometryNodeTree")
+    tree.interface.new_socket("Which", socket_type="NodeSocketObject")
+    node, plant = api.add_instances_node(tree), api.grow(pole)
+    tree.links.new(tree.nodes.new("NodeGroupInput").outputs[0], node.inputs["Plant"])
+    (modifier := ground.modifiers.new("mine", "NODES")).node_group = tree
+    for lead in (plant.lead, None):
+        versions.set_input(modifier, "Which", lead)
+        api.refresh()
+        assert bool(node.inputs["Poses"].default_value) == bool(lead)
+
+
+def test_a_trail_follows_the_gravity_of_a_rigid_body(pole, ground, scene):
+    bpy.ops.mesh.primitive_cube_add(size=0.1)
+    bpy.ops.rigidbody.object_add()
+    body, scene.gravity = bpy.context.object, (3, 0, 0)
+    field = api.scatter(pole, ground, source=body, reach=2, count=200)
+    assert feet(field)[:, 0].max() > 6
+    scene.gravity = (-3, 0, 0)
+    api.refresh()
+    assert feet(field)[:, 0].max() < 3

@@ -66,6 +66,13 @@ def by_new_keys(nodes):
     return key
 
 
+def by_output(nodes):
+    other, light = nodes.new("ShaderNodeOutputMaterial"), nodes.new("ShaderNodeEmission")
+    light.inputs[0].default_value = (0, 0, 1, 1)
+    nodes.id_data.links.new(light.outputs[0], other.inputs[0])
+    return lambda: setattr(other, "is_active_output", True)
+
+
 def by_group(nodes):
     group = bpy.data.node_groups.new("mine", "ShaderNodeTree")
     group.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketColor")
@@ -82,7 +89,8 @@ def by_group(nodes):
 
 
 @pytest.mark.parametrize(
-    "prepare", [by_ramp, by_image, by_rgb, by_mute, by_slider_beside_a_key, by_new_keys, by_group]
+    "prepare",
+    [by_ramp, by_image, by_rgb, by_mute, by_slider_beside_a_key, by_new_keys, by_output, by_group],
 )
 def test_any_edit_is_said_and_reaches_the_next_render(pole, prepare):
     edit = prepare(ramped(pole))
@@ -229,9 +237,10 @@ COPYING = [in_a_field, as_baked_copy, lambda plant: api.make_rig(plant, max_bone
 
 
 @pytest.mark.parametrize("copy", COPYING)
-@pytest.mark.parametrize("space", ["Generated", "Object"])
+@pytest.mark.parametrize("space", ["Generated", "Object", "Color"])
 def test_a_copy_of_the_plant_has_the_textures_of_the_plant(pole, space, copy):
-    glowing(pole, "ShaderNodeTexCoord", space)
+    glowing(pole, "ShaderNodeObjectInfo" if space == "Color" else "ShaderNodeTexCoord", space)
+    pole.color = (1, 0, 0, 1)
     twig = objects.add(shapes.tube(shapes.rod((0, 0, 0), (0.4, 0, 0.9), 0.15)), "twig")
     twig.location, twig.scale = (0, -0.1, 2), (2, 1, 2)
     twig.data.materials.append(pole.active_material)

@@ -43,6 +43,10 @@ WORK = {
     "shape key": lambda obj: obj.shape_key_add(name="mine"),
     "modifier": lambda obj: obj.modifiers.new("mine", "SOLIDIFY"),
     "shading": lambda obj: setattr(face := obj.data.polygons[0], "use_smooth", not face.use_smooth),
+    "seam": lambda obj: setattr(obj.data.edges[0], "use_seam", True),
+    "target": lambda obj: setattr(
+        objects.link("e", None).constraints.new("TRACK_TO"), "target", obj
+    ),
     "key": lambda obj: obj.keyframe_insert("color"),
 }
 ON_RIGS = WORK | {
@@ -50,6 +54,7 @@ ON_RIGS = WORK | {
     "handle": key_a_handle,
     "constraint": lambda skin: skin.parent.pose.bones[1].constraints.new("LIMIT_SCALE"),
     "bird": hang_on_a_bone,
+    "property": lambda skin: skin.parent.pose.bones[0].__setitem__("mine", 1),
 }
 
 
@@ -243,3 +248,54 @@ def test_new_delay_paint_on_a_plant_that_is_not_selected_reaches_a_render(pole):
     select()
     group.add(np.flatnonzero(attributes.positions(pole.data)[:, 2] > 0.5).tolist(), 1, "REPLACE")
     assert area(rendered(MIDDLE)) != pytest.approx(before, rel=0.02)
+
+
+def sculpt_a_key(obj):
+    obj.data.shape_keys.key_blocks[2].data[5].co.x += 0.01
+
+
+def edit_the_mesh(obj):
+    select(obj)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.transform.translate(value=(0.3, 0, 0))
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+@pytest.mark.parametrize("step", [api.bind, api.bake_shape_keys])
+@pytest.mark.parametrize("work", [sculpt_a_key, move_a_key])
+def test_baked_keys_that_were_worked_on_are_kept_on_a_copy(pole, work, step):
+    api.bake_shape_keys(api.grow(frame_end=9), max_keys=3)
+    work(pole)
+    worked = points_of(pole, 4)
+    step(pole)
+    copy = bpy.context.scene.objects["pole Baked"]
+    copy.hide_viewport = False
+    assert points_of(copy, 4) == pytest.approx(worked, abs=1e-6)
+    api.remove(pole)
+    assert set(bpy.context.scene.objects) == {pole, copy}
+
+
+def test_editing_a_baked_mesh_or_only_looking_at_a_skin_is_no_work_on_them(pole):
+    plant = api.grow(frame_end=9)
+    api.bake_shape_keys(plant, max_keys=3)
+    edit_the_mesh(pole)
+    api.make_rig(api.bind(plant), max_bones=3)
+    select(*plant.players)
+    for mode in ("EDIT", "WEIGHT_PAINT", "OBJECT"):
+        bpy.ops.object.mode_set(mode=mode)
+    api.remove(pole)
+    assert list(bpy.data.objects) == [pole]
+
+
+def test_a_rig_of_several_objects_is_up_to_date_after_reopening_and_appending(leafy, tmp_path):
+    leafy[1].location.x = 0.01
+    api.make_rig(plant := api.grow(leafy, frame_end=9, detail=0.3), max_bones=3)
+    plant.lead.modifiers["Growth"].name = "renamed"
+    names = [obj.name for obj in (plant.rig, *plant.players)]
+    reopen(tmp_path)
+    assert api.status(bpy.data.objects["Wood"]) is api.Status.RIGGED
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    files = [{"name": name} for name in names]
+    bpy.ops.wm.append(directory=f"{tmp_path}/work.blend/Object/", files=files)
+    assert api.status(bpy.data.objects[names[0]]) is api.Status.RIGGED

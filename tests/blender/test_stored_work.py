@@ -44,8 +44,9 @@ def assert_as_saved():
     players = [obj for obj in bpy.context.scene.objects if f"frame {FRAMES[0]}" in obj]
     assert len(players) >= 15
     for frame in FRAMES:
+        bpy.context.scene.frame_set(frame)
         for obj in players:
-            shown = attributes.positions(evaluated(obj, frame).data).ravel()
+            shown = attributes.positions(evaluated(obj).data).ravel()
             assert np.allclose(shown, obj[f"frame {frame}"], atol=1e-4), (obj.name, frame)
         for field in fields():
             tops = instance_tops(field, frame).ravel()
@@ -102,6 +103,7 @@ def test_node_groups_are_told_apart_by_the_source_that_builds_them(tmp_path, mon
     assert groups._signature.__wrapped__() != groups._signature()
 
 
+@pytest.mark.afresh
 def test_mended_motion_reaches_a_saved_plant_at_its_next_bind_and_no_sooner(
     leafy, tree, mended_motion
 ):
@@ -129,6 +131,7 @@ def test_mended_motion_reaches_a_saved_plant_at_its_next_bind_and_no_sooner(
     assert sum(records.role(group) == "Growth" for group in bpy.data.node_groups) == 1
 
 
+@pytest.mark.afresh
 def test_a_saved_plant_is_exported_and_scattered_as_it_plays(pole, tmp_path, mended_motion):
     plant, ground = api.grow(), objects.add(shapes.sheet(1))
 
@@ -144,6 +147,7 @@ def test_a_saved_plant_is_exported_and_scattered_as_it_plays(pole, tmp_path, men
     assert shown("after") == before
 
 
+@pytest.mark.afresh
 def test_a_setting_that_a_saved_plant_lacks_asks_for_bind_only_once_it_is_used(
     leafy, monkeypatch, mended_motion
 ):

@@ -46,6 +46,13 @@ def play(changes: Changes, hosts: list[Any]) -> None:
     set_output(changes, hosts, Output.REALIZED)
 
 
+def finish_as_rendered(changes: Changes, hosts: list[Any]) -> None:
+    """Also for the modifiers that follow the growth, where a copy has to hold their result."""
+    for obj in hosts:
+        for difference in rendering.differences(obj, stack.split(obj)[1]):
+            changes.set(*difference)
+
+
 def _check_instances(hosts: list[Any]) -> None:
     """Before they are made real, which could take all the memory."""
     owners, total = (
@@ -92,12 +99,14 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     with temporarily() as looking:
         set_output(looking, hosts, Output.AT_REST)
         pieces = [
-            joining.Piece(mesh_of(obj), original_materials(obj), [obj.matrix_world])
+            joining.Piece(mesh_of(obj), original_materials(obj), [obj.matrix_world.copy()])
             for obj in evaluated(hosts)
         ]
         joining.join(pieces, mesh, into)
         own = [generated(obj, piece.mesh) for obj, piece in zip(hosts, pieces, strict=True)]
     attributes.write(mesh, schema.GENERATED, np.concatenate(own), schema.GENERATED.data_type)
+    colours = np.repeat([obj.color[:3] for obj in hosts], list(map(len, own)), axis=0)
+    attributes.write(mesh, schema.COLOUR, colours, schema.COLOUR.data_type)
     attributes.remove(mesh, INSTANCE)
     return mesh
 

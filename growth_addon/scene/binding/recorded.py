@@ -11,7 +11,7 @@ from bpy.types import FCurve, Mesh, Object
 from ..blender import current
 from ..blender.changes import Changes
 from ..stand_ins import hiding, views
-from ..store import controls, derived, keyframes, records, stack
+from ..store import baked_keys, controls, derived, keyframes, records, stack
 from ..store.plants import Plant, lead_of
 from ..store.schema import CONTROLS, Field, Group
 from . import dressing
@@ -38,7 +38,7 @@ class _Motion(derived.ArtistsData):
     counted_modifiers = (Group.GROWTH,)
 
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
-        hosts, scene = list(plant.hosts), current.scene()
+        hosts, scene = list(plant.hosts), next(iter(plant.lead.users_scene), current.scene())
         self._hosts, self._carriers = set(hosts), set(_with_ancestors(plant.lead))
         # Keys in the plant's own objects leave their paint, materials and looks as live as ever.
         self._in_place = {obj for obj in hosts if not records.get(obj, Field.BAKED_COPY)}
@@ -80,6 +80,9 @@ def _with_ancestors(obj: Any) -> list[Any]:
 
 def remember(changes: Changes, plant: Plant) -> None:
     derived.remember(changes, plant.lead, Field.RECORDED_FROM, partial(_Motion, plant))
+    for obj in plant.hosts:
+        if stack.baked_keys(obj) and not records.get(obj.data.shape_keys, Field.OFFSETS):
+            baked_keys.mark_untouched(changes, obj)
 
 
 def is_outdated(plant: Plant) -> bool:

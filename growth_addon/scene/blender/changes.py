@@ -24,7 +24,7 @@ class Changes:
     """
 
     def __init__(self) -> None:
-        self._undo = ExitStack()
+        self._undo, self._altered = ExitStack(), False
         self._created: list[Any] = []
         self._finish: list[Callable[[], object]] = []
         self._doomed: dict[Any, None] = {}
@@ -34,6 +34,7 @@ class Changes:
         self._names: dict[Any, str] = {}
 
     def on_failure(self, action: Callable[[], object]) -> None:
+        self._altered = True
         self._undo.callback(action)
 
     def on_success(self, action: Callable[[], object]) -> None:
@@ -54,6 +55,9 @@ class Changes:
     def tell(self, notice: str) -> None:
         """Have the artist told, if all goes well."""
         self._notices[notice] = None
+
+    def is_empty(self) -> bool:
+        return not (self._altered or self._created or self._finish or self._doomed)
 
     def is_first(self, task: Hashable) -> bool:
         """Whether a task is new. What it has queued for the end does not show before then."""
@@ -138,6 +142,7 @@ class Changes:
             inner.undo()
             raise
         self._undo.push(inner._undo)
+        self._altered |= inner._altered
         self._created += inner._created
         self._finish += inner._finish
         self._names |= inner._names

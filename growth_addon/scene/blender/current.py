@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
+
+_elsewhere: list[Callable[[], Any]] = []
 
 
 def scene() -> Any:
@@ -17,7 +21,17 @@ def layer() -> Any:
 
 def graph() -> Any:
     """The dependency graph, brought up to date."""
-    return bpy.context.evaluated_depsgraph_get()
+    return _elsewhere[-1]() if _elsewhere else bpy.context.evaluated_depsgraph_get()
+
+
+@contextmanager
+def evaluating(other_graph: Callable[[], Any]) -> Iterator[None]:
+    """Have `graph` give another for a while."""
+    _elsewhere.append(other_graph)
+    try:
+        yield
+    finally:
+        _elsewhere.pop()
 
 
 def objects_in_scenes() -> dict[Any, None]:

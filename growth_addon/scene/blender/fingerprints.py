@@ -14,7 +14,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Bone, Mesh, Node, NodesModifier, NodeTree
+from bpy.types import ID, Bone, Mesh, Node, NodesModifier, NodeTree, PoseBone
 
 from . import attributes, versions
 
@@ -24,13 +24,15 @@ NODES, LINKS = "nodes", "links"  # the checksums of what a node tree is made of
 
 # How things are shown and picked while editing, and what Blender works out from other properties.
 _IRRELEVANT = re.compile(
-    r"active|select|show_(?!render|viewport|only_shape)|display|lock|hide|matrix|bl_|preview|"
-    r"is_(?!holdout|shadow)|(texture_)?paint_|use_mesh_mirror|open_|edit_|empty_|"
+    r"active|select|show_(?!render|viewport|only_shape)|display|lock_(location|rotation|scale)|hide|matrix|bl_|preview|"
+    r"is_(?!holdout|shadow|active_output)|(texture_)?paint_|use_mesh_mirror|open_|edit_|empty_|"
     r"(rna_type|name|dimensions|collections|motion_path|point_cache|frame_current|use_preview_world|"
     r"animation_visualization|particles|child_particles|child|children|animation_data|"
-    r"node_warnings|panels|bakes)$"
+    r"node_warnings|panels|bakes|"
+    r"use_backface_culling_lightprobe_volume)$"  # Blender 5 turns this one over in older files
 )
-_WORKED_OUT = {"custom_normal", "uv_seam"}  # attributes in some versions of Blender only
+_NORMALS = "custom_normal"  # an attribute in some versions of Blender only
+_OPTIONAL = ("material_index", "sharp_face", "sharp_edge", "uv_seam")  # absent is the same as zero
 _TOPOLOGY = (".corner_vert", ".edge_verts")
 _MOST_WALKED = 4096  # items of a collection
 _SAMPLED_WEIGHTS = 20_000
@@ -102,9 +104,7 @@ class Fingerprint:
             self._mesh(block)
         else:
             self._struct(block, type(block).__name__, "")
-        numbers = {n: v for n, v in self.block.items() if isinstance(v, int | float | str)}
-        unkeyed = {n: v for n, v in numbers.items() if f'["{n}"]' not in self._keyed}
-        self.note("custom", "", sorted(unkeyed.items()))
+        self._custom_properties(block, "")
         if isinstance(block, bpy.types.Object) and self._has_weights(block):
             self._weights(block)
 
@@ -127,8 +127,18 @@ class Fingerprint:
                 self._struct(value, own, place)
         if isinstance(struct, NodesModifier) and struct.node_group:
             self._modifier_inputs(struct, place)
+        if isinstance(struct, Bone | PoseBone):
+            self._custom_properties(struct, place)
         if isinstance(struct, Bone):  # read-only here, since it is edited in another mode
             self.note("rest pose", place, np.round(np.array(struct.matrix_local, float), 4) + 0.0)
+
+    def _custom_properties(self, owner: Any, place: Any) -> None:
+        """Numbers, lists of them and text. Groups are add-ons' own settings."""
+        values = {n: v.to_list() if hasattr(v, "to_list") else v for n, v in owner.items()}
+        plain = ((n, v) for n, v in values.items() if isinstance(v, int | float | str | list))
+        prefix = "" if isinstance(owner, ID) else owner.path_from_id()
+        unkeyed = [(n, v) for n, v in plain if f'{prefix}["{n}"]' not in self._keyed]
+        self.note("custom", place, repr(sorted(unkeyed)))
 
     def _value(self, struct: Any, each: Any, kind: str, place: Any) -> None:
         value = getattr(struct, each.identifier)
@@ -140,6 +150,8 @@ class Fingerprint:
             # Some defaults lie outside their own range, until a later Blender opens the file.
             numbers = np.ravel(value).tolist() if each.is_array else [value]
             value = [round(min(max(n, each.hard_min), each.hard_max), 5) + 0.0 for n in numbers]
+        elif each.identifier == "data_path":
+            value = _words(value)
         elif each.type == "BOOLEAN" and each.is_array:
             value = list(value)
         if self._keyed and (keyed := self._keyed.get(_path(struct, each.identifier))):
@@ -220,12 +232,17 @@ class Fingerprint:
             for layer in mesh.attributes
             if layer.data_type in attributes.LAYOUTS and not self.ignores(layer)
             if layer.name in _TOPOLOGY or not layer.name.startswith(".")
-            if layer.name not in _WORKED_OUT
+            if layer.name not in (_NORMALS, *_OPTIONAL)
         ]
         rendered = [uv.name for uv in mesh.uv_layers if uv.active_render]
         space = mesh.use_auto_texspace or (*mesh.texspace_location, *mesh.texspace_size)
         defaults = rendered, mesh.color_attributes.default_color_name, mesh.has_custom_normals
         self.note("Mesh.layers", "", (sorted(layers), defaults, space))
+        for name in _OPTIONAL:
+            values = attributes.read_or_zeros(
+                mesh, name if name in mesh.attributes else f".{name}", 0
+            )
+            self.note(f"Mesh[{name}]", "", values if values.any() else None)
         for name in layers:
             self.note(f"Mesh[{name}]", "", attributes.read(mesh, name))
         if mesh.has_custom_normals:
@@ -253,10 +270,7 @@ class Fingerprint:
         self.note("curves", "", len(counted))
         keyed, self._keyed = self._keyed, {}
         for curve in counted:
-            # Blender 5 spells the path of a modifier's input with more words.
-            words = re.findall(r"\w+", curve.data_path)
-            place = [w for w in words if w not in ("properties", "inputs", "value")]
-            place.append(curve.array_index)
+            place = _words(curve.data_path), curve.array_index
             keys = curve.keyframe_points
             for name in ("co", "handle_left", "handle_right"):
                 self.note(f"keys.{name}", place, attributes.read_property(keys, name, 2))
@@ -271,6 +285,12 @@ class Fingerprint:
                     blend = strip.mute, track.mute, strip.use_reverse, strip.blend_type
                     self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
         self._keyed = keyed
+
+
+def _words(path: str) -> list[str]:
+    """A data path without a modifier's name, and the words that Blender 5 adds for its inputs."""
+    words = re.findall(r"\w+", re.sub(r'^modifiers\[".*?"\]', "", path))
+    return [word for word in words if word not in ("properties", "inputs", "value")]
 
 
 def _path(struct: Any, name: str) -> str:

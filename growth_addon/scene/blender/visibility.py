@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -49,16 +50,17 @@ def reveal(changes: Changes, objects: list[Any]) -> None:
             changes.on_failure(lambda obj=obj: obj.hide_set(True))
 
 
-def in_unrendered_collections() -> set[Any]:
-    """The objects of scenes that are only in collections which are off in renders."""
+def in_unrendered_collections(counts: Callable[[Any], bool]) -> set[Any]:
+    """The objects of scenes that are only in collections which are off in renders, of those that
+    count."""
     on, off = set[Any](), set[Any]()
 
     def visit(collection: Any, hidden: bool) -> None:
         (off if hidden else on).update(collection.objects)
-        for child in collection.children:
+        for child in filter(counts, collection.children):
             visit(child, hidden or child.hide_render)
 
-    if any(collection.hide_render and collection.users for collection in bpy.data.collections):
+    if any(collection.hide_render for collection in filter(counts, bpy.data.collections)):
         for scene in bpy.data.scenes:
             visit(scene.collection, False)
     return off - on

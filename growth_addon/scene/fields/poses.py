@@ -11,8 +11,10 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
+from ...settings import SETTINGS
 from ..binding import dressing, live, migrations
-from ..blender import attributes, levels, versions
+from ..blender import attributes, current, levels, versions
+from ..blender.apart import Apart
 from ..blender.changes import Changes, temporarily
 from ..playback import groups
 from ..playback.nodes import poses as nodes
@@ -146,7 +148,13 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
         count = np.clip(_POSED_VERTICES // len(poses.data.vertices), _FEWEST, _MOST)
         controls.set_input(changes, modifier, Input.POSE_COUNT, int(count))
     controls.set_input(changes, modifier, Input.TABLE, plant.rendered_table)
-    controls.write(changes, modifier, settings_of(plant) | {"style": plant.style})
+    values = settings_of(plant) | {"style": plant.style}
+    if (
+        not anew
+    ):  # a keyed setting keeps its value, or the field would depend on the frame of an edit
+        own = stack.modifier_of(plant.lead)
+        values = {n: v for n, v in values.items() if not controls.is_keyed(own, SETTINGS[n].label)}
+    controls.write(changes, modifier, values)
     versions.relink(modifier)
     dressing.dress(changes, [poses])
 
@@ -158,29 +166,35 @@ def _scattered_hosts(poses: Any, hosts: list[Any]) -> list[Any]:
 
 
 def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
-    lead, every_host = plant.lead, list(plant.hosts)
-    hosts = levels.by_level(_scattered_hosts(poses, every_host))[0]
+    """As a render shows the plant when it has grown, whichever frame the artist is on."""
+    lead, every_host, values = plant.lead, list(plant.hosts), settings_of(plant)
+    hosts, scene = levels.by_level(_scattered_hosts(poses, every_host))[0], current.scene()
     _check_size(lead, sum(records.get(obj, Field.VERTEX_COUNT, 0) for obj in hosts))
+    frame = values["frame_end"] * scene.render.frame_map_new / scene.render.frame_map_old
+    # The table may be pinned to the lead's vertices, so those come first in any case.
+    first = [lead] * (lead not in hosts)
     with temporarily() as looking:
-        live.play(looking, every_host)
-        # The table may be pinned to the lead's vertices, so those come first in any case.
-        first = [lead] * (lead not in hosts)
-        mesh = live.bound_copy(
-            changes, first + hosts, plant, np.linalg.inv(np.array(lead.matrix_world))
-        )
-        if first:
-            rows = attributes.read(mesh, schema.ROW)
-            rows[: len(live.mesh_of(live.evaluated(first)[0]).vertices)] = -1
-            attributes.write(mesh, schema.ROW, rows, schema.ROW.data_type)
-        place = Matrix.Translation(-foot_of(plant)) @ lead.matrix_world
+        apart = Apart(looking, scene, as_rendered=True)
+        for obj in every_host:
+            apart.link(obj)
+        with current.evaluating(partial(apart.graph_at, frame)):
+            live.play(looking, every_host)
+            live.finish_as_rendered(looking, hosts)
+            (shown,) = live.evaluated([lead])
+            matrix, foot = shown.matrix_world.copy(), _foot_of(shown, plant.table)
+            unwanted = len(live.mesh_of(shown).vertices) * len(first)
+            mesh = live.bound_copy(changes, first + hosts, plant, np.linalg.inv(np.array(matrix)))
     _check_size(lead, len(mesh.vertices))
+    rows = attributes.read(mesh, schema.ROW)
+    rows[:unwanted] = -1
+    attributes.write(mesh, schema.ROW, rows, schema.ROW.data_type)
     changes.delete_if_unused([poses.data])
     changes.set(poses, "data", mesh)
-    changes.set(poses, "matrix_basis", place)
+    changes.set(poses, "matrix_basis", Matrix.Translation(-foot) @ matrix)
     fields = {
         Field.PLANT: lead,
         Field.HELPERS: {Input.TABLE.value: plant.rendered_table},
-        Field.TINTED: settings_of(plant)["tint"],
+        Field.TINTED: values["tint"],
     }
     records.update(changes, poses, fields)
     remember(changes, poses, plant)
@@ -194,33 +208,41 @@ def _check_size(lead: Any, vertices: int) -> None:
         )
 
 
-def foot_of(plant: Plant) -> Any:
+def _foot_of(lead: Any, table: Any) -> Any:
     """The place in the world that is set on the ground: its origin, if that is at its roots."""
-    matrix, table = plant.lead.matrix_world, plant.table
+    matrix = lead.matrix_world.copy()
     points = attributes.transformed(attributes.positions(table), np.array(matrix))
     roots = points[attributes.read(table, schema.PARENT) < 0]
     middle = Vector((*roots[:, :2].mean(axis=0), roots[:, 2].min()))
-    size = max(np.linalg.norm(np.ptp(points, axis=0)), plant.lead.dimensions.length)
+    size = max(np.linalg.norm(np.ptp(points, axis=0)), lead.dimensions.length)
     return matrix.translation if (matrix.translation - middle).length < _AT_FOOT * size else middle
 
 
 def _named_plant(node: Any) -> Plant | None:
-    lead = lead_of(node.inputs[Input.PLANT].default_value)
-    return Plant(lead) if is_lead(lead) else None
+    """The one that is picked on the node, or on the modifiers that give the node its input."""
+    socket, tree = node.inputs[Input.PLANT], node.id_data
+    named = {socket.default_value}
+    if socket.is_linked and (link := socket.links[0]).from_node.type == "GROUP_INPUT":
+        every = (modifier for obj in bpy.data.objects for modifier in obj.modifiers)
+        own = (modifier for modifier in every if getattr(modifier, "node_group", None) == tree)
+        named = {versions.get_input(modifier, link.from_socket.name) for modifier in own}
+    leads = set(map(lead_of, named))
+    return Plant(lead) if len(leads) == 1 and is_lead(lead := leads.pop()) else None
+
+
+def _shown_plant(node: Any) -> Plant | None:
+    return plant_of(node.inputs[Input.POSES].default_value)
 
 
 def unconnected_nodes() -> list[Any]:
-    """Growth Instances nodes whose poses are not those of the plant that they name."""
-    return [
-        node
-        for node in groups.instancing_nodes()
-        if (plant := _named_plant(node)) and not node.id_data.library
-        if records.get(node.inputs[Input.POSES].default_value, Field.PLANT) != plant.lead
-    ]
+    """Growth Instances nodes that show another plant than they name. One that is gone may stay."""
+    own = (node for node in groups.instancing_nodes() if not node.id_data.library)
+    return [node for node in own if _named_plant(node) != _shown_plant(node)]
 
 
 def connect(changes: Changes, node: Any) -> bool:
-    if not (plant := _named_plant(node)) or any(obj.mode == "EDIT" for obj in plant.members):
+    plant = _named_plant(node)
+    if plant and any(obj.mode == "EDIT" for obj in plant.members):
         return False
-    changes.set(node.inputs[Input.POSES], "default_value", ensure(changes, plant))
+    changes.set(node.inputs[Input.POSES], "default_value", plant and ensure(changes, plant))
     return True

@@ -18,7 +18,7 @@ from ..store import controls, records
 from ..store.plants import Plant, is_lead
 from ..store.schema import Field, Group, Input, Role
 from ..store.stored_settings import FRAMES
-from . import poses, upkeep
+from . import poses, surveys, upkeep
 from .handle import LIVE, Scattered, poses_input, settings_of, share_input
 
 
@@ -121,7 +121,9 @@ def scatter_again(changes: Changes, field: Scattered) -> None:
 def _lay_out(changes: Changes, field: Scattered, species: list[Any]) -> None:
     """Give a field a new layout for the poses of some plants."""
     layout = changes.new_object(f"{field.ground.name} Layout", _empty(changes))
-    records.stamp(layout, Role.LAYOUT, {Field.FRAME_SURVEYED: current.scene().frame_current})
+    records.stamp(
+        layout, Role.LAYOUT, {Field.FRAME_SURVEYED: surveys.best_frame(field.ground, field.scene)}
+    )
     layout.modifiers.new(Group.LAYOUT, "NODES").node_group = groups.ensure(changes, Group.LAYOUT)
     leads = {str(number): records.get(each, Field.PLANT) for number, each in enumerate(species)}
     records.update(changes, field.object, {Field.PLANTS: leads})

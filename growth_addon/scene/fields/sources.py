@@ -12,7 +12,7 @@ from ..blender import attributes, current, versions
 from ..blender.apart import Apart
 from ..blender.changes import Changes, temporarily
 from ..stand_ins import hiding
-from ..store import derived, records, schema, stack
+from ..store import derived, digests, records, schema, stack
 from ..store.schema import Input, Role
 
 _WITH_SHAPE = ("MESH", "CURVE", "FONT", "SURFACE", "CURVES")
@@ -27,6 +27,10 @@ def _is_posed(obj: Any) -> bool:
     for each in chain:
         chain += [each.parent] if each.parent and each.parent not in chain else []
     return any(each.type == "ARMATURE" and versions.all_curves(each) for each in chain)
+
+
+def _is_simulated(objects: list[Any]) -> bool:
+    return any(getattr(stack.mover(obj), "rigid_body", None) for obj in objects)
 
 
 class Sources:
@@ -47,7 +51,12 @@ class Sources:
 
     def fingerprint(self, named: Iterable[Any]) -> derived.ArtistsData:
         carrier = [self._ground] * bool(self._ground and self._moving)
-        taken = derived.ArtistsData([*self._moving, *carrier], named)
+        world = self._scene.rigidbody_world if _is_simulated([*self._moving, *carrier]) else None
+        bodies = [world.collection] if world and world.collection else []
+        taken = derived.ArtistsData([*self._moving, *carrier, *bodies], named)
+        if world:
+            gravity = self._scene.use_gravity and self._scene.gravity[:]
+            taken.note("physics", "", (gravity, digests.settings_of(world)))
         render = self._scene.render
         timing = self._moving and (self._frames, render.frame_map_old, render.frame_map_new)
         taken.note("sources", "", (self._carried, len(self._moving), timing))
@@ -91,7 +100,7 @@ class Sources:
 
     def _stage(self, changes: Changes, objects: list[Any]) -> tuple[list[Object], Any]:
         """The objects to evaluate, and a function from a frame to their dependency graph."""
-        if not any(getattr(stack.mover(obj), "rigid_body", None) for obj in objects):
+        if not _is_simulated(objects):
             apart = Apart(changes, self._scene)
             return list(map(apart.copy_of, objects)), apart.graph_at
         # A rigid body is simulated only in the scene that the artist works in.

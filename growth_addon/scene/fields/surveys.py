@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
@@ -22,6 +22,7 @@ from ..store import records, schema, stack
 from ..store.schema import Field, Input, Role
 
 _ALIKE = 0.03  # of its size: a ground that lies this near to the last survey is the same ground
+_UNFINISHED = 2  # times its present area
 _RESIZED = 1.25  # times the bed's area, or less by as much: then Spacing would be noticeably off
 
 
@@ -44,6 +45,11 @@ def surveyed(
     `names` are the density and wave groups, and `before` what this gave the last time, if anything.
     """
     shown = _read(ground, scene, frame, names, as_rendered=False)
+    if not _area(shown.points, shown.triangles):
+        raise GrowthError(
+            f'"{ground.name}" has no area to scatter on at frame {frame}. Give it a surface, '
+            "or scatter on a frame where it has its full size."
+        )
     bed, earlier = before.get(Input.BED), before.get(Input.SURVEY)
     if earlier and records.get(earlier, Field.TOPOLOGY) == shown.topology:
         in_bed = attributes.positions(earlier.data)
@@ -52,15 +58,32 @@ def surveyed(
     else:
         bed, in_bed = None, shown.points
     growth = _area(shown.points, shown.triangles) / (_area(in_bed, shown.triangles) or 1)
-    if growth and not 1 / _RESIZED < growth < _RESIZED:
+    if not 1 / _RESIZED < growth < _RESIZED:
         # An even scale leaves every place where it is on its triangle.
         in_bed, bed = in_bed * growth**0.5, bed and _scaled(changes, bed, growth**0.5)
     survey, for_renders = _new(changes, shown, in_bed), None
     if rendering.differences(ground, ground.modifiers) or scene.render.use_simplify:
-        rendered = _read(ground, scene, frame, names, as_rendered=True)
-        if len(rendered.points) != len(shown.points):
+        levels = [value for *_, value in rendering.differences(ground, ground.modifiers)]
+        simplified = scene.render.use_simplify and scene.render.simplify_subdivision_render
+        recipe = f"{zlib.crc32(np.ascontiguousarray(in_bed).data):x} {levels} {simplified}"
+        # Only its triangles and their places on the bed are used, and a move changes neither.
+        for_renders = before.get(Input.RENDER_SURVEY)
+        if records.get(for_renders, Field.TOPOLOGY) != recipe:
+            rendered = replace(
+                _read(ground, scene, frame, names, as_rendered=True), topology=recipe
+            )
             for_renders = _new(changes, rendered, _laid(rendered, survey, scene, np.inf))
     return {Input.BED: bed, Input.SURVEY: survey, Input.RENDER_SURVEY: for_renders}
+
+
+def best_frame(ground: Any, scene: Any) -> int:
+    """The scene's frame; or its last, if the ground has yet to appear, as by a Build modifier."""
+    frames = scene.frame_current, scene.frame_end
+    if not (len(ground.modifiers) or stack.mover(ground)):
+        return frames[0]
+    shapes = [_read(ground, scene, frame, ["", ""], as_rendered=False) for frame in frames]
+    now, later = (_area(shape.points, shape.triangles) for shape in shapes)
+    return frames[later > _UNFINISHED * now]
 
 
 def _read(ground: Any, scene: Any, frame: int, names: list[str], as_rendered: bool) -> _Shape:
@@ -84,11 +107,8 @@ def _read(ground: Any, scene: Any, frame: int, names: list[str], as_rendered: bo
             probe.evaluated_get(graph).data,
             copy.evaluated_get(graph).matrix_world.copy(),
         )
-        if not matrix.determinant() or not attributes.read_property(mesh.polygons, "area").any():
-            raise GrowthError(
-                f'"{ground.name}" has no area to scatter on at frame {frame}. Give it a surface, '
-                "or scatter on a frame where it has its full size."
-            )
+        if not len(mesh.polygons):
+            return _Shape(np.empty((0, 3)), np.empty((0, 3), np.int64), {}, matrix, "")
         triangles, corners = attributes.triangles(mesh), attributes.read(mesh, ".corner_vert")
         return _Shape(
             attributes.transformed(attributes.positions(mesh), np.array(matrix)),

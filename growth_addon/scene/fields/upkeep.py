@@ -68,6 +68,8 @@ def _is_near(field: Scattered, ground: Any) -> bool:
 
 
 def status_of(field: Scattered) -> Status:
+    if field.object.library or field.object.override_library:
+        return Status.GROWING  # it shows what its own file holds
     if obstacle := _obstacle(field):
         return obstacle
     plants = list(filter(None, map(poses.plant_of, field.poses)))
@@ -171,7 +173,8 @@ class _Ground(derived.ArtistsData):
 
     def skips(self, struct: Any, name: str) -> bool:
         unused = name == "vertex_groups" and not any(self._names)
-        return unused or name == "materials" or super().skips(struct, name)
+        looks = name in ("materials", "color", "pass_index") or name.startswith("visible_")
+        return unused or looks or super().skips(struct, name)
 
 
 def _is_surveyed(field: Scattered) -> bool:

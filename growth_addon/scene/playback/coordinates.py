@@ -7,13 +7,13 @@ from typing import Any
 from ..store import schema
 from .materials import spaces_read
 
-_ATTRIBUTES = {"Object": schema.REST, "Generated": schema.GENERATED}
+_ATTRIBUTES = {"Object": schema.REST, "Generated": schema.GENERATED, "Color": schema.COLOUR}
 
 
 def pin(tree: Any, node: Any) -> None:
     """Have what a node reads of its object's coordinates come from attributes."""
     for space in spaces_read(node):
-        if node.type == "TEX_COORD":
+        if node.type in ("TEX_COORD", "OBJECT_INFO"):
             own, targets = node.outputs[space], [k.to_socket for k in node.outputs[space].links]
         else:
             own, targets = (

@@ -10,7 +10,8 @@ from bpy.types import Material
 from ..blender import versions
 from ..store import stack
 
-OWN_SPACES = ("Object", "Generated")
+_COORDINATES = ("Object", "Generated")
+OWN_SPACES = (*_COORDINATES, "Color")  # its colour is lost in a copy of its mesh, as these are
 
 
 def nodes_of(tree: Any) -> Iterator[Any]:
@@ -23,7 +24,9 @@ def nodes_of(tree: Any) -> Iterator[Any]:
 def spaces_read(node: Any) -> list[str]:
     """Which of an object's own coordinates a node reads."""
     if node.type == "TEX_COORD":
-        return [name for name in OWN_SPACES if node.outputs[name].is_linked]
+        return [name for name in _COORDINATES if node.outputs[name].is_linked]
+    if node.type == "OBJECT_INFO":
+        return ["Color"] * node.outputs["Color"].is_linked
     # A procedural texture with nothing plugged in uses Generated coordinates.
     vector = node.inputs.get("Vector") if node.type.startswith("TEX_") else None
     procedural = node.type not in ("TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY", "TEX_IES")

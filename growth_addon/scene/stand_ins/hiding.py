@@ -40,7 +40,7 @@ def show_again(changes: Changes, objects: list[Any]) -> None:
 
 def rendered(objects: list[Any]) -> list[Any]:
     """Those that the artist has left on in renders, whatever Growth has done to their flags."""
-    off = visibility.in_unrendered_collections()
+    off = visibility.in_unrendered_collections(lambda each: not records.role(each))
     on = (o for o in objects if not records.get(o, Field.HIDDEN_BEFORE, [0, o.hide_render])[1])
     return [obj for obj in on if obj not in off]
 

@@ -25,7 +25,7 @@ from ..blender.changes import Changes, temporarily
 from ..playback import material_copies, modifiers
 from ..reading.hints import UserMarks
 from ..reading.surfaces import Reading, read_plant
-from ..stand_ins import choosing
+from ..stand_ins import choosing, hiding
 from ..store import marks, records, skeletons, stack, stored_settings
 from ..store.plants import Hosts, Plant, is_lead, lead_of, plants_of
 from ..store.schema import Field
@@ -151,8 +151,12 @@ class Job:
 
     def _study(self, changes: Changes) -> Work[_Study]:
         hosts = choosing.choose_hosts(changes, self.sources, self.previous.hosts)
-        if any(hosts.values()):
-            current.layer().update()
+        # Blender does not work out where a hidden object stands.
+        hidden = [obj for obj in hosts if not obj.visible_get()]
+        if hidden or any(hosts.values()):
+            with temporarily() as looking:
+                hiding.reveal(looking, hidden)
+                current.layer().update()
         yield 0.05
         user = UserMarks(
             marks.of_lead(self.previous.lead),

@@ -96,14 +96,23 @@ def retire(changes: Changes, objects: list[Any]) -> None:
     """Delete what Growth made to show a plant, unless the artist has worked on it."""
     present = current.objects_in_scenes() if objects else {}
     objects = [obj for obj in dict.fromkeys(objects) if not changes.is_doomed(obj)]
-    kept = [obj for obj in objects if obj in present and _is_touched(obj)]
+    kept = worked_on([obj for obj in objects if obj in present])
     set_aside(changes, kept)
     delete(changes, [obj for obj in objects if obj not in kept])
 
 
-def _is_touched(obj: Any) -> bool:
-    picked = records.role(obj) == Role.VIEW and slots.chosen_on(obj)
-    return bool(picked) or derived.is_touched(obj)
+def worked_on(objects: list[Any]) -> list[Any]:
+    """Those that the artist has changed, or has made anything of theirs depend on."""
+    data: Any = bpy.data
+    users = data.user_map(subset=objects, value_types={"OBJECT", "NODETREE"}) if objects else {}
+
+    def is_touched(obj: Any) -> bool:
+        theirs = (each for each in users[obj] if not records.role(each))
+        needed = any(obj not in records.pointers(each) for each in theirs)
+        picked = records.role(obj) == Role.VIEW and slots.chosen_on(obj)
+        return needed or bool(picked) or derived.is_touched(obj)
+
+    return list(filter(is_touched, objects))
 
 
 def set_aside(changes: Changes, objects: list[Any]) -> None:

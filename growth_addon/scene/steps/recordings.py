@@ -12,10 +12,10 @@ from ..blender import attributes
 from ..blender.changes import Changes
 from ..playback import modifiers
 from ..stand_ins import hiding
-from ..store import controls, derived, keyframes, records, stack
+from ..store import baked_keys, controls, keyframes, records, stack
 from ..store.plants import Hosts, Plant
-from ..store.schema import AGE, REST, Field, Group, Input
-from .housekeeping import delete, rehouse, retire, set_aside
+from ..store.schema import AGE, REST, Field, Group, Input, Role
+from .housekeeping import delete, rehouse, retire, set_aside, worked_on
 
 
 def check_unrigged(lead: Any) -> None:
@@ -30,9 +30,8 @@ def remove(changes: Changes, plant: Plant) -> None:
     if rig := records.get(lead, Field.RIG):
         skins = {records.get(obj, Field.BAKED_COPY) for obj in hosts} - {None}
         both = list(filter(records.in_scene, [rig, *skins]))
-        # Neither the armature nor the skin is any use alone, nor is what the artist hung on a bone.
-        carries = any(not records.role(child) for child in rig.children)
-        if carries or any(map(derived.is_touched, both)):
+        # Neither the armature nor the skin is any use alone.
+        if worked_on(both):
             set_aside(changes, both)
             delete(changes, list({rig, *skins} - set(both)))
         else:
@@ -57,6 +56,8 @@ def unbake(changes: Changes, hosts: list[Any]) -> None:
         if records.get(obj, Field.BAKED_COPY) or records.get(obj, Field.RECORDED_FROM):
             records.update(changes, obj, {Field.BAKED_COPY: None, Field.RECORDED_FROM: None})
     keyed = {obj.data: obj for obj in hosts if stack.baked_keys(obj)}
+    for obj in keyed.values():
+        keep_edited_keys(changes, obj)
     # A linked duplicate loses the keys too, and so must play live again.
     for obj in bpy.data.objects if keyed else ():
         if obj.data in keyed and not obj.library:
@@ -66,6 +67,18 @@ def unbake(changes: Changes, hosts: list[Any]) -> None:
                 records.update(changes, obj, {Field.SWITCHED_OFF: None})
     for obj in keyed.values():
         _remove_baked_keys(changes, obj, stack.baked_keys(obj))
+
+
+def keep_edited_keys(changes: Changes, obj: Any) -> None:
+    """Baked keys that the artist has worked on go to a hidden copy, before they are taken away."""
+    if not (stack.baked_keys(obj) and baked_keys.are_touched(obj)):
+        return
+    mesh = changes.created(obj.data.copy())
+    copy = changes.new_object(f"{obj.name} Baked", mesh, obj.users_collection[:1])
+    copy.matrix_world = obj.matrix_world
+    records.stamp(copy, Role.BAKED)
+    records.replace(changes, mesh.shape_keys, None)
+    set_aside(changes, [copy])
 
 
 def remove_ages(changes: Changes, obj: Any) -> None:

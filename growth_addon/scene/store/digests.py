@@ -12,6 +12,7 @@ from bpy.types import Object
 
 from ...core.geometry.arrays import Floats
 from ..blender import attributes, versions
+from ..blender.parenting import world_matrix
 from . import stack
 
 _CURVE_SETTINGS = ("size", "extrude", "offset", "bevel_depth", "resolution_u", "space_line")
@@ -110,8 +111,8 @@ def differ(before: list[dict[str, Any]], now: list[dict[str, Any]]) -> bool:
 
 def placements(objects: list[Any], frame: Any) -> Floats:
     """(n, 12): where objects stand against another, or the world; zeros if they move against it."""
-    into = np.linalg.pinv(np.array(frame.matrix_world, float)) if frame else np.eye(4)
-    matrices = into @ np.array([obj.matrix_world for obj in objects], float).reshape(-1, 4, 4)
+    into = np.linalg.pinv(np.array(world_matrix(frame), float)) if frame else np.eye(4)
+    matrices = into @ np.array(list(map(world_matrix, objects)), float).reshape(-1, 4, 4)
     mover = stack.mover(frame)
     still = np.array([stack.mover(obj) == mover for obj in objects], bool)
     return matrices[:, :3].reshape(-1, 12) * still[:, None]

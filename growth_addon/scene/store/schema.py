@@ -36,10 +36,11 @@ VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
 )
 
 # What the nodes add to the evaluated geometry.
-SHOWN = AGE, REST, GENERATED, STALE = _attributes(
+SHOWN = AGE, REST, GENERATED, COLOUR, STALE = _attributes(
     ("growth_age", "FLOAT", "The share of the growing time since it appeared"),
     ("growth_rest", "FLOAT_VECTOR", "Its place on the finished plant, in object space"),
     ("growth_generated", "FLOAT_VECTOR", "On a copy of the plant: its Generated coordinates"),
+    ("growth_colour", "FLOAT_VECTOR", "On a copy of the plant: the colour of its object"),
     ("growth_stale", "BOOLEAN", "Present if the geometry is no longer that which was bound"),
 )
 MARK_PREFIX = "growth_mark_"  # and a mark's number: the vertices that it is on
@@ -237,6 +238,7 @@ class Field(StrEnum):
     ROOTS = "roots"
     # On shape keys, an action and a node group.
     MADE_BASIS = "made_basis"
+    OFFSETS = "offsets"
     ON_TRACK = "on_track"
     SIGNATURE = "signature"
 

@@ -43,7 +43,7 @@ def _blown(
     wind_gustiness: Value,
 ) -> Value:
     """Shear each plant about its foot, by the wind as it was upwind a moment ago."""
-    down, across, _ = wind.axes(tree, tree.inverse(tree.matrix_of()), wind_direction)
+    down, across, _ = wind.axes(tree, tree.transform(), wind_direction)
     share, period, _ = tree.components(phase)
     foot, chance = tree.position(), tree.random(tree.node("GeometryNodeInputID")[0], 0)
     lag = tree.vector_math("DOT_PRODUCT", foot, down) / _GUST_SPEED + chance * _JITTER
@@ -54,6 +54,17 @@ def _blown(
     return tree.placed(
         instances, tree.matrix(x, y, z + slant, slant * (0 - tree.components(foot)[2]))
     )
+
+
+@subgroup
+def _in_own_space(tree: Tree, instances: Value) -> Value:
+    """The layout is in world space, and a field that has a parent is not."""
+    points = (tree.vector(*place) for place in ((0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)))
+    first, *others = (
+        tree.vector_math("DISTANCE", tree.matrix_of() @ each, each) for each in points
+    )
+    moved = tree.placed(instances, tree.inverse(tree.matrix_of()))
+    return tree.choose(sum(others, first), moved, instances)
 
 
 def build(tree: Tree) -> None:
@@ -88,4 +99,5 @@ def build(tree: Tree) -> None:
         "GeometryNodePointsToVertices", {0: tree.store(points, schema.PLACEMENT, placement)}
     )[0]
     output = tree.input(Input.OUTPUT, "Int", hide_in_modifier=True)
-    tree.output(tree.choose(output, table, tree.choose(inputs["wind_strength"], blown, instances)))
+    instances = tree.choose(inputs["wind_strength"], blown, instances)
+    tree.output(tree.choose(output, table, _in_own_space(tree, instances)))
