@@ -20,7 +20,7 @@ from ..scene.playback import modifiers
 from ..scene.playback.nodes.source import INSTANCE
 from ..scene.stand_ins import hiding, likeness
 from ..scene.steps import housekeeping, recordings
-from ..scene.store import derived, keyframes, records, schema, stack
+from ..scene.store import baked_keys, derived, keyframes, records, schema, stack
 from ..scene.store.schema import Field, Input, Output, Role
 from ..settings import Values
 from ..work import Work, part
@@ -143,14 +143,12 @@ def _key_copy(
 def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> None:
     recordings.keep_edited_keys(changes, obj)
     old, had_keys = stack.baked_keys(obj), bool(obj.data.shape_keys)
-    for key in add_keys(changes, obj, poses):
+    for key in (keys := add_keys(changes, obj, poses)):
         key.slider_max = schema.BAKED_MARK
     block = obj.data.shape_keys
     made_basis = not had_keys or records.get(block, Field.MADE_BASIS, False)
-    records.update(changes, block, {Field.MADE_BASIS: made_basis, Field.OFFSETS: None})
-    for key in old:  # so that it counts as baked no more, while it waits to be removed
-        changes.set(key, "slider_max", 1)
-        changes.set(key, "mute", True)
+    records.update(changes, block, {Field.MADE_BASIS: made_basis})
+    baked_keys.mark_untouched(changes, obj, keys)
     recordings.remove_keys(changes, obj, old)
     recorded = [modifier for modifier in stack.split(obj)[0] if modifier.show_render]
     switched_off = [

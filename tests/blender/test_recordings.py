@@ -269,6 +269,7 @@ def test_baked_keys_that_were_worked_on_are_kept_on_a_copy(pole, work, step):
     work(pole)
     worked = points_of(pole, 4)
     step(pole)
+    assert api.status(pole) in WELL
     copy = bpy.context.scene.objects["pole Baked"]
     copy.hide_viewport = False
     assert points_of(copy, 4) == pytest.approx(worked, abs=1e-6)
@@ -278,7 +279,8 @@ def test_baked_keys_that_were_worked_on_are_kept_on_a_copy(pole, work, step):
 
 def test_editing_a_baked_mesh_or_only_looking_at_a_skin_is_no_work_on_them(pole):
     plant = api.grow(frame_end=9)
-    api.bake_shape_keys(plant, max_keys=3)
+    for _ in range(2):
+        api.bake_shape_keys(plant, max_keys=3)
     edit_the_mesh(pole)
     api.make_rig(api.bind(plant), max_bones=3)
     select(*plant.players)

@@ -125,8 +125,8 @@ class Injected(Exception):
 
 
 def can_fail(code):
-    """Whether a failure is tried there. Node code and the core change nothing that was there
-    before, so one failure in each stands for all."""
+    """Whether a failure is tried there. Node code, fingerprints and the core change nothing that
+    was there before, so one failure in each stands for all."""
     if not code.co_filename.startswith(SOURCE) or code.co_name.startswith("<"):
         return False
     if code.co_flags & inspect.CO_GENERATOR:  # it would be entered again while unwinding
@@ -134,6 +134,8 @@ def can_fail(code):
     path = Path(code.co_filename).relative_to(SOURCE)
     if path.parts[0] in ("core", "ui"):
         return code.co_name in ("analyse", "bind")
+    if path.stem == "fingerprints" or code.co_name in ("enters", "skips", "ignores"):
+        return code.co_qualname == "Fingerprint.__init__"
     if "node" in str(path):
         return code.co_qualname == "Tree.output"
     return not code.co_qualname.startswith("Changes.")

@@ -82,7 +82,7 @@ def remember(changes: Changes, plant: Plant) -> None:
     derived.remember(changes, plant.lead, Field.RECORDED_FROM, partial(_Motion, plant))
     for obj in plant.hosts:
         if stack.baked_keys(obj) and not records.get(obj.data.shape_keys, Field.OFFSETS):
-            baked_keys.mark_untouched(changes, obj)
+            baked_keys.mark_untouched(changes, obj, stack.baked_keys(obj))
 
 
 def is_outdated(plant: Plant) -> bool:

@@ -288,8 +288,8 @@ class Fingerprint:
 
 
 def _words(path: str) -> list[str]:
-    """A data path without a modifier's name, and the words that Blender 5 adds for its inputs."""
-    words = re.findall(r"\w+", re.sub(r'^modifiers\[".*?"\]', "", path))
+    """A data path without a modifier's or a key's name, and the words that Blender 5 adds."""
+    words = re.findall(r"\w+", re.sub(r'^(modifiers|key_blocks)\[".*?"\]', "", path))
     return [word for word in words if word not in ("properties", "inputs", "value")]
 
 

@@ -104,7 +104,7 @@ class Finished:
         """
         like, table = self.picker.like_pieces(vertex), self.plant.table
         branches = attributes.read(table, schema.BRANCH).astype(np.int64)
-        organs = np.append(np.where(attributes.read(table, schema.RIGID), branches, -1), -1)
+        organs = np.append(np.where(attributes.read(table, schema.RIGID), branches, -1), [-1])
         organs = organs[self.rows]
         return like | np.isin(organs, organs[like & (organs >= 0)]) | self.part_at(vertex)
 

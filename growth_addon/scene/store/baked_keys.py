@@ -20,10 +20,10 @@ _NOTICED = 1e-4  # of the mesh's size
 class _Keys(Fingerprint):
     """Editing the mesh moves every key along, so it is their offsets from the basis that count."""
 
-    def __init__(self, obj: Any, named: Iterable[Any]) -> None:
-        self._paths = tuple(key.path_from_id() for key in stack.baked_keys(obj))
+    def __init__(self, obj: Any, keys: list[Any], named: Iterable[Any]) -> None:
+        self._paths = tuple(key.path_from_id() for key in keys)
         super().__init__([obj.data.shape_keys], named)
-        self.note("keys", "", [(key.mute, key.vertex_group) for key in stack.baked_keys(obj)])
+        self.note("keys", "", [(key.mute, key.vertex_group) for key in keys])
 
     def skips(self, struct: Any, name: str) -> bool:
         return name in ("key_blocks", "reference_key", "user")
@@ -32,27 +32,25 @@ class _Keys(Fingerprint):
         return hasattr(item, "keyframe_points") and not item.data_path.startswith(self._paths)
 
 
-def _offsets(obj: Any) -> list[float]:
+def _offsets(obj: Any, keys: list[Any]) -> list[float]:
     """One number for each key, which changes with any of its points."""
     basis = attributes.read_property(obj.data.shape_keys.reference_key.points, "co", 3).ravel()
     weights = 1 + np.arange(len(basis), dtype=np.int64) % 7 / 7
-    points = (
-        attributes.read_property(key.points, "co", 3).ravel() for key in stack.baked_keys(obj)
-    )
+    points = (attributes.read_property(key.points, "co", 3).ravel() for key in keys)
     return [float((each - basis) @ weights) for each in points]
 
 
-def mark_untouched(changes: Changes, obj: Any) -> None:
+def mark_untouched(changes: Changes, obj: Any, keys: list[Any]) -> None:
     block = obj.data.shape_keys
-    derived.remember(changes, block, Field.AS_MADE, partial(_Keys, obj))
-    records.replace(changes, block, records.fields_of(block) | {Field.OFFSETS: _offsets(obj)})
+    derived.remember(changes, block, Field.AS_MADE, partial(_Keys, obj, keys))
+    records.replace(changes, block, records.fields_of(block) | {Field.OFFSETS: _offsets(obj, keys)})
 
 
 def are_touched(obj: Any) -> bool:
     """Keys of an earlier release count from when this one first sees them."""
-    block = obj.data.shape_keys
+    block, keys = obj.data.shape_keys, stack.baked_keys(obj)
     if not (before := records.get(block, Field.OFFSETS)):
         return False
-    now, size = _offsets(obj), np.ptp(attributes.positions(obj.data), axis=0).max()
+    now, size = _offsets(obj, keys), np.ptp(attributes.positions(obj.data), axis=0).max()
     moved = len(now) != len(before) or not np.allclose(now, before, rtol=0, atol=_NOTICED * size)
-    return moved or derived.has_changed(block, Field.AS_MADE, partial(_Keys, obj))
+    return moved or derived.has_changed(block, Field.AS_MADE, partial(_Keys, obj, keys))

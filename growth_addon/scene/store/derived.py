@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bpy.types import ID, Attribute, FCurve, Key, Modifier, Object
+from bpy.types import ID, Attribute, FCurve, Key, Modifier, Object, ShapeKey
 
 from ..blender import fingerprints
 from ..blender.changes import Changes
@@ -42,15 +42,17 @@ class ArtistsData(Fingerprint):
 
     def ignores(self, item: Any) -> bool:
         if isinstance(item, Key):
-            return all(map(stack.is_baked, item.key_blocks[1:]))
+            return {*map(stack.is_baked, item.key_blocks[1:])} == {True}
+        if isinstance(item, ShapeKey):
+            return stack.is_baked(item)
         if isinstance(item, ID):
             return bool(records.role(item)) and records.role(item) != Role.MATERIAL
         if isinstance(item, Attribute):
             return item.name.startswith("growth_")
         if isinstance(item, Modifier):
             return stack.role_of(item) not in ("", *self.counted_modifiers)
-        if isinstance(item, FCurve) and item.data_path.startswith("modifiers["):
-            ignored = filter(self.ignores, self.block.modifiers)
+        if isinstance(item, FCurve) and item.data_path.startswith(("modifiers[", "key_blocks[")):
+            ignored = filter(self.ignores, getattr(self.block, item.data_path.partition("[")[0]))
             return item.data_path.startswith(tuple(each.path_from_id() for each in ignored))
         # Growth holds a hidden object so with drivers.
         return isinstance(item, FCurve) and item.data_path.startswith("hide_") and bool(item.driver)
