@@ -24,6 +24,8 @@ again = [
     bpy.app.binary_path,
     "--background",
     "--factory-startup",
+    "--threads",
+    "1",  # each core has a process of its own
     "--python",
     str(script),
     "--",

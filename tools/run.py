@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import releases
@@ -17,8 +18,16 @@ PROJECT = Path(__file__).resolve().parent.parent
 HEADLESS = ["--background", "--factory-startup", "--python-exit-code", "1"]
 
 
-def in_blender(script: str, *arguments: str | Path) -> int:
-    command = [*blender_command(), *HEADLESS, "--python", PROJECT / script, "--", *arguments]
+def in_blender(script: str, *arguments: str | Path, options: Sequence[str] = ()) -> int:
+    command = [
+        *blender_command(),
+        *HEADLESS,
+        *options,
+        "--python",
+        PROJECT / script,
+        "--",
+        *arguments,
+    ]
     return subprocess.run(command).returncode
 
 
@@ -44,7 +53,9 @@ def demo(arguments: list[str]) -> int:
 
 def test(arguments: list[str]) -> int:
     """Run pytest inside Blender's Python, on several cores unless `--jobs 1` is given."""
-    return in_blender("tools/pytest_in_blender.py", CACHE, *arguments)
+    # Where each core has a process of its own, Blender's threads would only get in the way.
+    threads = [] if any(each.startswith("--jobs") for each in arguments) else ["--threads", "1"]
+    return in_blender("tools/pytest_in_blender.py", CACHE, *arguments, options=threads)
 
 
 def try_releases(arguments: list[str]) -> int:

@@ -37,6 +37,12 @@ def scene(request, monkeypatch, shortcuts):
 
 
 @pytest.fixture
+def brief(scene):
+    """A scene of nine frames, since a bake plays every frame that there is."""
+    scene.frame_end = 9
+
+
+@pytest.fixture
 def tree():
     """A bare tree, selected."""
     select(obj := objects.add(awkward.TREE, "tree"))

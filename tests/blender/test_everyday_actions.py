@@ -236,6 +236,8 @@ DIRECTING = [
     "new_material", "tint", "set_control", "unwrap", "reshape", "bind", "settle", "rename",
     "save_and_reload",
 ]  # fmt: skip
+# After these, a fresh set-up would show what the last one did.
+UNSEEN = ("paint_recording", "settle", "rename", "save_and_reload")
 WELL = (api.Status.GROWING, api.Status.BAKED, api.Status.RIGGED)
 
 
@@ -285,23 +287,23 @@ def test_what_shows_is_what_a_fresh_set_up_would_show_or_the_status_says_why_not
     steps = [*director.random.choice(DIRECTING, 7), "settle"]
     for place, name in ((0, MAKING[seed % 3]), (4, director.random.choice(MAKING))):
         steps.insert(place, name)
-    work, compared = set(), 0
+    work, fresh, due = set(), None, True
     for name in steps:
         with suppress(api.GrowthError):
             getattr(director, name)()
         kept = {each for obj in bpy.context.scene.objects for each in work_on(obj)}
         assert work <= kept, name
-        work = kept
+        work, due = kept, due or name not in UNSEEN
         if all(api.status(obj) in WELL for obj in (*users_objects(), *director.fields())):
             shape, looks = picture()
-            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "before.blend"))
-            set_up_afresh(director)
-            fresh_shape, fresh_looks = picture()
-            assert same_shape(shape, fresh_shape, 2e-3), (name, steps)
-            assert looks == fresh_looks, (name, steps)
-            bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "before.blend"))
-            compared += 1
-    assert compared
+            if due:
+                bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "before.blend"))
+                set_up_afresh(director)
+                fresh, due = picture(), False
+                bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "before.blend"))
+            assert same_shape(shape, fresh[0], 2e-3), (name, steps)
+            assert looks == fresh[1], (name, steps)
+    assert fresh
 
 
 @pytest.mark.parametrize("lost", ["skeleton", "table", "Vertices"])

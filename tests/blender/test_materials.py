@@ -174,6 +174,7 @@ def test_coordinates_of_another_object_follow_it(pole):
 
 
 @pytest.mark.parametrize("options", [{}, {"rig": True, "max_bones": 4}, {"engine": "godot"}])
+@pytest.mark.usefixtures("brief")
 def test_an_export_has_the_plants_own_colours_under_the_tint(pole, tmp_path, options):
     objects.paint(pole, "bark", (0.5, 0.25, 0))
     api.grow(tint=True, frame_end=9)
@@ -238,6 +239,7 @@ COPYING = [in_a_field, as_baked_copy, lambda plant: api.make_rig(plant, max_bone
 
 @pytest.mark.parametrize("copy", COPYING)
 @pytest.mark.parametrize("space", ["Generated", "Object", "Color"])
+@pytest.mark.usefixtures("brief")
 def test_a_copy_of_the_plant_has_the_textures_of_the_plant(pole, space, copy):
     glowing(pole, "ShaderNodeObjectInfo" if space == "Color" else "ShaderNodeTexCoord", space)
     pole.color = (1, 0, 0, 1)

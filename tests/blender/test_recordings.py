@@ -74,6 +74,7 @@ def test_remove_rig_keeps_a_rig_only_if_it_was_worked_on(pole, tmp_path, work):
 
 
 @pytest.mark.parametrize("work", [*WORK, "curve"])
+@pytest.mark.usefixtures("brief")
 def test_bind_keeps_a_baked_copy_that_was_worked_on(pole, work):
     pole.modifiers.new("mine", "MIRROR")
     plant = api.grow(frame_end=9)
@@ -180,6 +181,7 @@ EDITS = {
 
 @pytest.mark.parametrize("edit", EDITS)
 @pytest.mark.parametrize("record", [api.make_rig, api.bake_shape_keys])
+@pytest.mark.usefixtures("brief")
 def test_a_recording_says_when_its_plant_has_changed(pole, scene, record, edit):
     pole.modifiers.new("mine", "SMOOTH")
     plant = api.grow(frame_end=9)
@@ -226,6 +228,7 @@ def bake_copies(plant):
 
 @pytest.mark.parametrize("off", [0, 1])
 @pytest.mark.parametrize("copy", [scatter_one, bake_copies, lambda p: api.make_rig(p, max_bones=3)])
+@pytest.mark.usefixtures("brief")
 def test_a_member_that_is_off_in_renders_stays_out(leafy, tmp_path, copy, off):
     plant = api.grow(frame_end=9, detail=0.3)
     leafy[off].hide_render = True
@@ -264,6 +267,7 @@ def edit_the_mesh(obj):
 
 @pytest.mark.parametrize("step", [api.bind, api.bake_shape_keys])
 @pytest.mark.parametrize("work", [sculpt_a_key, move_a_key])
+@pytest.mark.usefixtures("brief")
 def test_baked_keys_that_were_worked_on_are_kept_on_a_copy(pole, work, step):
     api.bake_shape_keys(api.grow(frame_end=9), max_keys=3)
     work(pole)
@@ -277,6 +281,7 @@ def test_baked_keys_that_were_worked_on_are_kept_on_a_copy(pole, work, step):
     assert set(bpy.context.scene.objects) == {pole, copy}
 
 
+@pytest.mark.usefixtures("brief")
 def test_editing_a_baked_mesh_or_only_looking_at_a_skin_is_no_work_on_them(pole):
     plant = api.grow(frame_end=9)
     for _ in range(2):

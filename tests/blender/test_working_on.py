@@ -18,6 +18,7 @@ def duplicated(*chosen, linked=False):
 
 
 @pytest.mark.parametrize("record", [api.bake_shape_keys, api.make_rig])
+@pytest.mark.usefixtures("brief")
 def test_a_duplicate_of_a_recording_does_not_stand_for_the_plant(pole, record):
     pole.modifiers.new("mine", "MIRROR")
     api.grow()
@@ -33,6 +34,7 @@ def test_a_duplicate_of_a_recording_does_not_stand_for_the_plant(pole, record):
 
 @pytest.mark.parametrize("step", [api.bind, api.bake_shape_keys, api.remove])
 @pytest.mark.parametrize("painted", [False, True])
+@pytest.mark.usefixtures("brief")
 def test_a_baked_copy_outlives_its_bake_only_if_it_was_worked_on(pole, tmp_path, step, painted):
     pole.modifiers.new("mine", "MIRROR")
     pole.data.uv_layers.new()
@@ -48,6 +50,7 @@ def test_a_baked_copy_outlives_its_bake_only_if_it_was_worked_on(pole, tmp_path,
     assert same_shape(triangles(LAST), finished)
 
 
+@pytest.mark.usefixtures("brief")
 def test_remove_rig_leaves_a_duplicate_of_the_skinned_mesh(pole):
     plant = api.grow()
     api.make_rig(pole, max_bones=4)
@@ -57,6 +60,7 @@ def test_remove_rig_leaves_a_duplicate_of_the_skinned_mesh(pole):
 
 
 @pytest.mark.parametrize("step", [api.bind, api.remove_shape_keys, api.remove])
+@pytest.mark.usefixtures("brief")
 def test_a_plant_goes_on_growing_when_its_linked_duplicate_is_unbaked(pole, step):
     one = area(triangles(LAST))
     api.grow()
@@ -66,6 +70,7 @@ def test_a_plant_goes_on_growing_when_its_linked_duplicate_is_unbaked(pole, step
     assert area(triangles(LAST)) == pytest.approx(2 * one)
 
 
+@pytest.mark.usefixtures("brief")
 def test_remove_takes_the_baked_copy_of_a_shared_mesh(pole):
     api.grow()
     duplicated(pole, linked=True)
