@@ -1,5 +1,6 @@
 """A field keeps to its ground, follows its plants, and is nobody else's."""
 
+import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -456,3 +457,18 @@ def test_a_trail_follows_the_gravity_of_a_rigid_body(pole, ground, scene):
     scene.gravity = (-3, 0, 0)
     api.refresh()
     assert feet(field)[:, 0].max() < 3
+
+
+@pytest.mark.parametrize("edge", [7, 1])
+def test_deleting_faces_of_the_ground_moves_few_plants_but_those_on_them(pole, ground, edge):
+    field = api.scatter(pole, ground, count=200)
+    before, mesh = feet(field), bmesh.new()
+    mesh.from_mesh(ground.data)
+    corner = [vertex for vertex in mesh.verts if min(vertex.co.xy) > edge]
+    bmesh.ops.delete(mesh, geom=corner)
+    mesh.to_mesh(ground.data)
+    api.refresh()
+    after = feet(field)
+    assert len(after) == 200
+    assert after[:, :2].min(axis=1).max() < 20 / 3 * (edge > 6) + 1e-3
+    assert (gaps(before[before[:, :2].min(axis=1) < 0], after) < 1e-3).mean() > 0.9

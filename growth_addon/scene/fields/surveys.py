@@ -21,7 +21,7 @@ from ..reading import rendering
 from ..store import records, schema, stack
 from ..store.schema import Field, Input, Role
 
-_ALIKE = 0.03  # of its size: a ground that lies this near to the last survey is the same ground
+_LEAST_LEFT = 0.25  # of the bed's area: with less, most of the places drawn would be wasted
 _UNFINISHED = 2  # times its present area
 _RESIZED = 1.25  # times the bed's area, or less by as much: then Spacing would be noticeably off
 
@@ -53,9 +53,13 @@ def surveyed(
     bed, earlier = before.get(Input.BED), before.get(Input.SURVEY)
     if earlier and records.get(earlier, Field.TOPOLOGY) == shown.topology:
         in_bed = attributes.positions(earlier.data)
-    elif earlier and (in_bed := _laid(shown, earlier, scene, _ALIKE)) is not None:
+    elif earlier and (in_bed := _laid(shown, earlier, scene, nodes.ALIKE)) is not None:
         bed = bed or earlier
     else:
+        bed, in_bed = None, shown.points
+    if bed and _area(in_bed, shown.triangles) < _LEAST_LEFT * _area(
+        attributes.positions(bed.data), attributes.triangles(bed.data)
+    ):
         bed, in_bed = None, shown.points
     growth = _area(shown.points, shown.triangles) / (_area(in_bed, shown.triangles) or 1)
     if not 1 / _RESIZED < growth < _RESIZED:
@@ -125,7 +129,7 @@ def _area(points: Floats, triangles: Ints) -> float:
 
 
 def _laid(shape: _Shape, earlier: Any, scene: Any, tolerance: float) -> Any:
-    """Where a shape's vertices lie on the bed; None if it is too unlike the earlier survey."""
+    """Where a shape's vertices lie on the bed; None if any lies off the earlier survey."""
     size = np.linalg.norm(np.ptp(shape.points, axis=0))
     # The ground may have been moved since, or have had its transform applied.
     for move in (shape.matrix @ earlier.matrix_basis.inverted_safe(), Matrix()):
@@ -137,7 +141,7 @@ def _laid(shape: _Shape, earlier: Any, scene: Any, tolerance: float) -> Any:
             modifier.node_group = groups.new(looking, "Growth Laying", nodes.build_laying)
             versions.set_input(modifier, Input.SURVEY, earlier)
             mesh = probe.evaluated_get(apart.graph_at(0)).data
-            if attributes.read(mesh, nodes.GAP)[0] <= tolerance * size:
+            if attributes.read(mesh, nodes.GAP).max() <= tolerance * size:
                 return attributes.positions(mesh)
     return None
 

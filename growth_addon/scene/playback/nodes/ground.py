@@ -15,6 +15,8 @@ from ...store.schema import Input
 GAP = Attribute("growth_gap", "FLOAT")
 NORMAL = Attribute("growth_normal", "FLOAT_VECTOR")
 IN_BED = Attribute("growth_in_bed", "FLOAT_VECTOR")
+ALIKE = 0.03  # of a ground's size: what lies this near to it counts as on it
+_ROUNDING = 0.08  # of its area: what a ground's corners lose to subdivision
 _CLEAR = 1e-5  # of the ground's size: a ray starts this far above its own face
 _STEEPEST = 0.2  # the upward part of a normal below which a face is a wall
 
@@ -88,6 +90,27 @@ def open_faces(tree: Tree, bed: Value, align: Value) -> Value:
     faces_down = tree.named("GeometryNodeAttributeStatistic", "Min", inputs, domain="FACE") < 0
     tops = tree.choose(faces_down, tree.only(level, ~underside, "FACE"), level)
     return tree.choose((align < 0.5) & (tree.count(tops) > 0), tops, bed)
+
+
+def area_of(tree: Tree, mesh: Value, weight: Value | float = 1) -> Value:
+    inputs = {"Geometry": mesh, "Attribute": tree.node("GeometryNodeInputMeshFaceArea")[0] * weight}
+    return tree.named("GeometryNodeAttributeStatistic", "Sum", inputs, domain="FACE")
+
+
+@subgroup
+def lost_share(tree: Tree, bed: Value, survey: Value) -> Value:
+    """How much of the bed the ground has lost. More places are drawn to make up for it."""
+    lost = ~(area_of(tree, survey) / area_of(tree, bed))
+    return lost * (lost > _ROUNDING) * (tree.count(bed) > 0)
+
+
+@subgroup
+def on_what_is_left(tree: Tree, points: Value, bed: Value, survey: Value) -> Value:
+    """Without the places on faces that have been deleted since."""
+    place = tree.position()
+    size = tree.vector_math("LENGTH", tree.statistic(bed, place, "Range"))
+    gap = tree.vector_math("DISTANCE", place, nearest_on(tree, survey, place, place))
+    return tree.choose(tree.count(bed), tree.only(points, gap < ALIKE * size), points)
 
 
 @subgroup
@@ -171,7 +194,7 @@ def build_reading(tree: Tree) -> None:
 
 
 def build_laying(tree: Tree) -> None:
-    """Lay a new survey on the bed by way of an earlier one, and note how far apart those two are.
+    """Lay a new survey on the bed by way of an earlier one, and note each vertex's gap to that.
 
     The object's matrix takes the ground from where the earlier one found it to where it is now.
     """
@@ -184,9 +207,6 @@ def build_laying(tree: Tree) -> None:
     earlier = tree.moved(tree.store(earlier, IN_BED, tree.position()), shift)
     survey, place = tree.moved(survey, rest), tree.position()
 
-    def gap(mesh: Value, other: Value) -> Value:
-        apart = tree.vector_math("DISTANCE", place, nearest_on(tree, other, place, place))
-        return tree.statistic(mesh, apart, "Max")
-
-    laid = tree.moved(survey, nearest_on(tree, earlier, tree.attribute(IN_BED), place))
-    tree.output(tree.store(laid, GAP, gap(survey, earlier) | gap(earlier, survey)))
+    gap = tree.vector_math("DISTANCE", place, nearest_on(tree, earlier, place, place))
+    laid = nearest_on(tree, earlier, tree.attribute(IN_BED), place)
+    tree.output(tree.moved(tree.store(survey, GAP, gap), laid))

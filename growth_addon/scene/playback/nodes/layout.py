@@ -30,22 +30,27 @@ _CURVE_POINTS = 400  # on each spline of a source
 
 @subgroup
 def _scattered(
-    tree: Tree, bed: Value, count: Value, density_group: Value, spacing: Value, seed: Value
+    tree: Tree,
+    faces: Value,
+    bed: Value,
+    survey: Value,
+    count: Value,
+    density_group: Value,
+    spacing: Value,
+    seed: Value,
 ) -> Value:
     named = tree.node("FunctionNodeStringLength", {0: density_group})[0]
     weight = tree.choose(named, tree.attribute(schema.DENSITY), 1)
     # Spaced points are first drawn at the greatest density on every face, so that is kept low.
-    weight = (weight | 0) / tree.statistic(bed, weight, "Max")
-    bed, weight = tree.store(bed, _WEIGHT, weight, "CORNER"), tree.attribute(_WEIGHT)
-    area = tree.node("GeometryNodeInputMeshFaceArea")[0]
-    inputs = {"Geometry": bed, "Attribute": area * weight}
-    total = tree.named("GeometryNodeAttributeStatistic", "Sum", inputs, domain="FACE")
+    weight = (weight | 0) / tree.statistic(faces, weight, "Max")
+    faces, weight = tree.store(faces, _WEIGHT, weight, "CORNER"), tree.attribute(_WEIGHT)
+    total = ground.area_of(tree, faces, weight) * ~ground.lost_share(tree, bed, survey)
     density, kind = (count * _SPARE[0] + _SPARE[1]) / total, "GeometryNodeDistributePointsOnFaces"
-    loose = tree.node(kind, {0: bed, "Density": density * weight, "Seed": seed})
+    loose = tree.node(kind, {0: faces, "Density": density * weight, "Seed": seed})
     inputs = {"Distance Min": spacing, "Density Max": density * _CROWDED, "Density Factor": weight}
     inputs["Selection"] = weight
-    spaced = tree.node(kind, {0: bed, "Seed": seed, **inputs}, distribute_method="POISSON")
-    points = tree.choose(spacing, spaced[0], loose[0])
+    spaced = tree.node(kind, {0: faces, "Seed": seed, **inputs}, distribute_method="POISSON")
+    points = ground.on_what_is_left(tree, tree.choose(spacing, spaced[0], loose[0]), bed, survey)
     order = tree.random(tree.node("GeometryNodeInputID")[0], seed)
     points = tree.node("GeometryNodeSortElements", {0: points, "Sort Weight": order})[0]
     return tree.only(points, tree.index() < count)
@@ -211,7 +216,7 @@ def build(tree: Tree) -> None:
     painted = ground.with_weights(tree, survey, tree.geometry_of(live), **inputs)
     faces = ground.open_faces(tree, ground.weighted_bed(tree, bed, painted), **inputs)
     salted = inputs | {"seed": inputs["seed"] + _SALTING * tree.input(Input.SALT, "Int")}
-    points = ground.surveyed(tree, _scattered(tree, faces, **salted), bed, survey)
+    points = ground.surveyed(tree, _scattered(tree, faces, bed, survey, **salted), bed, survey)
     points = _in_wave(
         tree, _varied(tree, points, **inputs), still, tree.geometry_of(path), **inputs
     )
