@@ -13,7 +13,7 @@ import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene.binding import dressing, live, storing
+from ..scene.binding import dressing, live, normals, storing
 from ..scene.blender import attributes, current, parenting
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import modifiers
@@ -93,6 +93,7 @@ def _finished_mesh(changes: Changes, obj: Any) -> Any:
         mesh.materials[slot] = material
     attributes.write(mesh, schema.GENERATED, live.generated(obj, mesh), schema.GENERATED.data_type)
     attributes.remove(mesh, INSTANCE)
+    normals.restore(mesh, [obj], np.linalg.inv(np.array(obj.matrix_world)))
     return mesh
 
 

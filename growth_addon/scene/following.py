@@ -17,7 +17,7 @@ from .binding import dressing, migrations, recorded
 from .blender import changes as journal
 from .blender import current, undoing
 from .blender.changes import Changes, transaction
-from .fields import poses, upkeep
+from .fields import instancing, poses, upkeep
 from .steps import animating, housekeeping, recordings
 from .store import records, schema
 from .store.plants import Plant, is_lead
@@ -70,7 +70,7 @@ def follow(changes: Changes) -> None:
     fields = [field for field in upkeep.every() if not changes.is_doomed(field.object)]
     steps: list[Step] = [partial(upkeep.follow, field=field) for field in fields]
     steps += [partial(poses.follow, poses=each) for each in poses.every(changes)]
-    steps += [partial(poses.connect, node=node) for node in poses.unconnected_nodes()]
+    steps += [partial(instancing.connect, node=node) for node in instancing.unconnected_nodes()]
     if attempted(steps) or changed:
         housekeeping.sweep(changes)
 

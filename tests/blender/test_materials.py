@@ -8,6 +8,7 @@ import objects
 import shapes
 from glb import read_glb
 from growth_addon import api
+from growth_addon.scene.blender.node_builder import Tree
 from looking import EXTEND, LAST, MIDDLE, select, snapshot
 from shading import glowing, hues, picture, ramped, turn_blue, worn
 
@@ -263,3 +264,21 @@ def test_a_recording_keeps_the_tint_and_the_ages(pole, copy):
     assert (hues(MIDDLE), api.status(plant)) == ({"R", "G"}, api.Status.GROWING)
     api.remove(plant)
     assert not (bpy.data.actions or pole.modifiers or "growth_age" in pole.data.attributes)
+
+
+@pytest.mark.parametrize("way", ["set", "collection"])
+def test_the_tint_reaches_materials_that_the_artists_nodes_bring_in(pole, way):
+    leaf = objects.add(shapes.ball(4).moved(scale=0.1), "leaf")
+    material, leaves = objects.paint(leaf, "leaf", (1, 0, 0)), bpy.data.collections.new("leaves")
+    leaves.objects.link(leaf)
+    bpy.context.scene.collection.objects.unlink(leaf)
+    tree = Tree(group := bpy.data.node_groups.new("mine", "GeometryNodeTree"))
+    geometry = tree.input("Geometry", "Geometry")
+    if way == "set":
+        tree.output(tree.node("GeometryNodeSetMaterial", {0: geometry, 2: material})[0])
+    else:
+        tree.output(tree.joined(geometry, tree.node("GeometryNodeCollectionInfo", {0: leaves})[0]))
+    pole.modifiers.new("mine", "NODES").node_group = group
+    api.grow(pole, tint=True)
+    names = {each.name for each in worn(pole, MIDDLE) if each}
+    assert names & {"leaf", "leaf Growing"} == {"leaf Growing"}

@@ -9,7 +9,18 @@ import shapes
 from glb import read_glb
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
-from looking import FIRST, LAST, MIDDLE, points_of, rendered, same_shape, select, triangles
+from growth_addon.scene.blender.node_builder import Tree
+from looking import (
+    FIRST,
+    LAST,
+    MIDDLE,
+    corner_looks,
+    points_of,
+    rendered,
+    same_shape,
+    select,
+    triangles,
+)
 from shading import worn
 from truth import area
 
@@ -306,3 +317,25 @@ def test_a_rig_of_several_objects_is_up_to_date_after_reopening_and_appending(le
     files = [{"name": name} for name in names]
     bpy.ops.wm.append(directory=f"{tmp_path}/work.blend/Object/", files=files)
     assert api.status(bpy.data.objects[names[0]]) is api.Status.RIGGED
+
+
+@pytest.mark.usefixtures("brief")
+@pytest.mark.parametrize("record", [api.bake_shape_keys, api.make_rig])
+def test_instanced_leaves_keep_their_custom_normals(pole, record):
+    leaf = objects.add(shapes.sheet(1).moved(scale=0.2), "leaf")
+    leaf.data.normals_split_custom_set([(0.6, 0, 0.8)] * len(leaf.data.loops))
+    tree = Tree(group := bpy.data.node_groups.new("mine", "GeometryNodeTree"))
+    stem = tree.input("Geometry", "Geometry")
+    inputs = {
+        0: stem,
+        1: tree.index().equals(205),
+        2: tree.geometry_of(tree.input("Leaf", "Object")),
+    }
+    tree.output(tree.joined(stem, tree.node("GeometryNodeInstanceOnPoints", inputs)[0]))
+    pole.modifiers.new("mine", "NODES").node_group = group
+    versions.set_input(pole.modifiers["mine"], "Leaf", leaf)
+    leaf.hide_set(True)
+    wanted = corner_looks()[:, :3]
+    record(api.grow(pole), max_keys=3, max_bones=3)
+    triangles(LAST)
+    assert corner_looks()[:, :3] == pytest.approx(wanted, abs=0.02)

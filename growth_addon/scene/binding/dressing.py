@@ -26,10 +26,13 @@ def worn_by(obj: Any) -> list[Any]:
     shown = [obj, *views.shown_by(obj)]
     sources = records.get(obj, Field.HELPERS, {}).get(Input.SOURCES)
     inside = {each.instance_collection for each in shown} | {sources}
+    inside.update(*(materials.named_by_modifiers(each, "Collection") for each in shown))
     shown += filter(None, choosing.objects_read_by(obj))
     shown += (each for collection in filter(None, inside) for each in collection.all_objects)
     worn = [slot.material for each in shown for slot in each.material_slots]
-    worn += (material for each in shown for material in materials.set_by_modifiers(each))
+    worn += (
+        material for each in shown for material in materials.named_by_modifiers(each, "Material")
+    )
     return list(dict.fromkeys(worn)) or [None]
 
 

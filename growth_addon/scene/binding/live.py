@@ -20,6 +20,7 @@ from ..stand_ins import hiding, views
 from ..store import controls, records, schema, stack
 from ..store.plants import Plant
 from ..store.schema import RENDER_VARIANTS, Field, Group, Input, Output
+from . import normals
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -132,6 +133,7 @@ def generated(host: Any, mesh: Any) -> Floats:
 def bound_copy(changes: Changes, hosts: list[Any], plant: Plant, into: Floats) -> Any:
     """Like `merged_copy`, with a sound binding on the vertices that later modifiers have made."""
     mesh = merged_copy(changes, hosts, into)
+    normals.restore(mesh, hosts, into)
     if not any(m.type == "SUBSURF" for obj in hosts for m in stack.split(obj)[1]):
         return mesh
     with temporarily() as looking:

@@ -21,7 +21,7 @@ from ..playback.nodes import poses as nodes
 from ..stand_ins import hiding, views
 from ..steps import animating
 from ..store import controls, derived, records, schema, stack
-from ..store.plants import Plant, is_lead, lead_of
+from ..store.plants import Plant, is_lead
 from ..store.schema import Field, Group, Input, Role
 from ..store.stored_settings import settings_of
 
@@ -51,13 +51,6 @@ class _Looks(derived.ArtistsData):
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
         hosts = list(plant.hosts)
         super().__init__([*hosts, *(obj for host in hosts for obj in views.shown_by(host))], named)
-        # A view is Growth's own, and what is picked on it counts all the same.
-        picked = [each for host in hosts for each in host.material_slots if records.role(host)]
-        self.note(
-            "picked",
-            "",
-            [self.named.setdefault(s.material, len(self.named)) for s in picked if s.material],
-        )
         shown = len(hiding.rendered(hosts))
         self.note("looks", "", (0 < shown < len(hosts) and shown, settings_of(plant)["tint"]))
 
@@ -149,9 +142,8 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
         controls.set_input(changes, modifier, Input.POSE_COUNT, int(count))
     controls.set_input(changes, modifier, Input.TABLE, plant.rendered_table)
     values = settings_of(plant) | {"style": plant.style}
-    if (
-        not anew
-    ):  # a keyed setting keeps its value, or the field would depend on the frame of an edit
+    # A keyed setting keeps its value, or the field would depend on the frame of an edit.
+    if not anew:
         own = stack.modifier_of(plant.lead)
         values = {n: v for n, v in values.items() if not controls.is_keyed(own, SETTINGS[n].label)}
     controls.write(changes, modifier, values)
@@ -216,33 +208,3 @@ def _foot_of(lead: Any, table: Any) -> Any:
     middle = Vector((*roots[:, :2].mean(axis=0), roots[:, 2].min()))
     size = max(np.linalg.norm(np.ptp(points, axis=0)), lead.dimensions.length)
     return matrix.translation if (matrix.translation - middle).length < _AT_FOOT * size else middle
-
-
-def _named_plant(node: Any) -> Plant | None:
-    """The one that is picked on the node, or on the modifiers that give the node its input."""
-    socket, tree = node.inputs[Input.PLANT], node.id_data
-    named = {socket.default_value}
-    if socket.is_linked and (link := socket.links[0]).from_node.type == "GROUP_INPUT":
-        every = (modifier for obj in bpy.data.objects for modifier in obj.modifiers)
-        own = (modifier for modifier in every if getattr(modifier, "node_group", None) == tree)
-        named = {versions.get_input(modifier, link.from_socket.name) for modifier in own}
-    leads = set(map(lead_of, named))
-    return Plant(lead) if len(leads) == 1 and is_lead(lead := leads.pop()) else None
-
-
-def _shown_plant(node: Any) -> Plant | None:
-    return plant_of(node.inputs[Input.POSES].default_value)
-
-
-def unconnected_nodes() -> list[Any]:
-    """Growth Instances nodes that show another plant than they name. One that is gone may stay."""
-    own = (node for node in groups.instancing_nodes() if not node.id_data.library)
-    return [node for node in own if _named_plant(node) != _shown_plant(node)]
-
-
-def connect(changes: Changes, node: Any) -> bool:
-    plant = _named_plant(node)
-    if plant and any(obj.mode == "EDIT" for obj in plant.members):
-        return False
-    changes.set(node.inputs[Input.POSES], "default_value", plant and ensure(changes, plant))
-    return True

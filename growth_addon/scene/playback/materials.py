@@ -57,15 +57,15 @@ def reads_attribute(material: Any, name: str) -> bool:
     return any(getattr(node, "attribute_name", "") == name for node in nodes)
 
 
-def set_by_modifiers(obj: Any) -> list[Material]:
-    """Those that the artist's geometry nodes put on an object, which are in none of its slots."""
+def named_by_modifiers(obj: Any, kind: str) -> list[Any]:
+    """The data-blocks of a kind, such as Material, that the artist's geometry nodes on it use."""
     found: list[Any] = []
     for modifier in obj.modifiers:
         if modifier.type == "NODES" and modifier.node_group and not stack.role_of(modifier):
             items = modifier.node_group.interface.items_tree
-            names = [i.name for i in items if getattr(i, "socket_type", "") == "NodeSocketMaterial"]
+            names = [i.name for i in items if getattr(i, "socket_type", "") == f"NodeSocket{kind}"]
             found += [versions.get_input(modifier, name) for name in names]
             for node in nodes_of(modifier.node_group):
-                found += [s.default_value for s in node.inputs if s.type == "MATERIAL"]
-                found.append(getattr(node, "material", None))
+                found += [s.default_value for s in node.inputs if s.type == kind.upper()]
+                found.append(getattr(node, kind.lower(), None))
     return list(filter(None, found))
