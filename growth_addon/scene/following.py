@@ -18,6 +18,7 @@ from .blender import changes as journal
 from .blender import current, undoing
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
+from .playback import material_copies
 from .steps import animating, housekeeping, recordings
 from .store import records, schema
 from .store.plants import Plant, is_lead
@@ -103,6 +104,7 @@ def _after_opening(*_: Any) -> None:
     if journal.under_way:
         return
     with _unasked() as changes:
+        material_copies.mark_alike_as_untouched(changes)
         for plant in _plants():
             if recorded.is_baked(plant) and not records.get(plant.lead, Field.RECORDED_FROM):
                 recorded.remember(changes, plant)

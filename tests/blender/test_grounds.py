@@ -472,3 +472,28 @@ def test_deleting_faces_of_the_ground_moves_few_plants_but_those_on_them(pole, g
     assert len(after) == 200
     assert after[:, :2].min(axis=1).max() < 20 / 3 * (edge > 6) + 1e-3
     assert (gaps(before[before[:, :2].min(axis=1) < 0], after) < 1e-3).mean() > 0.9
+
+
+def test_leaves_on_vertices_are_followed_in_their_looks_and_ask_for_bind_if_they_change_size(
+    ground,
+):
+    stem = objects.add(shapes.tube(shapes.rod((0, 0, 0), (0, 0, 4), 0.2, 3), 4), "stem")
+    leaf = objects.add(shapes.sheet(1).moved(scale=0.2), "leaf")
+    leaf.parent, stem.instance_type = stem, "VERTS"
+    field = api.scatter(api.grow(stem), ground, count=1)
+    material = objects.paint(leaf, "new", (1, 0, 0))
+    api.refresh()
+    assert material in worn(field.object, LAST)
+    leaf.scale *= 2
+    assert (api.status(stem), api.status(field)) == (
+        api.Status.MESH_CHANGED,
+        api.Status.PLANT_CHANGED,
+    )
+
+
+def test_a_field_follows_which_of_its_plants_objects_render(leafy, ground):
+    field = api.scatter(api.grow(leafy, detail=0.3), ground, count=1)
+    for off, name in ((0, "Leaf"), (1, "Bark")):
+        leafy[off].hide_render, leafy[1 - off].hide_render = True, False
+        api.refresh()
+        assert [each.name for each in worn(field.object, LAST)] == [name]

@@ -18,6 +18,7 @@ from growth_addon.scene.playback.nodes import develop
 from growth_addon.scene.store import records, schema, stack
 from instances import instance_tops
 from looking import FIRST, LAST, MIDDLE, assert_grows, evaluated, points_of, snapshot, triangles
+from shading import hues, ramped, turn_blue
 from truth import area
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -300,3 +301,20 @@ def test_the_first_edit_of_a_plant_keeps_its_marked_leaves_the_only_ones():
     record["settings"] = json.dumps(json.loads(record["settings"]) | {"leaf_materials": ["Leaf"]})
     api.configure(bpy.data.objects["Plain"], girth=0.3)
     assert not api.get_settings(bpy.data.objects["Plain"])["find_leaves"]
+
+
+@pytest.mark.parametrize("edited", ["glow", "glow Growing"])
+def test_a_material_copy_with_no_fingerprints_follows_and_keeps_its_own_edits(
+    pole, tmp_path, edited
+):
+    """That is how format 2 left them."""
+    ramped(pole)
+    api.grow()
+    for field in ("made_from", "as_made", "tinted"):
+        del bpy.data.materials["glow Growing"][schema.RECORD][field]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "work.blend"))
+    bpy.ops.wm.revert_mainfile()
+    assert api.status(bpy.data.objects["pole"]) is api.Status.GROWING
+    turn_blue(bpy.data.materials[edited].node_tree.nodes)
+    assert hues(MIDDLE) == {"B" if edited == "glow" else "R"}
+    assert any(each.use_fake_user for each in bpy.data.materials) == (edited != "glow")

@@ -131,7 +131,9 @@ def dress(changes: Changes, objects: list[Any]) -> None:
     wardrobe, built, stale = Wardrobe(changes), dict[Swaps, Any](), _stale_slots(objects)
     for slot in stale:
         if material_copies.is_copy(copy := slot.material):
-            if records.get(copy, Field.AS_MADE) and material_copies.is_touched(copy):
+            # In doubt, an old rig or field follows the original, and the copy is kept beside it.
+            known = records.get(copy, Field.AS_MADE) or not records.role(slot.id_data)
+            if known and material_copies.is_touched(copy):
                 material_copies.hand_over(changes, copy)
             else:
                 changes.set(slot, "material", wardrobe.replacement_for(copy))

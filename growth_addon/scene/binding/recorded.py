@@ -10,11 +10,11 @@ from bpy.types import FCurve, Mesh, Object
 
 from ..blender import current
 from ..blender.changes import Changes
-from ..stand_ins import hiding, views
+from ..stand_ins import hiding
 from ..store import baked_keys, controls, derived, keyframes, records, stack
 from ..store.plants import Plant, lead_of
 from ..store.schema import CONTROLS, Field, Group
-from . import dressing
+from . import dressing, tracking
 
 
 def is_baked(plant: Plant) -> bool:
@@ -43,8 +43,8 @@ class _Motion(derived.ArtistsData):
         # Keys in the plant's own objects leave their paint, materials and looks as live as ever.
         self._in_place = {obj for obj in hosts if not records.get(obj, Field.BAKED_COPY)}
         self._own_meshes = {obj.data for obj in self._in_place}
-        super().__init__([*hosts, *(obj for host in hosts for obj in views.shown_by(host))], named)
-        self.note("rendered", "", len(hiding.rendered(list(self._hosts - self._in_place))))
+        super().__init__(tracking.all_shown(plant.hosts), named)
+        self.note_blocks("rendered", hiding.rendered(list(self._hosts - self._in_place)))
         # What goes on after the growth was recorded as far as the scene went.
         span = outlasts_growth(plant.lead) and (
             scene.frame_start,

@@ -61,6 +61,19 @@ def _unseen_settings(host: Any) -> list[dict[str, Any]]:
     return [digests.settings_of(struct) for struct in structs]
 
 
+def _prototypes(host: Any) -> str | None:
+    instancers = filter(copied_instances.has_any, views.shown_by(host))
+    stances = [each for obj in instancers for each in copied_instances.stances(obj)]
+    return json.dumps(stances) if stances else None
+
+
+def all_shown(hosts: Hosts) -> list[Any]:
+    """The hosts, what they are views of, and what Bind has copied instances of."""
+    shown = _shown(hosts)
+    instancers = filter(copied_instances.has_any, shown)
+    return [*shown, *(each for obj in instancers for each in copied_instances.prototypes_of(obj))]
+
+
 def _placements(host: Any, lead: Any) -> Any:
     """Where it stands against the lead, and where the objects that it shows stand in it."""
     own = digests.placements([host], lead)
@@ -96,6 +109,7 @@ def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Value
         settings = _unseen_settings(obj)
         fields = {
             Field.PLACED: _placements(obj, lead).ravel().tolist(),
+            Field.PROTOTYPES: _prototypes(obj),
             Field.BOUND_SETTINGS: json.dumps(settings) if settings else None,
         }
         records.update(changes, obj, fields)
@@ -129,6 +143,8 @@ def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> 
     if (team := views.members_of(obj)) and originals and set(team) != set(originals):
         return True
     if digests.have_moved(records.get(obj, Field.PLACED, []), _placements(obj, lead), _reach(lead)):
+        return True
+    if (before := records.get(obj, Field.PROTOTYPES)) and before != _prototypes(obj):
         return True
     settings = json.loads(records.get(obj, Field.BOUND_SETTINGS, "[]"))
     return digests.differ(settings, _unseen_settings(obj)) or _is_stale(obj, graph)

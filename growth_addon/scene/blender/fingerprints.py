@@ -90,6 +90,10 @@ class Fingerprint:
         own = zlib.crc32(data, zlib.crc32(repr(place).encode()))
         self.checksums[kind] = (self.checksums.get(kind, 0) + own) % 2**32
 
+    def note_blocks(self, kind: str, blocks: Iterable[Any]) -> None:
+        """Which data-blocks they are, in any order, and nothing of their content."""
+        self.note(kind, "", sorted(self.named.setdefault(each, len(self.named)) for each in blocks))
+
     def _block(self, block: Any) -> None:
         self.block: Any = block
         curves = versions.all_curves(block) if hasattr(block, "animation_data") else []

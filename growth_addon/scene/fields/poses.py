@@ -12,13 +12,13 @@ from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import SETTINGS
-from ..binding import dressing, live, migrations
+from ..binding import dressing, live, migrations, tracking
 from ..blender import attributes, current, levels, versions
 from ..blender.apart import Apart
 from ..blender.changes import Changes, temporarily
 from ..playback import groups
 from ..playback.nodes import poses as nodes
-from ..stand_ins import hiding, views
+from ..stand_ins import hiding
 from ..steps import animating
 from ..store import controls, derived, records, schema, stack
 from ..store.plants import Plant, is_lead
@@ -50,9 +50,9 @@ class _Looks(derived.ArtistsData):
 
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
         hosts = list(plant.hosts)
-        super().__init__([*hosts, *(obj for host in hosts for obj in views.shown_by(host))], named)
-        shown = len(hiding.rendered(hosts))
-        self.note("looks", "", (0 < shown < len(hosts) and shown, settings_of(plant)["tint"]))
+        super().__init__(tracking.all_shown(plant.hosts), named)
+        self.note_blocks("off", set(hosts) - set(hiding.rendered(hosts) or hosts))
+        self.note("tint", "", settings_of(plant)["tint"])
 
     def skips(self, struct: Any, name: str) -> bool:
         """Where the plant stands is of no account, and Bind watches its objects' places."""

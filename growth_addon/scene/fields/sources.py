@@ -60,7 +60,7 @@ class Sources:
         render = self._scene.render
         timing = self._moving and (self._frames, render.frame_map_old, render.frame_map_new)
         taken.note("sources", "", (self._carried, len(self._moving), timing))
-        taken.note("still", "", [taken.named.setdefault(o, len(taken.named)) for o in self._still])
+        taken.note_blocks("still", self._still)
         return taken
 
     def helpers(self, changes: Changes, survey: Any) -> dict[str, Any]:

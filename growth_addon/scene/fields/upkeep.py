@@ -27,7 +27,7 @@ _REMEDIES = {
     Status.GROUND_MISSING: "Bring the ground back, or Remove the field",
     Status.GROUP_MISSING: "Pick another group",
     Status.PLANT_CHANGED: "Select that plant and press Bind",
-    Status.FIELD_CHANGED: "Leave Edit Mode first",
+    Status.FIELD_CHANGED: "Leave Edit Mode, and see that the ground has faces",
 }
 
 

@@ -78,6 +78,13 @@ def is_touched(copy: Any) -> bool:
     return derived.is_touched(copy) if records.get(copy, Field.AS_MADE) else not is_current(copy)
 
 
+def mark_alike_as_untouched(changes: Changes) -> None:
+    """For copies of format 2, so that later edits of them are told from their originals'."""
+    for copy in filter(is_copy, bpy.data.materials):
+        if not (copy.library or records.get(copy, Field.AS_MADE)) and is_current(copy):
+            derived.mark_untouched(changes, copy)
+
+
 class Wardrobe:
     """The file's copies. With no `changes` it only looks, and gives `MISSING` for one to make."""
 
@@ -197,6 +204,6 @@ def delete_unused(changes: Changes) -> None:
     """Those that the artist has edited are handed over instead."""
     groups.delete_unused(changes)
     for copy in filter(is_copy, bpy.data.materials):
-        if not copy.library and records.get(copy, Field.AS_MADE) and is_touched(copy):
+        if not copy.library and is_touched(copy):
             hand_over(changes, copy)
     changes.delete_if_unused(filter(is_copy, bpy.data.materials))

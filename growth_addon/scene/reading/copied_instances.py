@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.geometry.arrays import Floats, Ints
 from ..blender import current
-from ..store import records
+from ..store import records, stack
 
 _NO_LEVEL = 2**31 - 1  # ends an instance's `persistent_id`
 
@@ -65,3 +65,26 @@ def read(instancers: list[Any]) -> dict[Any, Copied]:
         for obj, items in found.items()
         if items
     }
+
+
+def prototypes_of(obj: Any) -> list[Any]:
+    """The objects that it instances in these ways."""
+    found = [child for child in obj.children if not records.role(child)] if on_geometry(obj) else []
+    for settings in (system.settings for system in still_systems(obj)):
+        if settings.render_type == "OBJECT":
+            found += filter(None, [settings.instance_object])
+        elif settings.instance_collection:
+            found += settings.instance_collection.all_objects
+    return found
+
+
+def stances(obj: Any) -> list[list[float]]:
+    """How its prototypes stand, which goes into the matrices that Bind copies. In any order."""
+    found = []
+    for each in prototypes_of(obj):
+        matrix = each.matrix_parent_inverse @ each.matrix_basis
+        own = matrix if each.parent == obj else matrix.to_3x3()
+        found.append(
+            [] if stack.mover(each) == each else np.ravel(own).astype(float).round(4).tolist()
+        )
+    return sorted(found)

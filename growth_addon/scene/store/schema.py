@@ -208,6 +208,7 @@ class Field(StrEnum):
     VERTEX_COUNT = "vertex_count"
     PLACED = "placed"
     BOUND_SETTINGS = "bound_settings"
+    PROTOTYPES = "prototypes"
     BAKED_COPY = "baked_copy"
     SWITCHED_OFF = "switched_off"
     # On an object that is hidden while another plays for it.
