@@ -282,3 +282,15 @@ def test_the_tint_reaches_materials_that_the_artists_nodes_bring_in(pole, way):
     api.grow(pole, tint=True)
     names = {each.name for each in worn(pole, MIDDLE) if each}
     assert names & {"leaf", "leaf Growing"} == {"leaf Growing"}
+
+
+@pytest.mark.usefixtures("brief")
+def test_baking_again_binding_and_losing_the_tint_leave_a_plant_up_to_date(pole):
+    objects.paint(pole, "bark", (1, 0, 0))
+    plant = api.grow(tint=True)
+    for _ in range(2):
+        api.bake_shape_keys(plant, max_keys=3)
+        assert api.status(plant) is api.Status.BAKED
+    for tint in (True, False):
+        api.bind(plant, tint=tint)
+        assert (api.status(plant), len(pole.modifiers)) == (api.Status.GROWING, 1 + tint)

@@ -115,5 +115,6 @@ def place_after(changes: Changes, obj: Object, modifier: Any, other: Any) -> Non
 def remove(changes: Changes, obj: Object, modifier: Any) -> None:
     keyframes.remove(changes, obj, (modifier.path_from_id(),))
     if stack.role_of(modifier) == Group.MATERIALS:
-        changes.set(modifier, "node_group", None)  # at once, so that it counts as gone
+        changes.set(modifier, "node_group", None)
+        changes.set(modifier, "bake_directory", stack.LEAVING)
     changes.on_success(partial(obj.modifiers.remove, modifier))

@@ -12,10 +12,14 @@ from .schema import BAKED_MARK, RECORD, Field, Group
 
 # Modifiers that keep a collapsed face collapsed and topology constant can run on the growing mesh.
 _FINISHING = {"SUBSURF", "WEIGHTED_NORMAL"}
+# The role of a modifier that counts as gone, and is removed once the changes are final. It has no
+# group, and a new name would reach keys that duplicates share, so its bake directory says so.
+LEAVING = "Growth Leaving"
 
 
 def role_of(modifier: Any) -> str:
-    return records.role(getattr(modifier, "node_group", None))
+    leaving = getattr(modifier, "bake_directory", "") == LEAVING
+    return LEAVING if leaving else records.role(getattr(modifier, "node_group", None))
 
 
 def modifier_of(obj: Object, *roles: Group) -> Any:
@@ -26,7 +30,7 @@ def modifier_of(obj: Object, *roles: Group) -> Any:
 
 def split(obj: Object) -> tuple[list[Any], list[Any]]:
     """The modifiers that belong before the growth, and the user's that belong after it."""
-    own = (Group.GROWTH, Group.RIDER, Group.MATERIALS)
+    own = (Group.GROWTH, Group.RIDER, Group.MATERIALS, LEAVING)
     before, after = [m for m in obj.modifiers if role_of(m) not in own], []
     while before and (before[-1].type in _FINISHING or before[-1].use_pin_to_last):
         after.insert(0, before.pop())
