@@ -359,6 +359,46 @@ def test_scatter_again_keeps_the_settings_and_keys_and_suits_the_ground_as_it_is
     assert (api.get_settings(field), len(versions.all_curves(field.object))) == (settings, keys)
 
 
+def test_scatter_again_keeps_a_driver_on_the_count(pole, ground):
+    field = api.scatter(pole, ground, count=20)
+    modifier = field.layout.modifiers[0]
+    field.layout.driver_add(versions.input_path(modifier, "Count")).driver.expression = "3 + 4"
+    api.scatter_again(field)
+    assert len(instances(field)) == 7
+
+
+def test_a_field_follows_a_slot_that_is_linked_to_the_object_and_back(pole, ground):
+    red, blue = objects.paint(pole, "red", (1, 0, 0)), bpy.data.materials.new("blue")
+    field, slot = api.scatter(pole, ground, count=3), pole.material_slots[0]
+    slot.link, slot.material = "OBJECT", blue
+    api.refresh()
+    assert worn(field.object, LAST) == {blue}
+    slot.link = "DATA"
+    api.refresh()
+    assert worn(field.object, LAST) == {red}
+
+
+def test_a_field_follows_a_plant_whose_parent_inverse_is_cleared(pole, ground):
+    pole.parent = objects.link("holder", None)
+    pole.parent.scale = (2, 2, 2)
+    pole.matrix_parent_inverse = Matrix.Scale(0.5, 4)
+    field = api.scatter(api.grow(pole), ground, count=3)
+
+    def heights():
+        return instances(
+            field,
+            read=lambda item: (
+                np.ptp(attributes.positions(item.object.data)[:, 2])
+                * item.matrix_world.to_scale().z
+            ),
+        )
+
+    before = heights()
+    pole.matrix_parent_inverse = Matrix()
+    api.refresh()
+    assert heights() == pytest.approx(2 * before, rel=1e-3)
+
+
 def test_undo_after_the_field_has_followed_is_one_step_and_sound(pole, ground):
     """Following is in no undo step, and Blender crashes if it keeps what has changed since one."""
     name = api.scatter(pole, ground, count=3).object.name

@@ -8,6 +8,7 @@ import objects
 import shapes
 from glb import read_glb
 from growth_addon import api
+from growth_addon.scene.blender import versions
 from growth_addon.scene.blender.node_builder import Tree
 from looking import EXTEND, LAST, MIDDLE, select, snapshot
 from shading import glowing, hues, picture, ramped, turn_blue, worn
@@ -164,6 +165,23 @@ def test_a_keyed_colour_plays_under_the_tint(pole):
     api.grow(tint=True)
     assert "B" in hues(MIDDLE)
     assert hues(LAST) == {"R"}
+
+
+def test_editing_the_keys_of_a_material_is_followed_and_leaves_no_copies_behind(pole):
+    tree = objects.paint(pole, "bark", (0, 0, 1)).node_tree
+    strength = tree.nodes["Principled BSDF"].inputs["Emission Strength"]
+    strength.keyframe_insert("default_value", frame=1)
+    api.grow(tint=True)
+    before = len(bpy.data.materials), len(bpy.data.actions)
+    for value in (2, 3):
+        versions.all_curves(tree)[0].keyframe_points[0].co.y = value
+        api.refresh()
+        (shown,) = worn(pole, MIDDLE)
+        keys = [c for c in versions.all_curves(shown.node_tree) if not c.driver]
+        assert [curve.keyframe_points[0].co.y for curve in keys] == [value]
+    assert (len(bpy.data.materials), len(bpy.data.actions)) == before
+    api.remove(pole)
+    assert list(bpy.data.actions) == [tree.animation_data.action]
 
 
 def test_coordinates_of_another_object_follow_it(pole):

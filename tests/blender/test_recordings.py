@@ -47,6 +47,20 @@ def move_a_key(obj):
     versions.all_curves(obj.data.shape_keys)[0].keyframe_points[0].co.y = 0.5
 
 
+def focus_on(obj):
+    objects.link("lens", bpy.data.cameras.new("lens")).data.dof.focus_object = obj
+
+
+def map_by(obj):
+    material = objects.paint(objects.add(shapes.sheet(1), "wall"), "wall", (1, 0, 0))
+    material.node_tree.nodes.new("ShaderNodeTexCoord").object = obj
+    bpy.data.objects["wall"].hide_render = True
+
+
+def drive_hiding(obj):
+    obj.driver_add("hide_render").driver.expression = "frame < 3"
+
+
 WORK = {
     "paint": lambda obj: obj.data.color_attributes.new("paint", "BYTE_COLOR", "CORNER"),
     "reshape": lambda obj: setattr(obj.data.vertices[3], "co", (1, 1, 1)),
@@ -65,6 +79,12 @@ ON_RIGS = WORK | {
     "handle": key_a_handle,
     "constraint": lambda skin: skin.parent.pose.bones[1].constraints.new("LIMIT_SCALE"),
     "bird": hang_on_a_bone,
+    "focus": focus_on,
+    "coordinates": map_by,
+    "driver": drive_hiding,
+    "keyed hiding": lambda skin: skin.keyframe_insert("hide_render"),
+    "asset": lambda skin: skin.asset_mark(),
+    "influence": lambda skin: setattr(skin.parent.animation_data, "action_influence", 0.5),
     "property": lambda skin: skin.parent.pose.bones[0].__setitem__("mine", 1),
 }
 
@@ -176,13 +196,20 @@ def test_the_plant_is_back_once_its_rig_is_deleted(leafy, which, delete):
     assert api.status(plant) is api.Status.GROWING
 
 
-def slower(obj):
+def progress_keys(obj):
     (curve,) = (each for each in versions.all_curves(obj) if "modifiers" in each.data_path)
-    curve.keyframe_points[1].co.x = 15
+    return curve.keyframe_points
+
+
+def slower(obj):
+    progress_keys(obj)[1].co.x = 15
 
 
 EDITS = {
     "keys": slower,
+    "easing": lambda obj: setattr(progress_keys(obj)[0], "easing", "EASE_OUT"),
+    "overshoot": lambda obj: setattr(progress_keys(obj)[0], "back", 4),
+    "link": lambda obj: setattr(obj.material_slots[0], "link", "OBJECT"),
     "setting": lambda obj: versions.set_input(obj.modifiers["Growth"], "Girth", 0.5),
     "modifier": lambda obj: setattr(obj.modifiers["mine"], "factor", 0.9),
     "uv": lambda obj: obj.data.uv_layers.new(),
@@ -195,6 +222,7 @@ EDITS = {
 @pytest.mark.usefixtures("brief")
 def test_a_recording_says_when_its_plant_has_changed(pole, scene, record, edit):
     pole.modifiers.new("mine", "SMOOTH")
+    objects.paint(pole, "bark", (0, 0, 1))
     plant = api.grow(frame_end=9)
     record(plant, max_bones=3, max_keys=3)
     pole.name, pole.location.x = "moved", 3
@@ -203,7 +231,7 @@ def test_a_recording_says_when_its_plant_has_changed(pole, scene, record, edit):
     assert api.status(plant) in WELL
     EDITS[edit](pole)
     # Shape keys are on the plant's own mesh, where such edits simply show.
-    shows = record is api.bake_shape_keys and edit in ("uv", "slot")
+    shows = record is api.bake_shape_keys and edit in ("uv", "slot", "link")
     assert api.status(plant) is (api.Status.BAKED if shows else api.Status.RECORDING_CHANGED)
     api.remove_rig(plant)
     record(plant, max_bones=3, max_keys=3)
@@ -264,6 +292,17 @@ def test_new_delay_paint_on_a_plant_that_is_not_selected_reaches_a_render(pole):
     assert area(rendered(MIDDLE)) != pytest.approx(before, rel=0.02)
 
 
+def rebase_a_key(obj):
+    keys = obj.data.shape_keys.key_blocks
+    keys[-1].relative_key = keys[1]
+
+
+def pinch_a_key(obj):
+    points = obj.data.shape_keys.key_blocks[1].data
+    points[0].co.x += 0.5
+    points[7].co.x -= 0.5
+
+
 def sculpt_a_key(obj):
     obj.data.shape_keys.key_blocks[2].data[5].co.x += 0.01
 
@@ -277,7 +316,7 @@ def edit_the_mesh(obj):
 
 
 @pytest.mark.parametrize("step", [api.bind, api.bake_shape_keys])
-@pytest.mark.parametrize("work", [sculpt_a_key, move_a_key])
+@pytest.mark.parametrize("work", [sculpt_a_key, move_a_key, rebase_a_key, pinch_a_key])
 @pytest.mark.usefixtures("brief")
 def test_baked_keys_that_were_worked_on_are_kept_on_a_copy(pole, work, step):
     api.bake_shape_keys(api.grow(frame_end=9), max_keys=3)

@@ -24,7 +24,8 @@ NODES, LINKS = "nodes", "links"  # the checksums of what a node tree is made of
 
 # How things are shown and picked while editing, and what Blender works out from other properties.
 _IRRELEVANT = re.compile(
-    r"active|select|show_(?!render|viewport|only_shape)|display|lock_(location|rotation|scale)|hide|matrix|bl_|preview|"
+    r"active|select|show_(?!render|viewport|only_shape)|display|lock_(location|rotation|scale)|hide|"
+    r"matrix(?!_(parent_)?inverse)|bl_|preview|"
     r"is_(?!holdout|shadow|active_output)|(texture_)?paint_|use_mesh_mirror|open_|edit_|empty_|"
     r"(rna_type|name|dimensions|collections|motion_path|point_cache|frame_current|use_preview_world|"
     r"animation_visualization|particles|child_particles|child|children|animation_data|"
@@ -278,15 +279,23 @@ class Fingerprint:
             keys = curve.keyframe_points
             for name in ("co", "handle_left", "handle_right"):
                 self.note(f"keys.{name}", place, attributes.read_property(keys, name, 2))
-            self.note("keys", place, attributes.read_property(keys, "interpolation", 1, np.int32))
+            for name in ("back", "amplitude", "period"):
+                self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1))
+            for name in ("interpolation", "easing"):
+                self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1, np.int32))
             self.note("curve", place, (curve.mute, curve.extrapolation, len(curve.modifiers)))
             for part in filter(None, [curve.driver, *curve.modifiers]):
                 self._struct(part, type(part).__name__, place)
+        if counted:
+            data = block.animation_data
+            mix = data.action_influence, data.action_blend_type, data.action_extrapolation
+            self.note("mix", "", (*mix, data.use_nla))
         for track in block.animation_data.nla_tracks if counted else ():
             for strip in track.strips:
                 if not set(versions.curves_of(strip)).isdisjoint(counted):
                     span = strip.frame_start, strip.frame_end, strip.action_frame_start
                     blend = strip.mute, track.mute, strip.use_reverse, strip.blend_type
+                    self.note("curves", "fade", (strip.blend_in, strip.blend_out))
                     self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
         self._keyed = keyed
 

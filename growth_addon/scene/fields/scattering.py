@@ -111,11 +111,22 @@ def scatter_again(changes: Changes, field: Scattered) -> None:
         controls.set_input(changes, field.modifier_with(Input.SALT), Input.SALT, salt)
     if earlier:
         changes.name_last(field.layout, earlier.name)
-        if earlier.animation_data and (action := earlier.animation_data.action):
-            versions.assign_action(field.layout.animation_data_create(), action)
+        _take_animation(field.layout, earlier)
     kept = {name: value for name, value in values.items() if name in LIVE}
     configure(changes, field, kept | {"shares": values["shares"] or [1.0] * len(plants)})
     housekeeping.sweep(changes)
+
+
+def _take_animation(layout: Any, earlier: Any) -> None:
+    """Settings such as Count are on the layout, and so are the artist's keys and drivers."""
+    if not (before := earlier.animation_data):
+        return
+    now = layout.animation_data_create()
+    if before.action:
+        versions.assign_action(now, before.action)
+    for curve in before.drivers:
+        if not now.drivers.find(curve.data_path, index=curve.array_index):
+            now.drivers.from_existing(src_driver=curve)
 
 
 def _lay_out(changes: Changes, field: Scattered, species: list[Any]) -> None:

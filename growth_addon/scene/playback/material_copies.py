@@ -144,10 +144,20 @@ def _new(changes: Changes, material: Any, tinted: bool) -> Any:
         for node in copy.node_tree.nodes:
             if node.type == "BSDF_PRINCIPLED":
                 node.inputs["Base Color"].default_value = copy.diffuse_color
+    _copy_action(changes, copy)
     _patch(changes, copy.node_tree, material, tinted)
     derived.remember(changes, copy, Field.MADE_FROM, partial(_Shading, material))
     derived.mark_untouched(changes, copy)
     return copy
+
+
+def _copy_action(changes: Changes, copy: Any) -> None:
+    """With one action for both, an edit of the original's keys would pass for one of the copy."""
+    if (data := copy.animation_data) and data.action:
+        action: Any = changes.created(data.action.copy())
+        action.use_fake_user = False
+        records.stamp(action, Role.MATERIAL)
+        data.action = action
 
 
 def _patch(changes: Changes, tree: Any, original: Any, tinted: bool) -> None:
@@ -156,6 +166,7 @@ def _patch(changes: Changes, tree: Any, original: Any, tinted: bool) -> None:
     def needs(node: Any) -> bool:
         return bool(spaces_read(node) or (tinted and tint.colour_input(node)))
 
+    _copy_action(changes, tree)
     animated = {curve.data_path for curve in versions.all_curves(tree)}
     for node in list(tree.nodes):
         inner: Any = getattr(node, "node_tree", None)
@@ -206,4 +217,4 @@ def delete_unused(changes: Changes) -> None:
     for copy in filter(is_copy, bpy.data.materials):
         if not copy.library and is_touched(copy):
             hand_over(changes, copy)
-    changes.delete_if_unused(filter(is_copy, bpy.data.materials))
+    changes.delete_if_unused(filter(is_copy, [*bpy.data.materials, *bpy.data.actions]))

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ..blender import current, visibility
+from ..blender import current, versions, visibility
 from ..blender.changes import Changes
 from ..playback import groups, material_copies
 from ..stand_ins import slots
@@ -19,6 +19,8 @@ from ..store.schema import RECORD, Field, Input, Role
 
 _HELPERS = (Role.TABLE, Role.BINDING, Role.FRAME, Role.TWIN, Role.MEMBERS, Role.LAYOUT,
             Role.POSES, Role.SURVEY)  # fmt: skip
+# These list or show an object, and do not depend on it.
+_HOLDERS = ("COLLECTION", "SCENE", "SCREEN", "WINDOWMANAGER", "WORKSPACE")
 
 
 def tidy(changes: Changes, plant: Plant) -> None:
@@ -104,11 +106,12 @@ def retire(changes: Changes, objects: list[Any]) -> None:
 def worked_on(objects: list[Any]) -> list[Any]:
     """Those that the artist has changed, or has made anything of theirs depend on."""
     data: Any = bpy.data
-    users = data.user_map(subset=objects, value_types={"OBJECT", "NODETREE"}) if objects else {}
+    users = data.user_map(subset=objects) if objects else {}
 
     def is_touched(obj: Any) -> bool:
         theirs = (each for each in users[obj] if not records.role(each))
-        needed = any(obj not in records.pointers(each) for each in theirs)
+        dependent = (each for each in theirs if each.id_type not in _HOLDERS)
+        needed = any(obj not in records.pointers(each) for each in dependent)
         picked = records.role(obj) == Role.VIEW and slots.chosen_on(obj)
         return needed or bool(picked) or derived.is_touched(obj)
 
@@ -119,5 +122,20 @@ def set_aside(changes: Changes, objects: list[Any]) -> None:
     """Hide objects that are the artist's from now on."""
     visibility.set_flags(changes, dict.fromkeys(objects, (True, True)))
     for obj in objects:
+        if any(curve.data_path in visibility.FLAGS for curve in versions.all_curves(obj)):
+            _shut_away(changes, obj)
         changes.tell(f'"{obj.name}" may hold work of yours, so it is kept, hidden.')
         records.replace(changes, obj, records.fields_of(obj) | {Field.AS_MADE: None})
+
+
+def _shut_away(changes: Changes, obj: Any) -> None:
+    """The artist's keys or drivers would show it again, and a hidden collection overrules them."""
+    if all(getattr(each, name) for each in obj.users_collection for name in visibility.FLAGS):
+        return
+    for collection in obj.users_collection:
+        collection.objects.unlink(obj)
+        changes.on_failure(partial(collection.objects.link, obj))
+    kept = changes.created(bpy.data.collections.new(f"{obj.name} Kept"))
+    kept.hide_viewport = kept.hide_render = True
+    current.scene().collection.children.link(kept)
+    kept.objects.link(obj)

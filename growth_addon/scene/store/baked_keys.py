@@ -24,6 +24,8 @@ class _Keys(Fingerprint):
         self._paths = tuple(key.path_from_id() for key in keys)
         super().__init__([obj.data.shape_keys], named)
         self.note("keys", "", [(key.mute, key.vertex_group) for key in keys])
+        basis = obj.data.shape_keys.reference_key
+        self.note("relative", "", [key.relative_key == basis for key in keys])
 
     def skips(self, struct: Any, name: str) -> bool:
         return name in ("key_blocks", "reference_key", "user")
@@ -35,7 +37,8 @@ class _Keys(Fingerprint):
 def _offsets(obj: Any, keys: list[Any]) -> list[float]:
     """One number for each key, which changes with any of its points."""
     basis = attributes.read_property(obj.data.shape_keys.reference_key.points, "co", 3).ravel()
-    weights = 1 + np.arange(len(basis), dtype=np.int64) % 7 / 7
+    # No two weights are alike, so that equal and opposite moves do not cancel.
+    weights = 1 + np.arange(len(basis)) * np.sqrt(2) % 1
     points = (attributes.read_property(key.points, "co", 3).ravel() for key in keys)
     return [float((each - basis) @ weights) for each in points]
 

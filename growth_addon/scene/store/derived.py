@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bpy.types import ID, Attribute, FCurve, Key, Modifier, Object, ShapeKey
+from bpy.types import ID, Attribute, FCurve, Key, MaterialSlot, Modifier, ShapeKey
 
 from ..blender import fingerprints
 from ..blender.changes import Changes
@@ -19,7 +19,7 @@ from .schema import Field, Group, Role
 
 Take = Callable[[list[Any]], Fingerprint]  # given the data-blocks that the last one named
 _CHECKSUMS = "checksums"
-_TRANSFORM = ("location", "rotation", "scale", "delta_", "parent")
+_TRANSFORM = ("location", "rotation", "scale", "delta_", "parent", "matrix_parent")
 # What is made from these uses them as they are, and holds no copy of their content.
 _SHARED = ("MATERIAL", "IMAGE", "FONT", "SCENE", "TEXT", "MOVIECLIP", "CACHEFILE", "WORLD")
 
@@ -37,10 +37,9 @@ class ArtistsData(Fingerprint):
     def enters(self, block: Any) -> bool:
         return block.id_type not in _SHARED
 
-    def skips(self, struct: Any, name: str) -> bool:
-        return isinstance(struct, Object) and name == "material_slots" and _in_mesh(struct)
-
     def ignores(self, item: Any) -> bool:
+        if isinstance(item, MaterialSlot):
+            return _in_mesh(self.block)
         if isinstance(item, Key):
             return {*map(stack.is_baked, item.key_blocks[1:])} == {True}
         if isinstance(item, ShapeKey):
@@ -54,8 +53,13 @@ class ArtistsData(Fingerprint):
         if isinstance(item, FCurve) and item.data_path.startswith(("modifiers[", "key_blocks[")):
             ignored = filter(self.ignores, getattr(self.block, item.data_path.partition("[")[0]))
             return item.data_path.startswith(tuple(each.path_from_id() for each in ignored))
-        # Growth holds a hidden object so with drivers.
-        return isinstance(item, FCurve) and item.data_path.startswith("hide_") and bool(item.driver)
+        return isinstance(item, FCurve) and _holds_hidden(item)
+
+
+def _holds_hidden(curve: Any) -> bool:
+    """Growth holds a hidden object so with drivers that give a constant."""
+    expression = curve.driver and curve.driver.expression
+    return curve.data_path.startswith("hide_") and expression in ("0", "1")
 
 
 def _in_mesh(obj: Any) -> bool:
@@ -71,6 +75,7 @@ class _Handiwork(ArtistsData):
     def __init__(self, made: Any, named: Iterable[Any] = ()) -> None:
         self.is_view = records.role(made) == Role.VIEW
         super().__init__([made], named)
+        self.note("asset", "", bool(made.asset_data))
 
     def enters(self, block: Any) -> bool:
         own_group = block.id_type == "NODETREE" and records.role(block) == Role.MATERIAL
