@@ -70,10 +70,9 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         obj.name = f"{level[0].name} Rigged"
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
         likeness.copy_looks(level[0], obj)
-        if (
-            len({host.color[:] for host in level}) == 1
-        ):  # then its own colour serves, and can be changed
-            attributes.remove(obj.data, schema.COLOUR)
+        for name, each in live.object_values(level, obj.data).items():
+            if (each == each[0]).all():  # then the skin's own serves, and the artist can change it
+                attributes.remove(obj.data, name)
         obj.hide_render = not hiding.rendered(level)
         if ages:
             write_ages(changes, obj, level, ages)

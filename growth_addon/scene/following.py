@@ -16,6 +16,7 @@ from ..errors import GrowthError
 from .binding import dressing, migrations, recorded
 from .blender import changes as journal
 from .blender import current, undoing
+from .blender.access import is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
 from .playback import material_copies
@@ -30,7 +31,7 @@ Step = Callable[[Changes], object]
 def _plants() -> list[Plant]:
     """Those that can be changed here."""
     leads = (obj for obj in current.scene().objects if is_lead(obj))
-    own = (obj for obj in leads if not (obj.library or obj.override_library))
+    own = (obj for obj in leads if not is_linked(obj))
     return [Plant(obj) for obj in own if records.format_of(obj) <= schema.FORMAT]
 
 

@@ -257,14 +257,19 @@ COPYING = [in_a_field, as_baked_copy, lambda plant: api.make_rig(plant, max_bone
 
 
 @pytest.mark.parametrize("copy", COPYING)
-@pytest.mark.parametrize("space", ["Generated", "Object", "Color"])
+@pytest.mark.parametrize("space", ["Generated", "Object", "Color", "Property"])
 @pytest.mark.usefixtures("brief")
 def test_a_copy_of_the_plant_has_the_textures_of_the_plant(pole, space, copy):
-    glowing(pole, "ShaderNodeObjectInfo" if space == "Color" else "ShaderNodeTexCoord", space)
-    pole.color = (1, 0, 0, 1)
+    if space == "Property":
+        node = glowing(pole, "ShaderNodeAttribute", "Color")
+        node.attribute_type, node.attribute_name = "OBJECT", "mine"
+    else:
+        glowing(pole, "ShaderNodeObjectInfo" if space == "Color" else "ShaderNodeTexCoord", space)
+    pole.color, pole["mine"] = (1, 0, 0, 1), (0.0, 1.0, 0.0)
     twig = objects.add(shapes.tube(shapes.rod((0, 0, 0), (0.4, 0, 0.9), 0.15)), "twig")
     twig.location, twig.scale = (0, -0.1, 2), (2, 1, 2)
     twig.data.materials.append(pole.active_material)
+    twig["mine"] = 0.5
     plant = api.grow([pole, twig], frame_end=9)
     wanted = picture(LAST)
     copy(plant)

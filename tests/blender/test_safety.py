@@ -228,7 +228,9 @@ def with_node_groups(tmp_path_factory):
 
 @pytest.mark.afresh
 @pytest.mark.parametrize("step", STEPS)
-def test_a_failure_anywhere_changes_nothing(step, with_node_groups, tmp_path):
+def test_a_failure_anywhere_changes_nothing(
+    step, with_node_groups, shortcuts, monkeypatch, tmp_path
+):
     prepare, act = STEPS[step]
 
     def fresh():
@@ -241,7 +243,14 @@ def test_a_failure_anywhere_changes_nothing(step, with_node_groups, tmp_path):
     functions = run_until(lambda: act(rehearsal), None)
     assert len(functions) > 40
     fresh()
-    assert_failures_change_nothing(lambda: act(tmp_path), functions, tmp_path)
+    in_core = [code for code in functions if Path(SOURCE, "core") in Path(code.co_filename).parents]
+    # The core gives the same result each time, and asks the scene only for the plant's supports.
+    in_core += [code for code in functions if Path(code.co_filename).stem == "supports"]
+    assert_failures_change_nothing(lambda: act(tmp_path), in_core, tmp_path)
+    for shortcut in shortcuts[1:]:
+        monkeypatch.setattr(*shortcut)
+    others = [code for code in functions if code not in in_core]
+    assert_failures_change_nothing(lambda: act(tmp_path), others, tmp_path)
 
 
 @pytest.mark.afresh

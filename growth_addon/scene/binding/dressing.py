@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ..blender.access import is_linked
 from ..blender.changes import Changes
 from ..playback import groups, material_copies, materials, modifiers
 from ..playback.material_copies import Wardrobe
@@ -111,7 +112,7 @@ def _tints(objects: list[Any]) -> dict[Any, bool]:
 
 
 def _editable(objects: list[Any]) -> list[Any]:
-    return [obj for obj in objects if not (obj.library or obj.override_library)]
+    return [obj for obj in objects if not is_linked(obj)]
 
 
 def is_behind(objects: list[Any]) -> bool:

@@ -13,7 +13,7 @@ from ...core.geometry.nearest import nearest
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining, versions
 from ..blender.changes import Changes, temporarily
-from ..playback import material_copies, modifiers, probes
+from ..playback import material_copies, materials, modifiers, probes
 from ..playback.nodes.source import INSTANCE
 from ..reading import rendering
 from ..stand_ins import hiding, views
@@ -106,10 +106,25 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
         joining.join(pieces, mesh, into)
         own = [generated(obj, piece.mesh) for obj, piece in zip(hosts, pieces, strict=True)]
     attributes.write(mesh, schema.GENERATED, np.concatenate(own), schema.GENERATED.data_type)
-    colours = np.repeat([obj.color[:3] for obj in hosts], list(map(len, own)), axis=0)
-    attributes.write(mesh, schema.COLOUR, colours, schema.COLOUR.data_type)
+    for name, values in object_values(hosts, mesh).items():
+        attributes.write(mesh, name, values.repeat(list(map(len, own)), axis=0), "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     return mesh
+
+
+def object_values(hosts: list[Any], mesh: Any) -> dict[str, Floats]:
+    """(hosts, 3) by attribute: what the materials of their merged mesh may read of each object."""
+
+    def as_vector(value: Any) -> Floats:
+        if isinstance(value, int | float):
+            return np.full(3, value)
+        return np.append(value.to_list() if hasattr(value, "to_list") else [], np.zeros(3))[:3]
+
+    values: dict[str, Floats] = {schema.COLOUR: np.array([obj.color[:3] for obj in hosts])}
+    for name in materials.properties_read(list(mesh.materials)):
+        own = [as_vector(obj.get(name, obj.data.get(name))) for obj in hosts]
+        values[materials.attribute_for(name)] = np.array(own)
+    return values
 
 
 def original_materials(shown: Any) -> list[Any]:

@@ -15,6 +15,7 @@ from ...core.geometry.arrays import Floats, group_mean
 from ...core.geometry.nearest import nearest
 from ...core.geometry.surface import Frame, Surface
 from ..blender import attributes
+from ..blender.access import is_linked
 from ..blender.changes import Changes
 from ..reading import instance_bindings
 from ..reading.bodies import Body, Share
@@ -111,7 +112,7 @@ def _holds_its_own(share: Share) -> bool:
     if obj.type != "MESH" or share.in_viewport or body.unpacked or records.role(obj) == Role.VIEW:
         return False
     mesh = obj.data
-    if mesh.library or mesh.override_library or mesh.users - mesh.use_fake_user > 1:
+    if is_linked(mesh) or mesh.users - mesh.use_fake_user > 1:
         return False
     if body.own_count != len(mesh.vertices):
         return False

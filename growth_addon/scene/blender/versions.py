@@ -75,6 +75,14 @@ def assign_action(player: Any, action: Any) -> None:
         player.action_slot = action.slots[0]
 
 
+def swap_action(player: Any, copy: Any) -> None:
+    """Have an `AnimData` play a copy of its action, through the same slot."""
+    slot = _SLOTTED_ACTIONS and player.action_slot and player.action_slot.identifier
+    player.action = copy
+    if slot:
+        player.action_slot = copy.slots[slot]
+
+
 def all_curves(owner: Any) -> list[Any]:
     """The F-curves of a data-block's action, NLA strips and drivers."""
     if not (data := owner.animation_data):

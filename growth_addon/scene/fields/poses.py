@@ -14,6 +14,7 @@ from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import SETTINGS
 from ..binding import dressing, live, migrations, tracking
 from ..blender import attributes, current, levels, versions
+from ..blender.access import is_being_edited
 from ..blender.apart import Apart
 from ..blender.changes import Changes, temporarily
 from ..playback import groups
@@ -104,8 +105,7 @@ def follow(changes: Changes, poses: Any) -> bool:
         return False
     if records.get(poses, Field.MADE_FROM) and not is_behind(poses):
         return False
-    # What is being edited has not reached its mesh yet.
-    if any(obj.mode in ("EDIT", "SCULPT") for obj in plant.members):
+    if any(map(is_being_edited, plant.members)):
         return False
     _update(changes, poses, plant)
     return True

@@ -66,8 +66,8 @@ def surveyed(
         # An even scale leaves every place where it is on its triangle.
         in_bed, bed = in_bed * growth**0.5, bed and _scaled(changes, bed, growth**0.5)
     survey, for_renders = _new(changes, shown, in_bed), None
-    if rendering.differences(ground, ground.modifiers) or scene.render.use_simplify:
-        levels = [value for *_, value in rendering.differences(ground, ground.modifiers)]
+    levels = [value for *_, value in rendering.differences(ground, ground.modifiers)]
+    if levels or scene.render.use_simplify:
         simplified = scene.render.use_simplify and scene.render.simplify_subdivision_render
         recipe = f"{zlib.crc32(np.ascontiguousarray(in_bed).data):x} {levels} {simplified}"
         # Only its triangles and their places on the bed are used, and a move changes neither.

@@ -13,6 +13,7 @@ from ...settings import Values
 from ..binding import dressing, status
 from ..binding.status import Status
 from ..blender import current, versions
+from ..blender.access import is_being_edited, is_linked
 from ..blender.changes import Changes
 from ..stand_ins import views
 from ..store import controls, derived, records, schema
@@ -37,7 +38,7 @@ def every() -> list[Scattered]:
         obj
         for obj in bpy.data.objects
         if records.role(obj) == Role.FIELD and obj.users_scene
-        if not (obj.library or obj.override_library) and records.format_of(obj) <= schema.FORMAT
+        if not is_linked(obj) and records.format_of(obj) <= schema.FORMAT
     ]
     return list(filter(None, map(field_of, sorted(own, key=lambda obj: obj.session_uid))))
 
@@ -68,7 +69,7 @@ def _is_near(field: Scattered, ground: Any) -> bool:
 
 
 def status_of(field: Scattered) -> Status:
-    if field.object.library or field.object.override_library:
+    if is_linked(field.object):
         return Status.GROWING  # it shows what its own file holds
     if obstacle := _obstacle(field):
         return obstacle
@@ -76,7 +77,7 @@ def status_of(field: Scattered) -> Status:
     if any(status.status_of(plant) in status.NEEDS_BIND for plant in plants):
         return Status.PLANT_CHANGED
     behind = (
-        _sharers(field)
+        _is_duplicate(field)
         or _other_plants(field)
         or _has_other_ground(field)
         or derived.has_changed(field.object, Field.MADE_FROM, _sources(field).fingerprint)
@@ -94,10 +95,10 @@ def check_current(field: Scattered) -> None:
         )
 
 
-def _sharers(field: Scattered) -> list[Scattered]:
-    """The older fields that have its layout, as the one does that it is a duplicate of."""
+def _is_duplicate(field: Scattered) -> bool:
+    """Whether an older field has its layout."""
     older = (each for each in every() if each.object.session_uid < field.object.session_uid)
-    return [each for each in older if each.layout == field.layout]
+    return any(each.layout == field.layout for each in older)
 
 
 def shares_layout(field: Scattered) -> bool:
@@ -106,15 +107,17 @@ def shares_layout(field: Scattered) -> bool:
 
 def part_from_others(changes: Changes) -> None:
     """Give each duplicate a layout of its own."""
+    owners: dict[Any, Scattered] = {}
     for field in every():
-        if field.layout and not changes.is_doomed(field.object) and (sharers := _sharers(field)):
+        owner = owners.setdefault(field.layout, field)
+        if field.layout and owner is not field and not changes.is_doomed(field.object):
             layout = changes.created(field.layout.copy())
             layout.data = changes.created(layout.data.copy())
             if layout.animation_data and layout.animation_data.action:
                 action = changes.created(layout.animation_data.action.copy())
-                versions.assign_action(layout.animation_data, action)
+                versions.swap_action(layout.animation_data, action)
             connect_layout(changes, field, layout)
-            if any(each.ground == field.ground for each in sharers):
+            if owner.ground == field.ground:
                 set_apart(changes, field)
             stow(changes, field)
 
@@ -205,7 +208,7 @@ def follow(changes: Changes, field: Scattered) -> bool:
     if not field.layout:
         return False
     helpers: dict[str, Any] = {n: poses.ensure(changes, p) for n, p in _other_plants(field).items()}
-    editing = any(obj.mode in ("EDIT", "SCULPT") for obj in views.shown_by(field.ground) if obj)
+    editing = any(is_being_edited(obj) for obj in views.shown_by(field.ground) if obj)
     if resurveyed := not (_obstacle(field) or editing) and _has_other_ground(field):
         helpers[Input.GROUND] = field.ground
     if resurveyed and _is_surveyed(field):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..store import schema
-from .materials import spaces_read
+from .materials import attribute_for, spaces_read
 
 _ATTRIBUTES = {"Object": schema.REST, "Generated": schema.GENERATED, "Color": schema.COLOUR}
 
@@ -15,13 +15,15 @@ def pin(tree: Any, node: Any) -> None:
     for space in spaces_read(node):
         if node.type in ("TEX_COORD", "OBJECT_INFO"):
             own, targets = node.outputs[space], [k.to_socket for k in node.outputs[space].links]
+        elif node.type == "ATTRIBUTE":  # its Color, Vector and Factor all say the same
+            own, targets = node.outputs[1], [k.to_socket for s in node.outputs[:3] for k in s.links]
         else:
             own, targets = (
                 tree.nodes.new("ShaderNodeTexCoord").outputs[space],
                 [node.inputs["Vector"]],
             )
         stored = tree.nodes.new("ShaderNodeAttribute")
-        stored.attribute_name = _ATTRIBUTES[space]
+        stored.attribute_name = _ATTRIBUTES.get(space) or attribute_for(node.attribute_name)
         place = value = stored.outputs["Vector"]
         if space == "Object" and node.object:
             place = _in_space_of(tree, node.object, value)

@@ -157,7 +157,7 @@ def _copy_action(changes: Changes, copy: Any) -> None:
         action: Any = changes.created(data.action.copy())
         action.use_fake_user = False
         records.stamp(action, Role.MATERIAL)
-        data.action = action
+        versions.swap_action(data, action)
 
 
 def _patch(changes: Changes, tree: Any, original: Any, tinted: bool) -> None:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
 from bpy.types import Material
 
 from ..blender import versions
-from ..store import stack
+from ..store import schema, stack
 
 _COORDINATES = ("Object", "Generated")
-OWN_SPACES = (*_COORDINATES, "Color")  # its colour is lost in a copy of its mesh, as these are
+# Its colour and its custom properties are lost in a copy of its mesh, as its coordinates are.
+OWN_SPACES = (*_COORDINATES, "Color", "Property")
 
 
 def nodes_of(tree: Any) -> Iterator[Any]:
@@ -27,10 +29,23 @@ def spaces_read(node: Any) -> list[str]:
         return [name for name in _COORDINATES if node.outputs[name].is_linked]
     if node.type == "OBJECT_INFO":
         return ["Color"] * node.outputs["Color"].is_linked
+    if node.type == "ATTRIBUTE":
+        theirs = not node.attribute_name.startswith("growth_")
+        return ["Property"] * (theirs and node.attribute_type in ("OBJECT", "INSTANCER"))
     # A procedural texture with nothing plugged in uses Generated coordinates.
     vector = node.inputs.get("Vector") if node.type.startswith("TEX_") else None
     procedural = node.type not in ("TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY", "TEX_IES")
     return ["Generated"] if vector and procedural and not vector.is_linked else []
+
+
+def attribute_for(property_name: str) -> str:
+    """The attribute in which a copy of a mesh holds a custom property of its object."""
+    return f"{schema.PROPERTY_PREFIX}{zlib.crc32(property_name.encode()):x}"
+
+
+def properties_read(materials: list[Any]) -> set[str]:
+    nodes = (node for each in materials for node in nodes_of(each and each.node_tree))
+    return {node.attribute_name for node in nodes if "Property" in spaces_read(node)}
 
 
 def reads_its_object(material: Any) -> bool:

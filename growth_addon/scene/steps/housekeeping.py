@@ -120,6 +120,7 @@ def worked_on(objects: list[Any]) -> list[Any]:
 
 def set_aside(changes: Changes, objects: list[Any]) -> None:
     """Hide objects that are the artist's from now on."""
+    objects = [obj for obj in objects if changes.is_first((set_aside, obj))]
     visibility.set_flags(changes, dict.fromkeys(objects, (True, True)))
     for obj in objects:
         if any(curve.data_path in visibility.FLAGS for curve in versions.all_curves(obj)):
@@ -130,8 +131,6 @@ def set_aside(changes: Changes, objects: list[Any]) -> None:
 
 def _shut_away(changes: Changes, obj: Any) -> None:
     """The artist's keys or drivers would show it again, and a hidden collection overrules them."""
-    if all(getattr(each, name) for each in obj.users_collection for name in visibility.FLAGS):
-        return
     for collection in obj.users_collection:
         collection.objects.unlink(obj)
         changes.on_failure(partial(collection.objects.link, obj))

@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from ...errors import MOST_OBJECTS, GrowthError, check_vertex_count
 from ..blender import attributes, current, levels, versions
+from ..blender.access import is_linked
 from ..stand_ins.choosing import can_grow, without_prototypes
 from ..store import records
 from ..store.plants import Plant, is_lead, is_stand_in, lead_of, plants_of
@@ -166,7 +167,7 @@ def _refuse_duplicates(objects: list[Any]) -> None:
 
 def check_local(objects: list[Any]) -> None:
     for obj in objects:
-        if obj.library or obj.override_library:
+        if is_linked(obj):
             raise GrowthError(
                 f'"{obj.name}" is linked from another file and cannot be changed here. '
                 "Use Object > Relations > Make Local first."

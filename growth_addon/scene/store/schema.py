@@ -43,6 +43,7 @@ SHOWN = AGE, REST, GENERATED, COLOUR, STALE = _attributes(
     ("growth_colour", "FLOAT_VECTOR", "On a copy of the plant: the colour of its object"),
     ("growth_stale", "BOOLEAN", "Present if the geometry is no longer that which was bound"),
 )
+PROPERTY_PREFIX = "growth_property_"  # and a checksum of its name: as COLOUR, for a custom property
 MARK_PREFIX = "growth_mark_"  # and a mark's number: the vertices that it is on
 
 # For each table row. `core.motion.table.Table` has a field of each name.
