@@ -537,3 +537,22 @@ def test_a_field_follows_which_of_its_plants_objects_render(leafy, ground):
         leafy[off].hide_render, leafy[1 - off].hide_render = True, False
         api.refresh()
         assert [each.name for each in worn(field.object, LAST)] == [name]
+
+
+@pytest.mark.parametrize("retopologise", ["delete", "subdivide"])
+def test_plants_stay_when_the_ground_gets_other_faces_and_a_hill_at_once(
+    pole, ground, retopologise
+):
+    field = api.scatter(pole, ground, count=40)
+    before, mesh = feet(field), bmesh.new()
+    mesh.from_mesh(ground.data)
+    if retopologise == "delete":
+        bmesh.ops.delete(mesh, geom=list(mesh.faces)[:1], context="FACES")
+    else:
+        bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=1, use_grid_fill=True)
+    for vertex in mesh.verts:
+        vertex.co.z += 2 * np.exp(-((vertex.co.xy.length / 4) ** 2))
+    mesh.to_mesh(ground.data)
+    ground.data.update()
+    api.refresh()
+    assert (gaps(before[:, :2], feet(field)[:, :2]) < 1e-3).mean() > 0.9

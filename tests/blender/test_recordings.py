@@ -378,3 +378,78 @@ def test_instanced_leaves_keep_their_custom_normals(pole, record):
     record(api.grow(pole), max_keys=3, max_bones=3)
     triangles(LAST)
     assert corner_looks()[:, :3] == pytest.approx(wanted, abs=0.02)
+
+
+def another_collection(empty, inside):
+    empty.instance_collection = bpy.data.collections.new("other")
+    empty.instance_collection.objects.link(inside[0])
+
+
+IN_A_COLLECTION = {
+    "move": lambda empty, inside: setattr(inside[0], "location", (2, 0, 0)),
+    "scale": lambda empty, inside: setattr(inside[1], "scale", (2, 2, 2)),
+    "offset": lambda empty, inside: setattr(
+        empty.instance_collection, "instance_offset", (2, 0, 0)
+    ),
+    "unlink": lambda empty, inside: empty.instance_collection.objects.unlink(inside[1]),
+    "hide": lambda empty, inside: setattr(inside[1], "hide_render", True),
+    "swap": another_collection,
+}
+
+
+@pytest.mark.parametrize("edit", IN_A_COLLECTION)
+def test_an_edit_within_an_instanced_collection_asks_for_bind_which_takes_it_in(edit):
+    empty, collection = objects.link("empty", None), bpy.data.collections.new("plant")
+    inside = [objects.add(shapes.tube(shapes.rod((x, 0, 0), (0, 0, 3), 0.1))) for x in (0, 1)]
+    for obj in inside:
+        collection.objects.link(obj)
+        bpy.context.scene.collection.objects.unlink(obj)
+    empty.instance_type, empty.instance_collection = "COLLECTION", collection
+    api.grow(empty, detail=0.3)
+    IN_A_COLLECTION[edit](empty, inside)
+    assert api.status(empty) is api.Status.MESH_CHANGED
+    api.bind(empty)
+    shown = rendered(LAST)
+    assert api.status(empty) is api.Status.GROWING
+    api.remove(empty)
+    assert same_shape(shown, rendered(LAST))
+
+
+@pytest.mark.parametrize("sculpted", [False, True])
+def test_renewing_a_metaballs_stand_in_keeps_what_was_sculpted_on_it(sculpted):
+    bpy.ops.object.metaball_add()
+    ball = bpy.context.object
+    stand_in = api.grow(ball, detail=0.3).players[0]
+    WORK["reshape" if sculpted else "paint"](stand_in)
+    ball.data.elements[0].radius = 2.5
+    api.bind(ball)
+    kept = [obj for obj in bpy.context.scene.objects if obj.type == "MESH" and obj.hide_render]
+    assert [obj.data.vertices[3].co[:] for obj in kept] == [(1, 1, 1)] * sculpted
+
+
+@pytest.mark.parametrize("edit", ["join", "convert"])
+def test_a_stand_in_with_geometry_of_its_own_shows_that_and_is_kept(edit):
+    bpy.ops.surface.primitive_nurbs_surface_cylinder_add()
+    original = bpy.context.object
+    view, before = api.grow(original, detail=0.3).players[0], len(triangles(LAST))
+    if edit == "join":
+        select(view, objects.add(shapes.sheet(1)))
+        bpy.ops.object.join()
+        api.bind(original)
+    else:
+        select(view)
+        bpy.ops.object.convert(target="MESH")
+    assert len(triangles(LAST)) == before + 2 * (edit == "join")
+    api.remove(original)
+    assert view.hide_render
+    assert len(triangles(LAST)) == before
+
+
+@pytest.mark.parametrize("end", ["slider_min", "slider_max"])
+@pytest.mark.usefixtures("brief")
+def test_a_baked_key_with_another_range_goes_with_the_others(pole, end):
+    api.bake_shape_keys(api.grow(), max_keys=4)
+    setattr(pole.data.shape_keys.key_blocks[2], end, 0.5)
+    api.remove_shape_keys(pole)
+    assert not pole.data.shape_keys
+    assert bpy.data.objects["pole Baked"].hide_render

@@ -61,9 +61,19 @@ def _unseen_settings(host: Any) -> list[dict[str, Any]]:
     return [digests.settings_of(struct) for struct in structs]
 
 
-def _prototypes(host: Any) -> str | None:
+def _contents(collection: Any) -> list[Any]:
+    """The shape and the place of each object that an instance of a collection shows."""
+    members = [obj for obj in collection.all_objects if not obj.hide_render]
+    places = (digests.placements(members, None).round(4) + 0.0).tolist()
+    shapes = [digests.of_shape(obj) for obj in members]
+    return [list(collection.instance_offset), sorted(zip(shapes, places, strict=True))]
+
+
+def _prototypes(host: Any, originals: list[Any]) -> str | None:
     instancers = filter(copied_instances.has_any, views.shown_by(host))
     stances = [each for obj in instancers for each in copied_instances.stances(obj)]
+    collections = {obj.instance_collection for obj in originals} - {None}
+    stances = [*stances, *sorted(map(_contents, collections))]
     return json.dumps(stances) if stances else None
 
 
@@ -109,7 +119,7 @@ def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Value
         settings = _unseen_settings(obj)
         fields = {
             Field.PLACED: _placements(obj, lead).ravel().tolist(),
-            Field.PROTOTYPES: _prototypes(obj),
+            Field.PROTOTYPES: _prototypes(obj, hosts[obj]),
             Field.BOUND_SETTINGS: json.dumps(settings) if settings else None,
         }
         records.update(changes, obj, fields)
@@ -144,7 +154,7 @@ def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> 
         return True
     if digests.have_moved(records.get(obj, Field.PLACED, []), _placements(obj, lead), _reach(lead)):
         return True
-    if (before := records.get(obj, Field.PROTOTYPES)) and before != _prototypes(obj):
+    if (before := records.get(obj, Field.PROTOTYPES)) and before != _prototypes(obj, originals):
         return True
     settings = json.loads(records.get(obj, Field.BOUND_SETTINGS, "[]"))
     return digests.differ(settings, _unseen_settings(obj)) or _is_stale(obj, graph)

@@ -22,6 +22,7 @@ from ..store import records, schema, stack
 from ..store.schema import Field, Input, Role
 
 _LEAST_LEFT = 0.25  # of the bed's area: with less, most of the places drawn would be wasted
+_SQUASHED = 0.1  # of its share of the area
 _UNFINISHED = 2  # times its present area
 _RESIZED = 1.25  # times the bed's area, or less by as much: then Spacing would be noticeably off
 
@@ -123,14 +124,18 @@ def _read(ground: Any, scene: Any, frame: int, names: list[str], as_rendered: bo
         )
 
 
-def _area(points: Floats, triangles: Ints) -> float:
+def _areas(points: Floats, triangles: Ints) -> Floats:
     first, second, third = points[triangles.T]
-    return float(length(np.cross(second - first, third - first)).sum())
+    return length(np.cross(second - first, third - first))
+
+
+def _area(points: Floats, triangles: Ints) -> float:
+    return float(_areas(points, triangles).sum())
 
 
 def _laid(shape: _Shape, earlier: Any, scene: Any, tolerance: float) -> Any:
-    """Where a shape's vertices lie on the bed; None if any lies off the earlier survey."""
-    size = np.linalg.norm(np.ptp(shape.points, axis=0))
+    """Where a shape's vertices lie on the bed; None if it reaches beyond the earlier survey."""
+    size, tried = np.linalg.norm(np.ptp(shape.points, axis=0)), list[tuple[float, Floats]]()
     # The ground may have been moved since, or have had its transform applied.
     for move in (shape.matrix @ earlier.matrix_basis.inverted_safe(), Matrix()):
         with temporarily() as looking:
@@ -141,9 +146,15 @@ def _laid(shape: _Shape, earlier: Any, scene: Any, tolerance: float) -> Any:
             modifier.node_group = groups.new(looking, "Growth Laying", nodes.build_laying)
             versions.set_input(modifier, Input.SURVEY, earlier)
             mesh = probe.evaluated_get(apart.graph_at(0)).data
-            if attributes.read(mesh, nodes.GAP).max() <= tolerance * size:
+            gaps = attributes.read(mesh, nodes.GAP)
+            if gaps.max() <= tolerance * size:
                 return attributes.positions(mesh)
-    return None
+            tried.append((float(gaps.mean()), attributes.positions(mesh)))
+    # Faces that were only raised or lowered lie on the bed whole. Those beyond it are squashed.
+    in_bed = min(tried, key=lambda each: each[0])[1]
+    real, laid = (_areas(points, shape.triangles) for points in (shape.points, in_bed))
+    squashed = laid / (laid.sum() or 1) < _SQUASHED * real / real.sum()
+    return in_bed if laid.any() and real[squashed].sum() < tolerance * real.sum() else None
 
 
 def _new(changes: Changes, shape: _Shape, in_bed: Floats) -> Any:

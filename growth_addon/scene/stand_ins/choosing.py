@@ -80,6 +80,7 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     for obj in hosts:
         if records.role(obj) == Role.VIEW:
             slots.mirror(changes, obj)
+            views.follow_collection(changes, obj)
         if obj not in former:
             derived.mark_untouched(changes, obj)
     taken = {obj for originals in hosts.values() for obj in originals}
@@ -102,6 +103,8 @@ def _sorted_out(
         inside = list(filter(can_grow, every))
         # A view for each would leave out lamps, hair and drawings. A team's view keeps them.
         opens = all(can_grow(each) or each.hide_render or each.type in _UNSEEN for each in every)
+        # It would also leave out how the objects move within the collection.
+        opens = opens and not any(map(stack.mover, inside))
         if inside and opens and max(len(empties), len(inside)) <= _MOST_OPENED:
             alone += [(obj, each) for each in inside if not each.hide_render]
         elif obj.type == "SURFACE" or (obj in read and not inside):

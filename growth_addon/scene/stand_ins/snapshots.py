@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import zlib
 from typing import Any
 
 import bpy
@@ -53,12 +54,29 @@ def refreshed(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     for obj, team in hosts.items():
         if is_outdated(obj, team):
             untouched = not derived.is_touched(obj)
+            if not untouched and records.get(obj, Field.COPIED_SHAPE) != _shape(obj):
+                _keep_sculpted(changes, obj)
             transfer.swap_mesh(changes, obj, _copy(changes, obj, team))
             if untouched:
                 derived.mark_untouched(changes, obj)
-            records.update(changes, obj, {Field.COPIED_FROM: json.dumps(facts(team))})
+            fields = {Field.COPIED_FROM: json.dumps(facts(team)), Field.COPIED_SHAPE: _shape(obj)}
+            records.update(changes, obj, fields)
             _renew_twin(changes, obj, team[0])
     return hosts
+
+
+def _shape(snapshot: Any) -> str:
+    return f"{zlib.crc32(attributes.positions(snapshot.data).tobytes()):x}"
+
+
+def _keep_sculpted(changes: Changes, snapshot: Any) -> None:
+    """Paint passes on to a renewed copy, but a changed shape cannot."""
+    if not len(snapshot.data.vertices) or not records.get(snapshot, Field.AS_MADE):
+        return
+    mesh = changes.created(snapshot.data.copy())
+    kept = changes.new_object(f"{snapshot.name} Kept", mesh, snapshot.users_collection[:1])
+    kept.matrix_world, kept.hide_viewport, kept.hide_render = snapshot.matrix_world, True, True
+    changes.tell(f'"{kept.name}" may hold work of yours, so it is kept, hidden.')
 
 
 def _new(changes: Changes, like: Any) -> Any:

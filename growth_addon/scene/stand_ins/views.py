@@ -13,11 +13,12 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..blender import parenting, versions
+from ..blender import current, parenting, versions
 from ..blender.attributes import point_mesh, positions
 from ..blender.changes import Changes
 from ..playback import groups
-from ..store import controls, records, stack
+from ..playback.nodes.view import AXIS_POINTS
+from ..store import controls, digests, records, stack
 from ..store.schema import POSITION, Field, Group, Input, Role
 from . import likeness
 
@@ -30,13 +31,43 @@ def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any,
     records.update(changes, view, {Field.ORIGINAL: original})
     _set_frame(changes, view, _new_frame(changes, view.name, source), {Input.SOURCE: source})
     if source != original:
-        offset = Matrix.Translation(-original.instance_collection.instance_offset)
-        view.matrix_basis = offset @ source.matrix_world
+        view.matrix_basis = _place_in_collection(original, source)
         records.update(changes, view, {Field.FIRST_PLACE: np.ravel(view.matrix_basis).tolist()})
     view.hide_render = bool(
         records.get(original, Field.HIDDEN_BEFORE, [0, original.hide_render])[1]
     )
     return view
+
+
+def _place_in_collection(instancer: Any, source: Any) -> Matrix:
+    offset = Matrix.Translation(-instancer.instance_collection.instance_offset)
+    return offset @ Matrix(np.array(digests.world_matrix(source)).tolist())
+
+
+def follow_collection(changes: Changes, view: Any) -> None:
+    """Move a view as far as its object has moved within the collection that is instanced."""
+    if not (stored := records.get(view, Field.FIRST_PLACE)):
+        return
+    now = _place_in_collection(records.get(view, Field.ORIGINAL), shown_by(view)[0])
+    if not np.allclose(np.ravel(now), stored, atol=1e-6):
+        first, applied = Matrix(np.reshape(stored, (4, 4)).tolist()), _applied(view)
+        move = applied @ first.inverted_safe() @ now @ applied.inverted_safe()
+        changes.set(view, "matrix_basis", view.matrix_basis @ move)
+        records.update(changes, view, {Field.FIRST_PLACE: np.ravel(now).tolist()})
+        current.layer().update()
+
+
+def has_own_geometry(view: Any) -> bool:
+    """Whether the artist has joined something to it, or converted it to a mesh."""
+    return len(view.data.vertices) != AXIS_POINTS
+
+
+def _applied(view: Any) -> Matrix:
+    """An applied transform has gone into the view's first four points."""
+    if len(view.data.vertices) < AXIS_POINTS or not stack.modifier_of(view, Group.VIEW):
+        return Matrix()
+    origin, *ends = positions(view.data)[:AXIS_POINTS]
+    return Matrix(np.vstack([np.column_stack([*(ends - origin), origin]), (0, 0, 0, 1)]).tolist())
 
 
 def move_of(view: Any) -> Matrix:
@@ -46,10 +77,7 @@ def move_of(view: Any) -> Matrix:
         first = instance @ Matrix(np.reshape(in_collection, (4, 4)).tolist())
     else:
         first = records.get(view, Field.FRAME).matrix_world
-    # An applied transform has gone into the view's four points.
-    origin, *ends = positions(view.data)
-    applied = np.vstack([np.column_stack([*(ends - origin), origin]), (0, 0, 0, 1)])
-    return view.matrix_world @ Matrix(applied.tolist()) @ first.inverted_safe()
+    return view.matrix_world @ _applied(view) @ first.inverted_safe()
 
 
 def of_team(changes: Changes, team: list[Any], collections: tuple[Any, ...], view: Any) -> Any:

@@ -12,7 +12,7 @@ from bpy.types import Collection, Object
 from ..blender import current, versions, visibility
 from ..blender.changes import Changes
 from ..playback import groups, material_copies
-from ..stand_ins import slots
+from ..stand_ins import slots, views
 from ..store import derived, records
 from ..store.plants import Hosts, Plant
 from ..store.schema import RECORD, Field, Input, Role
@@ -112,7 +112,9 @@ def worked_on(objects: list[Any]) -> list[Any]:
         theirs = (each for each in users[obj] if not records.role(each))
         dependent = (each for each in theirs if each.id_type not in _HOLDERS)
         needed = any(obj not in records.pointers(each) for each in dependent)
-        picked = records.role(obj) == Role.VIEW and slots.chosen_on(obj)
+        picked = records.role(obj) == Role.VIEW and (
+            slots.chosen_on(obj) or views.has_own_geometry(obj)
+        )
         return needed or bool(picked) or derived.is_touched(obj)
 
     return list(filter(is_touched, objects))

@@ -24,6 +24,7 @@ class _Keys(Fingerprint):
         self._paths = tuple(key.path_from_id() for key in keys)
         super().__init__([obj.data.shape_keys], named)
         self.note("keys", "", [(key.mute, key.vertex_group) for key in keys])
+        self.note("ranges", "", [(key.slider_min, key.slider_max) for key in keys])
         basis = obj.data.shape_keys.reference_key
         self.note("relative", "", [key.relative_key == basis for key in keys])
 
@@ -46,7 +47,8 @@ def _offsets(obj: Any, keys: list[Any]) -> list[float]:
 def mark_untouched(changes: Changes, obj: Any, keys: list[Any]) -> None:
     block = obj.data.shape_keys
     derived.remember(changes, block, Field.AS_MADE, partial(_Keys, obj, keys))
-    records.replace(changes, block, records.fields_of(block) | {Field.OFFSETS: _offsets(obj, keys)})
+    fields = {Field.OFFSETS: _offsets(obj, keys), Field.BAKED_NAMES: {key.name: 1 for key in keys}}
+    records.replace(changes, block, records.fields_of(block) | fields)
 
 
 def are_touched(obj: Any) -> bool:

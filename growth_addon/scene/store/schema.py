@@ -224,6 +224,7 @@ class Field(StrEnum):
     MEMBERS = "members"
     COPIED_FROM = "copied_from"
     COPIED_LAYERS = "copied_layers"
+    COPIED_SHAPE = "copied_shape"
     COPIED_AT = "copied_at"
     TWIN = "twin"
     # On a field, and on a plant's poses.
@@ -241,6 +242,7 @@ class Field(StrEnum):
     # On shape keys, an action and a node group.
     MADE_BASIS = "made_basis"
     OFFSETS = "offsets"
+    BAKED_NAMES = "baked_names"
     ON_TRACK = "on_track"
     SIGNATURE = "signature"
 

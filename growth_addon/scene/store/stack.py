@@ -44,7 +44,10 @@ def renders(modifier: Any) -> bool:
 
 
 def is_baked(key: Any) -> bool:
-    return key.slider_max == BAKED_MARK
+    """The artist may change a key's range or its name, so either one tells."""
+    return key.slider_max == BAKED_MARK or key.name in records.get(
+        key.id_data, Field.BAKED_NAMES, ()
+    )
 
 
 def baked_keys(obj: Object) -> list[Any]:

@@ -6,6 +6,8 @@ from ...blender.node_builder import Tree
 from ...store.schema import Input
 from .source import others_than_mesh, realize
 
+AXIS_POINTS = 4
+
 
 def build_originals(tree: Tree) -> None:
     """On a helper object, so that originals which stand still are not joined on every frame."""
@@ -25,9 +27,11 @@ def build_view(tree: Tree) -> None:
     # origin moves those as it would any mesh, and so the view stays in place.
     axes = tree.input(Input.GEOMETRY, "Geometry")
     shown = tree.geometry_of(tree.input(Input.FRAME, "Object", hide_in_modifier=True))
-    origin, *tips = (tree.sample(axes, tree.position(), index) for index in range(4))
+    origin, *tips = (tree.sample(axes, tree.position(), index) for index in range(AXIS_POINTS))
     x, y, z = (tip - origin for tip in tips)
     matrix = tree.matrix(x, y, z, origin)
     # Transform Geometry is set to take a matrix in another way in each version.
     mesh = tree.moved(tree.part(shown, "Mesh"), matrix @ tree.position())
+    added = tree.only(axes, tree.index() > AXIS_POINTS - 1)  # what the artist has joined to it
+    mesh = tree.choose(tree.count(added), tree.joined(mesh, added), mesh)
     tree.output(tree.joined(mesh, tree.placed(others_than_mesh(tree, shown), matrix)))
