@@ -20,6 +20,7 @@ from .blender.access import is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
 from .playback import material_copies
+from .stand_ins import looks
 from .steps import animating, housekeeping, recordings
 from .store import records, schema
 from .store.plants import Plant, is_lead
@@ -43,6 +44,8 @@ def _bring_back(plant: Plant, changes: Changes) -> bool:
 
 
 def _take_in(plant: Plant, changes: Changes) -> bool:
+    if records.format_of(plant.lead) == schema.FORMAT:
+        looks.follow(changes, plant.hosts)
     if changed := animating.take_in_edits(changes, plant):
         housekeeping.stow(changes, plant)
     return changed

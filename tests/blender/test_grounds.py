@@ -511,7 +511,7 @@ def test_deleting_faces_of_the_ground_moves_few_plants_but_those_on_them(pole, g
     after = feet(field)
     assert len(after) == 200
     assert after[:, :2].min(axis=1).max() < 20 / 3 * (edge > 6) + 1e-3
-    assert (gaps(before[before[:, :2].min(axis=1) < 0], after) < 1e-3).mean() > 0.9
+    assert (gaps(before[before[:, :2].min(axis=1) < 0], after) < 1e-3).all()
 
 
 def test_leaves_on_vertices_are_followed_in_their_looks_and_ask_for_bind_if_they_change_size(
@@ -556,3 +556,12 @@ def test_plants_stay_when_the_ground_gets_other_faces_and_a_hill_at_once(
     ground.data.update()
     api.refresh()
     assert (gaps(before[:, :2], feet(field)[:, :2]) < 1e-3).mean() > 0.9
+
+
+def test_a_field_has_the_keyed_colour_of_the_grown_plant(pole, ground):
+    for frame, pole.color in ((FIRST, (1, 0, 0, 1)), (10, (0, 1, 0, 1))):
+        pole.keyframe_insert("color", frame=frame)
+    bpy.context.scene.frame_set(FIRST)
+    field = api.scatter(pole, ground, count=1)
+    (colour,) = instances(field, read=lambda i: attributes.read(i.object.data, "growth_colour")[0])
+    assert colour == pytest.approx((0, 1, 0))

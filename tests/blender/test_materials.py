@@ -317,3 +317,11 @@ def test_baking_again_binding_and_losing_the_tint_leave_a_plant_up_to_date(pole)
     for tint in (True, False):
         api.bind(plant, tint=tint)
         assert (api.status(plant), len(pole.modifiers)) == (api.Status.GROWING, 1 + tint)
+
+
+def test_a_copy_follows_the_settings_of_cycles(pole):
+    ramped(pole)
+    api.grow()
+    pole.active_material.cycles.emission_sampling = "NONE"
+    api.refresh()
+    assert [each.cycles.emission_sampling for each in worn(pole, MIDDLE)] == ["NONE"]

@@ -15,6 +15,7 @@ from looking import (
     LAST,
     MIDDLE,
     corner_looks,
+    evaluated,
     points_of,
     rendered,
     same_shape,
@@ -57,6 +58,12 @@ def map_by(obj):
     bpy.data.objects["wall"].hide_render = True
 
 
+def instance_it(obj):
+    empty = objects.link("empty", None)
+    empty.instance_type, empty.instance_collection = "COLLECTION", bpy.data.collections.new("mine")
+    empty.instance_collection.objects.link(obj)
+
+
 def drive_hiding(obj):
     obj.driver_add("hide_render").driver.expression = "frame < 3"
 
@@ -83,6 +90,10 @@ ON_RIGS = WORK | {
     "coordinates": map_by,
     "driver": drive_hiding,
     "keyed hiding": lambda skin: skin.keyframe_insert("hide_render"),
+    "face sets": lambda skin: skin.data.attributes.new(".sculpt_face_set", "INT", "FACE"),
+    "marker": lambda skin: skin.parent.animation_data.action.pose_markers.new("mine"),
+    "instanced": instance_it,
+    "second scene": lambda skin: bpy.data.scenes.new("second").collection.objects.link(skin),
     "asset": lambda skin: skin.asset_mark(),
     "influence": lambda skin: setattr(skin.parent.animation_data, "action_influence", 0.5),
     "property": lambda skin: skin.parent.pose.bones[0].__setitem__("mine", 1),
@@ -453,3 +464,45 @@ def test_a_baked_key_with_another_range_goes_with_the_others(pole, end):
     api.remove_shape_keys(pole)
     assert not pole.data.shape_keys
     assert bpy.data.objects["pole Baked"].hide_render
+
+
+def test_a_stand_in_follows_its_originals_looks_and_keeps_its_own():
+    bpy.ops.surface.primitive_nurbs_surface_cylinder_add()
+    original = bpy.context.object
+    view = api.grow(original, detail=0.3).players[0]
+    original.color, original.visible_shadow, original["mine"] = (0, 0, 1, 1), False, 2.0
+    api.refresh()
+    assert (view.color[:], view.visible_shadow, view["mine"]) == ((0, 0, 1, 1), False, 2.0)
+    for frame, original.color in ((FIRST, (1, 0, 0, 1)), (LAST, (0, 1, 0, 1))):
+        original.keyframe_insert("color", frame=frame)
+    view.pass_index = 3
+    api.refresh()
+    assert [evaluated(view, frame).color[1] for frame in (FIRST, LAST)] == [0, 1]
+    assert view.pass_index == 3
+
+
+@pytest.mark.parametrize("edit", [("stiffness", 9), ("type", "CAPSULE"), ("threshold", 0.1)])
+def test_any_setting_of_a_metaball_asks_for_bind(edit):
+    bpy.ops.object.metaball_add()
+    ball = bpy.context.object
+    api.grow(ball, detail=0.3)
+    before = area(triangles(LAST))
+    setattr(ball.data if edit[0] == "threshold" else ball.data.elements[0], *edit)
+    assert api.status(ball) is api.Status.MESH_CHANGED
+    assert api.status(api.bind(ball)) is api.Status.GROWING
+    assert area(triangles(LAST)) > 1.2 * before
+
+
+@pytest.mark.parametrize("edit", ["move", "paint"])
+@pytest.mark.usefixtures("brief")
+def test_a_bake_is_out_of_date_once_a_deformer_would_act_otherwise(pole, edit):
+    group, modifier = pole.vertex_groups.new(), pole.modifiers.new("mine", "SIMPLE_DEFORM")
+    group.add(range(100), 1, "REPLACE")
+    modifier.origin, modifier.vertex_group = objects.link("origin", None), group.name
+    api.bake_shape_keys(api.grow(pole), max_keys=4)
+    assert api.status(pole) is api.Status.BAKED
+    if edit == "move":
+        pole.location.x = 3
+    else:
+        group.add(range(300), 1, "REPLACE")
+    assert api.status(pole) is api.Status.RECORDING_CHANGED

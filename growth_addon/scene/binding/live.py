@@ -120,9 +120,10 @@ def object_values(hosts: list[Any], mesh: Any) -> dict[str, Floats]:
             return np.full(3, value)
         return np.append(value.to_list() if hasattr(value, "to_list") else [], np.zeros(3))[:3]
 
+    hosts = evaluated(hosts)  # keys reach only these
     values: dict[str, Floats] = {schema.COLOUR: np.array([obj.color[:3] for obj in hosts])}
     for name in materials.properties_read(list(mesh.materials)):
-        own = [as_vector(obj.get(name, obj.data.get(name))) for obj in hosts]
+        own = [as_vector(obj.get(name, obj.original.data.get(name))) for obj in hosts]
         values[materials.attribute_for(name)] = np.array(own)
     return values
 

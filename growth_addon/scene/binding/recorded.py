@@ -11,7 +11,7 @@ from bpy.types import FCurve, Mesh, Object
 from ..blender import current
 from ..blender.changes import Changes
 from ..stand_ins import hiding
-from ..store import baked_keys, controls, derived, keyframes, records, stack
+from ..store import baked_keys, controls, derived, digests, keyframes, records, stack
 from ..store.plants import Plant, lead_of
 from ..store.schema import CONTROLS, Field, Group
 from . import dressing, tracking
@@ -51,6 +51,11 @@ class _Motion(derived.ArtistsData):
             scene.frame_end,
             scene.render.fps,
         )
+        self.note("rate", "", span and round(scene.render.fps_base, 5))
+        # A lattice or the like shapes the plant by where it stands against it.
+        deformers = list(dict.fromkeys(each for obj in hosts for each in _named_by(obj)))
+        for place in digests.placements(deformers, plant.lead) if deformers else ():
+            self.note("deformers", "", place.round(3) + 0.0)
         self.note("frames", "", span)
 
     def skips(self, struct: Any, name: str) -> bool:
@@ -60,7 +65,8 @@ class _Motion(derived.ArtistsData):
             # A recording is carried by its plant. The places of the others are watched by Bind.
             return struct in self._carriers or struct in self._hosts
         if isinstance(struct, Object) and struct in self._in_place:
-            return not name.startswith(("modifiers", "data"))
+            weighted = name == "vertex_groups" and stack.split(struct)[0]
+            return not (weighted or name.startswith(("modifiers", "data")))
         return super().skips(struct, name)
 
     def ignores(self, item: Any) -> bool:
@@ -72,6 +78,18 @@ class _Motion(derived.ArtistsData):
         if self.block in self._in_place and item in stack.split(self.block)[1]:
             return True
         return super().ignores(item)
+
+
+def _named_by(obj: Any) -> list[Any]:
+    """The objects that the artist's modifiers before the growth point at."""
+    modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
+    values = (
+        getattr(m, each.identifier)
+        for m in modifiers
+        for each in m.bl_rna.properties
+        if each.type == "POINTER"
+    )
+    return [value for value in values if isinstance(value, Object)]
 
 
 def _with_ancestors(obj: Any) -> list[Any]:

@@ -54,7 +54,8 @@ def _properties(kind: Any) -> list[Any]:
         for each in kind.bl_rna.properties
         if each.identifier not in common and not _IRRELEVANT.match(each.identifier)
         if each.type in ("POINTER", "COLLECTION") or not each.is_readonly
-        if not (each.is_runtime or getattr(each, "is_deprecated", False))
+        if not getattr(each, "is_deprecated", False)
+        if not each.is_runtime or each.identifier == "cycles" or kind.__name__.startswith("Cycles")
     ]
 
 
@@ -129,6 +130,7 @@ class Fingerprint:
             elif not each.is_readonly or name in ("parent", "bone"):
                 self.note(own, place, getattr(value, "name", ""))  # it belongs to something else
             elif not isinstance(struct, NodesModifier):
+                self.note(own, place, "present")
                 self._struct(value, own, place)
         if isinstance(struct, NodesModifier) and struct.node_group:
             self._modifier_inputs(struct, place)

@@ -17,7 +17,7 @@ from ..playback import materials
 from ..store import derived, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import likeness, slots, snapshots, views
+from . import likeness, looks, slots, snapshots, views
 
 SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
 MOST_POSING = 8  # the largest objects in place work out the pose themselves
@@ -83,6 +83,7 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
             views.follow_collection(changes, obj)
         if obj not in former:
             derived.mark_untouched(changes, obj)
+    looks.follow(changes, hosts)
     taken = {obj for originals in hosts.values() for obj in originals}
     return {obj: [] for obj in sources if obj not in taken} | hosts
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -16,13 +17,27 @@ _RAYS = ("pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "vis
 _SAME_NORMAL = 2e-3  # custom normals are stored to about this
 
 
+def _properties(obj: Any) -> dict[str, Any]:
+    """The custom properties that a material can read."""
+    values = {name: v.to_list() if hasattr(v, "to_list") else v for name, v in obj.items()}
+    return {
+        name: v
+        for name, v in values.items()
+        if isinstance(v, int | float) or hasattr(obj[name], "to_list")
+    }
+
+
+def looks_of(obj: Any) -> dict[str, Any]:
+    """As plain values, by their data paths."""
+    custom = {json.dumps([name], ensure_ascii=False): v for name, v in _properties(obj).items()}
+    return {name: getattr(obj, name) for name in _RAYS} | {"color": list(obj.color)} | custom
+
+
 def copy_looks(source: Any, target: Any) -> None:
     for name in (*_RAYS, "color"):
         setattr(target, name, getattr(source, name))
-    # Materials can read an object's custom properties.
-    for name, value in source.items():
-        if isinstance(value, int | float) or hasattr(value, "to_list"):
-            target[name] = value
+    for name, value in _properties(source).items():
+        target[name] = value
 
 
 def team_key(obj: Any) -> tuple[Any, ...]:

@@ -18,6 +18,8 @@ from ..store.plants import Hosts
 from ..store.schema import Field, Group, Input, Role
 from . import hiding, likeness, transfer
 
+_INCIDENTAL = ("select", "tag", "use_fake_user", "use_extra_user", "texspace")
+
 
 def facts(originals: list[Any]) -> list[dict[str, Any]]:
     """All that shapes a copy, in an order that does not depend on names."""
@@ -28,8 +30,10 @@ def facts(originals: list[Any]) -> list[dict[str, Any]]:
         place = np.round(np.array(obj.matrix_basis, float), 4).tolist()
         fact = {"shape": digests.of_shape(obj), "slots": slots, "uv": mesh and len(mesh.uv_layers)}
         fact["place"] = len(originals) > 1 and stack.mover(obj) != obj and place
-        for index, modifier in enumerate(obj.modifiers):
-            fact |= {f"{index} {key}": v for key, v in digests.settings_of(modifier).items()}
+        balls = [obj.data, *obj.data.elements] if obj.type == "META" else []
+        for index, struct in enumerate([*obj.modifiers, *balls]):
+            settings = digests.settings_of(struct).items()
+            fact |= {f"{index} {key}": v for key, v in settings if not key.startswith(_INCIDENTAL)}
         found.append(fact)
     return sorted(found, key=lambda fact: (fact["shape"], str(fact["place"])))
 

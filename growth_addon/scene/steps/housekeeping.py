@@ -108,6 +108,24 @@ def worked_on(objects: list[Any]) -> list[Any]:
     data: Any = bpy.data
     users = data.user_map(subset=objects) if objects else {}
 
+    def is_shown_elsewhere(obj: Any) -> bool:
+        """In a scene, or in an instanced or lit collection, that the plant itself is not in."""
+        if records.role(obj) not in (Role.RIG, Role.BAKED):
+            return False
+        plant = [
+            each
+            for each in users[obj]
+            if isinstance(each, Object) and obj in records.pointers(each)
+        ]
+        own = [
+            each for each in users[obj] if isinstance(each, Collection) and not records.role(each)
+        ]
+        extra = [c for c in own if not any(each.name in c.objects for each in plant)]
+        holders = data.user_map(subset=extra).values() if extra else ()
+        scenes = {scene for each in plant for scene in each.users_scene}
+        used = any(each.id_type not in _HOLDERS for found in holders for each in found)
+        return used or bool(scenes and set(obj.users_scene) - scenes)
+
     def is_touched(obj: Any) -> bool:
         theirs = (each for each in users[obj] if not records.role(each))
         dependent = (each for each in theirs if each.id_type not in _HOLDERS)
@@ -115,7 +133,7 @@ def worked_on(objects: list[Any]) -> list[Any]:
         picked = records.role(obj) == Role.VIEW and (
             slots.chosen_on(obj) or views.has_own_geometry(obj)
         )
-        return needed or bool(picked) or derived.is_touched(obj)
+        return needed or is_shown_elsewhere(obj) or bool(picked) or derived.is_touched(obj)
 
     return list(filter(is_touched, objects))
 

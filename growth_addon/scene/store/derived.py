@@ -76,6 +76,15 @@ class _Handiwork(ArtistsData):
         self.is_view = records.role(made) == Role.VIEW
         super().__init__([made], named)
         self.note("asset", "", bool(made.asset_data))
+        # These change no picture, so no other fingerprint has them, but they are work.
+        data, nodes = (
+            getattr(made, "data", None),
+            getattr(getattr(made, "node_tree", 0), "nodes", ()),
+        )
+        action = made.animation_data and made.animation_data.action
+        self.note("face sets", "", ".sculpt_face_set" in getattr(data, "attributes", ()))
+        self.note("markers", "", len(action.pose_markers) if action else 0)
+        self.note("labels", "", sorted(node.label for node in nodes))
 
     def enters(self, block: Any) -> bool:
         own_group = block.id_type == "NODETREE" and records.role(block) == Role.MATERIAL

@@ -220,6 +220,7 @@ class Field(StrEnum):
     ORIGINAL = "original"
     FRAME = "frame"
     FIRST_PLACE = "first_place"
+    MIRRORED_LOOKS = "mirrored_looks"
     MIRRORED_SLOTS = "mirrored_slots"
     MEMBERS = "members"
     COPIED_FROM = "copied_from"

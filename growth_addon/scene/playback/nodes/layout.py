@@ -21,6 +21,7 @@ _WEIGHT = Attribute("growth_weight", "FLOAT")
 _DISTANCE = Attribute("growth_distance", "FLOAT")
 _ROUND = Attribute("growth_round", "INT")
 _SPARE = 1.1, 100  # times and plus: how many points are drawn, so that enough are left to count
+_OTHER_DRAW = 7919  # added to the seed
 _CROWDED = 6  # times as many again, where a spacing will thin them
 _SALTING = 7919  # added to the seed for each earlier field on the same ground
 _LOBES = 5  # across the field, of a ragged wave
@@ -44,15 +45,28 @@ def _scattered(
     # Spaced points are first drawn at the greatest density on every face, so that is kept low.
     weight = (weight | 0) / tree.statistic(faces, weight, "Max")
     faces, weight = tree.store(faces, _WEIGHT, weight, "CORNER"), tree.attribute(_WEIGHT)
-    total = ground.area_of(tree, faces, weight) * ~ground.lost_share(tree, bed, survey)
-    density, kind = (count * _SPARE[0] + _SPARE[1]) / total, "GeometryNodeDistributePointsOnFaces"
-    loose = tree.node(kind, {0: faces, "Density": density * weight, "Seed": seed})
-    inputs = {"Distance Min": spacing, "Density Max": density * _CROWDED, "Density Factor": weight}
-    inputs["Selection"] = weight
-    spaced = tree.node(kind, {0: faces, "Seed": seed, **inputs}, distribute_method="POISSON")
-    points = ground.on_what_is_left(tree, tree.choose(spacing, spaced[0], loose[0]), bed, survey)
-    order = tree.random(tree.node("GeometryNodeInputID")[0], seed)
-    points = tree.node("GeometryNodeSortElements", {0: points, "Sort Weight": order})[0]
+    total, lost = ground.area_of(tree, faces, weight), ground.lost_share(tree, bed, survey)
+
+    def drawn(area: Value, seed: Value) -> Value:
+        """In a random order."""
+        density, kind = (
+            (count * _SPARE[0] + _SPARE[1]) / area,
+            "GeometryNodeDistributePointsOnFaces",
+        )
+        loose = tree.node(kind, {0: faces, "Density": density * weight, "Seed": seed})
+        inputs = {"Distance Min": spacing, "Density Max": density * _CROWDED, "Selection": weight}
+        inputs |= {0: faces, "Seed": seed, "Density Factor": weight}
+        points = tree.choose(
+            spacing, tree.node(kind, inputs, distribute_method="POISSON")[0], loose[0]
+        )
+        order = tree.random(tree.node("GeometryNodeInputID")[0], seed)
+        return tree.node("GeometryNodeSortElements", {0: points, "Sort Weight": order})[0]
+
+    points = ground.on_what_is_left(tree, drawn(total, seed), bed, survey)
+    # Further places make up for lost ground. They come last, so that none takes another's turn.
+    more = ground.on_what_is_left(tree, drawn(total * ~lost, seed + _OTHER_DRAW), bed, survey)
+    more = tree.only(more, _distance_to(tree, points) > spacing)
+    points = tree.choose(lost, tree.joined(points, more), points)
     return tree.only(points, tree.index() < count)
 
 
