@@ -565,3 +565,22 @@ def test_a_field_has_the_keyed_colour_of_the_grown_plant(pole, ground):
     field = api.scatter(pole, ground, count=1)
     (colour,) = instances(field, read=lambda i: attributes.read(i.object.data, "growth_colour")[0])
     assert colour == pytest.approx((0, 1, 0))
+
+
+@pytest.mark.parametrize("offset", [-1, 1])
+def test_plants_stay_on_top_of_a_ground_that_is_given_a_thickness(pole, ground, offset):
+    field = api.scatter(pole, ground, count=40)
+    before, modifier = feet(field), ground.modifiers.new("thick", "SOLIDIFY")
+    modifier.thickness, modifier.offset = 0.5, offset
+    api.refresh()
+    assert feet(field) == pytest.approx(before + np.array([0, 0, 0.5 * (offset > 0)]), abs=1e-3)
+
+
+def test_applying_a_mirrored_scale_moves_no_plant(pole, ground):
+    field, ground.scale.x = api.scatter(pole, ground, count=40), -1
+    api.refresh()
+    before = feet(field)
+    select(ground)
+    bpy.ops.object.transform_apply()
+    api.refresh()
+    assert gaps(before, feet(field)).max() < 1e-3

@@ -92,6 +92,8 @@ ON_RIGS = WORK | {
     "keyed hiding": lambda skin: skin.keyframe_insert("hide_render"),
     "face sets": lambda skin: skin.data.attributes.new(".sculpt_face_set", "INT", "FACE"),
     "marker": lambda skin: skin.parent.animation_data.action.pose_markers.new("mine"),
+    "cyclic": lambda skin: setattr(skin.parent.animation_data.action, "use_frame_range", True),
+    "group": lambda skin: skin.__setitem__("mine", {"a": 1}),
     "instanced": instance_it,
     "second scene": lambda skin: bpy.data.scenes.new("second").collection.objects.link(skin),
     "asset": lambda skin: skin.asset_mark(),
@@ -506,3 +508,28 @@ def test_a_bake_is_out_of_date_once_a_deformer_would_act_otherwise(pole, edit):
     else:
         group.add(range(300), 1, "REPLACE")
     assert api.status(pole) is api.Status.RECORDING_CHANGED
+
+
+@pytest.mark.usefixtures("brief")
+def test_a_recording_is_out_of_date_when_a_property_of_the_scene_drives_it_elsewhere(pole, scene):
+    modifier, scene["wind"] = api.grow().lead.modifiers["Growth"], 0.0
+    driver = pole.driver_add(versions.input_path(modifier, "Wind Strength")).driver
+    driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", scene, '["wind"]'
+    api.bake_shape_keys(pole, max_keys=4)
+    assert api.status(pole) is api.Status.BAKED
+    scene["wind"] = 1.0
+    assert api.status(pole) is api.Status.RECORDING_CHANGED
+
+
+@pytest.mark.usefixtures("brief")
+def test_a_key_that_corrects_a_baked_one_does_the_same_without_it(pole):
+    api.bake_shape_keys(api.grow(), max_keys=4)
+    baked, own = pole.data.shape_keys.key_blocks[2], pole.shape_key_add(name="fix", from_mix=False)
+    shape = attributes.read_property(baked.points, "co", 3) + np.float32([0.1, 0, 0])
+    own.points.foreach_set("co", shape.ravel())
+    own.relative_key, own.value = baked, 1
+    before = points_of(pole, LAST)
+    api.remove_shape_keys(pole)
+    assert points_of(pole, LAST) == pytest.approx(before, abs=1e-4)
+    assert bpy.data.objects["pole Baked"].hide_render

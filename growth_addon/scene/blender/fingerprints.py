@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -54,8 +55,7 @@ def _properties(kind: Any) -> list[Any]:
         for each in kind.bl_rna.properties
         if each.identifier not in common and not _IRRELEVANT.match(each.identifier)
         if each.type in ("POINTER", "COLLECTION") or not each.is_readonly
-        if not getattr(each, "is_deprecated", False)
-        if not each.is_runtime or each.identifier == "cycles" or kind.__name__.startswith("Cycles")
+        if not (each.is_runtime or getattr(each, "is_deprecated", False))
     ]
 
 
@@ -111,6 +111,8 @@ class Fingerprint:
         else:
             self._struct(block, type(block).__name__, "")
         self._custom_properties(block, "")
+        if isinstance(block, bpy.types.Material):
+            self.note("cycles", "", _cycles_settings(block))
         if isinstance(block, bpy.types.Object) and self._has_weights(block):
             self._weights(block)
 
@@ -288,6 +290,8 @@ class Fingerprint:
             self.note("curve", place, (curve.mute, curve.extrapolation, len(curve.modifiers)))
             for part in filter(None, [curve.driver, *curve.modifiers]):
                 self._struct(part, type(part).__name__, place)
+            if curve.driver:
+                self.note("scene's values", place, _scene_values(curve.driver))
         if counted:
             data = block.animation_data
             mix = data.action_influence, data.action_blend_type, data.action_extrapolation
@@ -300,6 +304,30 @@ class Fingerprint:
                     self.note("curves", "fade", (strip.blend_in, strip.blend_out))
                     self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
         self._keyed = keyed
+
+
+def _cycles_settings(material: Any) -> list[Any]:
+    """Those that were set. Merely reading the group would add it to the artist's material."""
+    if not ("cycles" in material.bl_rna.properties and material.is_property_set("cycles")):
+        return []
+    names = sorted(
+        filter(material.cycles.is_property_set, material.cycles.bl_rna.properties.keys())
+    )
+    return [(name, getattr(material.cycles, name)) for name in names if name != "rna_type"]
+
+
+def _scene_values(driver: Any) -> list[Any]:
+    """The custom properties of scenes that a driver reads, unless keys change those anyway."""
+    found: list[Any] = []
+    for variable in driver.variables:
+        target = variable.targets[0]
+        scene = bpy.context.scene if variable.type == "CONTEXT_PROP" else target.id
+        if isinstance(scene, bpy.types.Scene) and target.data_path.startswith("["):
+            curves = versions.all_curves(scene)
+            if not any(target.data_path.startswith(curve.data_path) for curve in curves):
+                with suppress(ValueError):
+                    found.append(np.ravel(scene.path_resolve(target.data_path)).tolist())
+    return found
 
 
 def _words(path: str) -> list[str]:

@@ -22,6 +22,8 @@ from ..store import records, schema, stack
 from ..store.schema import Field, Input, Role
 
 _LEAST_LEFT = 0.25  # of the bed's area: with less, most of the places drawn would be wasted
+_DOUBLED = 1.5
+_EXACT = 1e-5  # of its size
 _SQUASHED = 0.1  # of its share of the area
 _UNFINISHED = 2  # times its present area
 _RESIZED = 1.25  # times the bed's area, or less by as much: then Spacing would be noticeably off
@@ -66,7 +68,7 @@ def surveyed(
     if not 1 / _RESIZED < growth < _RESIZED:
         # An even scale leaves every place where it is on its triangle.
         in_bed, bed = in_bed * growth**0.5, bed and _scaled(changes, bed, growth**0.5)
-    survey, for_renders = _new(changes, shown, in_bed), None
+    survey, for_renders = _new(changes, _one_sided(shown, in_bed, bed), in_bed), None
     levels = [value for *_, value in rendering.differences(ground, ground.modifiers)]
     if levels or scene.render.use_simplify:
         simplified = scene.render.use_simplify and scene.render.simplify_subdivision_render
@@ -77,8 +79,20 @@ def surveyed(
             rendered = replace(
                 _read(ground, scene, frame, names, as_rendered=True), topology=recipe
             )
-            for_renders = _new(changes, rendered, _laid(rendered, survey, scene, np.inf))
+            laid = _laid(rendered, survey, scene, np.inf)
+            for_renders = _new(changes, _one_sided(rendered, laid, survey), laid)
     return {Input.BED: bed, Input.SURVEY: survey, Input.RENDER_SURVEY: for_renders}
+
+
+def _one_sided(shape: _Shape, in_bed: Floats, bed: Any) -> _Shape:
+    """A sheet that has been given a thickness covers its bed twice. Its plants stay on top."""
+    covered = bed and _area(attributes.positions(bed.data), attributes.triangles(bed.data))
+    if not covered or _area(in_bed, shape.triangles) < _DOUBLED * covered:
+        return shape
+    first, second, third = shape.points[shape.triangles.T]
+    return replace(
+        shape, triangles=shape.triangles[np.cross(second - first, third - first)[:, 2] > 0]
+    )
 
 
 def best_frame(ground: Any, scene: Any) -> int:
@@ -135,9 +149,9 @@ def _area(points: Floats, triangles: Ints) -> float:
 
 def _laid(shape: _Shape, earlier: Any, scene: Any, tolerance: float) -> Any:
     """Where a shape's vertices lie on the bed; None if it reaches beyond the earlier survey."""
-    size, tried = np.linalg.norm(np.ptp(shape.points, axis=0)), list[tuple[float, Floats]]()
-    # The ground may have been moved since, or have had its transform applied.
-    for move in (shape.matrix @ earlier.matrix_basis.inverted_safe(), Matrix()):
+    size, tried = np.linalg.norm(np.ptp(shape.points, axis=0)), list[tuple[Floats, Floats]]()
+    # The ground may have had its transform applied since, or have been moved.
+    for move in (Matrix(), shape.matrix @ earlier.matrix_basis.inverted_safe()):
         with temporarily() as looking:
             apart = Apart(looking, scene)
             probe = apart.link(_new(looking, shape, shape.points))
@@ -146,12 +160,13 @@ def _laid(shape: _Shape, earlier: Any, scene: Any, tolerance: float) -> Any:
             modifier.node_group = groups.new(looking, "Growth Laying", nodes.build_laying)
             versions.set_input(modifier, Input.SURVEY, earlier)
             mesh = probe.evaluated_get(apart.graph_at(0)).data
-            gaps = attributes.read(mesh, nodes.GAP)
-            if gaps.max() <= tolerance * size:
-                return attributes.positions(mesh)
-            tried.append((float(gaps.mean()), attributes.positions(mesh)))
+            tried.append((attributes.read(mesh, nodes.GAP) / size, attributes.positions(mesh)))
+        if shape.matrix == earlier.matrix_basis:
+            break
+    gaps, in_bed = min(tried, key=lambda each: max(each[0].mean(), _EXACT))
+    if gaps.max() <= tolerance:
+        return in_bed
     # Faces that were only raised or lowered lie on the bed whole. Those beyond it are squashed.
-    in_bed = min(tried, key=lambda each: each[0])[1]
     real, laid = (_areas(points, shape.triangles) for points in (shape.points, in_bed))
     squashed = laid / (laid.sum() or 1) < _SQUASHED * real / real.sum()
     return in_bed if laid.any() and real[squashed].sum() < tolerance * real.sum() else None

@@ -104,5 +104,14 @@ def _remove_baked_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
 
 def remove_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
     keyframes.remove(changes, obj.data.shape_keys, tuple(key.path_from_id() for key in keys))
+    block = obj.data.shape_keys
+    # A key of the artist's that is relative to one of these goes on doing what it did.
+    for own in (key for key in block.key_blocks if key not in keys and key.relative_key in keys):
+        shape, base, basis = (
+            attributes.read_property(key.points, "co", 3)
+            for key in (own, own.relative_key, block.reference_key)
+        )
+        changes.set(own, "relative_key", block.reference_key)
+        changes.on_success(partial(own.points.foreach_set, "co", (shape - base + basis).ravel()))
     for key in keys:
         changes.on_success(partial(obj.shape_key_remove, key))

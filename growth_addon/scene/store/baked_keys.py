@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..blender import attributes
@@ -58,4 +59,12 @@ def are_touched(obj: Any) -> bool:
         return False
     now, size = _offsets(obj, keys), np.ptp(attributes.positions(obj.data), axis=0).max()
     moved = len(now) != len(before) or not np.allclose(now, before, rtol=0, atol=_NOTICED * size)
-    return moved or derived.has_changed(block, Field.AS_MADE, partial(_Keys, obj, keys))
+    built_on = any(key.relative_key in keys for key in block.key_blocks if key not in keys)
+    data: Any = bpy.data
+    read = data.user_map(subset=[block])[block] - {obj.data, block}
+    return (
+        moved
+        or built_on
+        or bool(read)
+        or derived.has_changed(block, Field.AS_MADE, partial(_Keys, obj, keys))
+    )

@@ -15,7 +15,7 @@ from ..blender import fingerprints
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
 from . import records, stack
-from .schema import Field, Group, Role
+from .schema import RECORD, Field, Group, Role
 
 Take = Callable[[list[Any]], Fingerprint]  # given the data-blocks that the last one named
 _CHECKSUMS = "checksums"
@@ -84,6 +84,8 @@ class _Handiwork(ArtistsData):
         action = made.animation_data and made.animation_data.action
         self.note("face sets", "", ".sculpt_face_set" in getattr(data, "attributes", ()))
         self.note("markers", "", len(action.pose_markers) if action else 0)
+        self.note("action", "", action and (action.use_frame_range, action.use_cyclic))
+        self.note("names", "", sorted({*made.keys()} - {RECORD, *made.bl_rna.properties.keys()}))
         self.note("labels", "", sorted(node.label for node in nodes))
 
     def enters(self, block: Any) -> bool:
