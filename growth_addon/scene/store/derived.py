@@ -84,7 +84,7 @@ class _Handiwork(ArtistsData):
         action = made.animation_data and made.animation_data.action
         self.note("face sets", "", ".sculpt_face_set" in getattr(data, "attributes", ()))
         self.note("markers", "", len(action.pose_markers) if action else 0)
-        self.note("action", "", action and (action.use_frame_range, action.use_cyclic))
+        self.note("action", "", bool(action and (action.use_frame_range or action.use_cyclic)))
         self.note("names", "", sorted({*made.keys()} - {RECORD, *made.bl_rna.properties.keys()}))
         self.note("labels", "", sorted(node.label for node in nodes))
 
