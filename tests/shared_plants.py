@@ -9,10 +9,9 @@ import hashlib
 import pickle
 from dataclasses import replace
 
-from growth_addon.core import anatomy
-from growth_addon.core.bind import binding
+from growth_addon.core.bind.plantings import bind_planting
+from growth_addon.core.planting import read_planting
 
-_analyse, _bind = anatomy.analyse, binding.bind
 _MOST_VERTICES = 50_000  # larger plants are rare, and would fill the memory
 _MOST_ANATOMIES = 32  # each takes about 10 MB
 
@@ -27,24 +26,24 @@ class SharedPlants:
         self._latest = None, None  # an anatomy, and the digest of what it was made from
 
     def analyse(self, mesh, hints):
-        """In the place of `anatomy.analyse`."""
+        """In the place of `read_planting`."""
         if len(mesh.points) > _MOST_VERTICES:
-            return _analyse(mesh, hints)
-        key = _digest(mesh, replace(hints, support_distance=None))
+            return read_planting(mesh, hints)
+        key = _digest(mesh, replace(hints, surroundings=None))
         # A support is measured in the scene, and is not in the key. So no plant near one is shared.
         asked, stored = self._anatomies.get(key, ([], None))
-        if stored and not any(map(hints.support_distance, asked)):
+        if stored and not any(map(hints.surroundings, asked)):
             self._latest = pickle.loads(stored), key
             self._keep(key, asked, stored)
             return self._latest[0]
         asked, answers = [], []
 
-        def support_distance(static):
+        def surroundings(static):
             asked.append(static.copy())
-            answers.append(hints.support_distance(static))
+            answers.append(hints.surroundings(static))
             return answers[-1]
 
-        found = _analyse(mesh, replace(hints, support_distance=support_distance))
+        found = read_planting(mesh, replace(hints, surroundings=surroundings))
         if not any(answers):
             self._latest = found, key
             self._keep(key, asked, pickle.dumps(found))
@@ -58,11 +57,11 @@ class SharedPlants:
             del self._anatomies[next(iter(self._anatomies))]
 
     def bind(self, plant, *arguments):
-        """In the place of `binding.bind`."""
+        """In the place of `bind_planting`."""
         latest, source = self._latest
         if plant is not latest:
-            return _bind(plant, *arguments)
+            return bind_planting(plant, *arguments)
         if (key := _digest(source, *arguments)) in self._bindings:
             return pickle.loads(self._bindings[key])
-        self._bindings[key] = pickle.dumps(bound := _bind(plant, *arguments))
+        self._bindings[key] = pickle.dumps(bound := bind_planting(plant, *arguments))
         return bound

@@ -1,57 +1,36 @@
-"""Read a mesh as a plant: what stays put, what grows along a skeleton, and what that carries."""
+"""Read a mesh as one plant: what grows along a skeleton, and what that carries."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .geometry.arrays import Floats, Ints, Mask, among, distinct, filled, indices, through
-from .geometry.graph import components
-from .geometry.proxy import Proxy, connected_parts
-from .geometry.surface import Frame, Surface, welded
+from .geometry.arrays import Floats, Ints, Mask, among, filled, indices, through
+from .geometry.cells import CellGraph
+from .geometry.graph import marked_ancestors
+from .geometry.surface import Frame, Surface
+from .hints import Distance, Hints, Surroundings
+from .parts import features, labelling
 from .parts import organs as organ_parts
-from .parts import sorting
-from .parts.carrying import Carrying, find_carrying
-from .parts.ground import Clues
-from .parts.kinds import Kind
+from .parts.attachments import Attachments, attach
+from .parts.blooms import find_heads
+from .parts.fused import cut_organs
+from .parts.ground import RootHints
+from .parts.kinds import UNMARKED, Kind
+from .parts.labelling import Features, Label
+from .parts.made import is_lettering
 from .parts.organs import Organs
-from .parts.sorting import UNKNOWN, Pieces
-from .parts.supports import find_supports
+from .parts.pieces import Pieces
+from .parts.seating import Bearers, find_seats
+from .parts.tracing import trace
+from .parts.vessels import Vessel, find_vessel
 from .skeletonize.axes import stand_in_axes, trace_axes
 from .skeletonize.skeleton import Skeleton
 
 _CURVE_TOLERANCE = 0.04  # radii: how far the editable curve may stray from the traced axis
 _MOST_FOLDED_VERTICES = 1_000_000
-
-Distance = Callable[[Floats], Floats]  # from (n, 3) places to the nearest of something
-
-
-class NothingToGrow(ValueError):
-    """No face with any extent is left to grow."""
-
-
-def _nowhere() -> Floats:
-    return np.empty((0, 3))
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the artist and the scene say. Places are (n, 3) in the mesh's own coordinates."""
-
-    detail: float = 1.0
-    find_leaves: bool = True  # if not, all that is not marked is a stem
-    find_supports: bool = True
-    kinds: Ints | None = None  # (vertices,) as marked, or -1
-    instances: Ints | None = None  # (vertices,) the instance that each is of, or -1
-    roots: Floats = field(default_factory=_nowhere)  # the only ones, if there are any
-    marked_roots: Floats = field(default_factory=_nowhere)  # beside those that are found
-    starts: Floats = field(default_factory=_nowhere)  # where the curves that it is made of begin
-    links: Floats = field(default_factory=lambda: np.empty((0, 2, 3)))  # each a part and its host
-    origins: Floats = field(default_factory=lambda: np.zeros((1, 3)))
-    # Given which vertices stay put, a measure to those and to the scene's other meshes, if any.
-    support_distance: Callable[[Mask], Distance | None] = lambda _: None
+_ROUNDS = 3  # in each, a lump may turn out to be a stem, which changes what touches what
 
 
 @dataclass(frozen=True)
@@ -59,7 +38,7 @@ class Wood:
     """The stems and blades, which grow along the skeleton."""
 
     surface: Surface
-    proxy: Proxy
+    cell_graph: CellGraph
     cell_segments: Ints  # the segment of the axes that each cell belongs to
     cell_kinds: Ints
     area: float
@@ -71,21 +50,21 @@ class Anatomy:
 
     frame: Frame
     mesh: Surface  # in its own coordinates
-    static: Mask
     wood_of_vertex: Ints
     organ_of_vertex: Ints
+    seams: Ints  # (2, n) the ends of each edge that runs from one part to another
     wood: Wood | None
     organs: Organs | None
     axes: Skeleton
-    supports: int  # how many pieces stay put
     support_distance: Distance | None
+    vessel: Vessel
     hangs: bool
 
     @property
     def positions(self) -> Floats:
         return self.mesh.points
 
-    def organ_edges(self, vertices: Ints) -> Ints:
+    def edges_among(self, vertices: Ints) -> Ints:
         """(2, e): the sides of the triangles among some vertices, numbered as those are."""
         if not 0 < len(vertices) <= _MOST_FOLDED_VERTICES:
             return np.empty((2, 0), np.int64)
@@ -102,151 +81,141 @@ class Anatomy:
         return pruned.simplified(_CURVE_TOLERANCE * pruned.radii)
 
 
-def analyse(mesh: Surface, hints: Hints) -> Anatomy:
-    static, supports = np.zeros(len(mesh.points), bool), 0
-    if hints.kinds is not None and (hints.kinds == Kind.SUPPORT).any():
-        static, supports = _with_coincident(mesh, hints.kinds == Kind.SUPPORT)
-    frame, index, pieces, proxy = _growing_pieces(mesh, static, hints)
-    found = find_supports(
-        pieces.surface, pieces.of_vertex, pieces.shapes, pieces.open & hints.find_supports
+def analyse(
+    mesh: Surface, pieces: Pieces, hints: Hints, surroundings: Surroundings | None, held: bool
+) -> Anatomy:
+    """`held` says that some of the surroundings were selected with the plant."""
+    frame = pieces.frame
+    root_hints = _root_hints(hints, pieces, surroundings, held)
+    if not hints.find_leaves or is_lettering(pieces.surface, pieces.shapes):
+        pieces = replace(pieces, marks=np.where(pieces.unlabelled, Kind.STEM, pieces.marks))
+    pieces = pieces.with_cards_crossed()
+    stems = (pieces.marks == Kind.STEM) & ~pieces.rigid
+    tracing, fused = trace(pieces, stems | features.worth_tracing(pieces), hints.detail), None
+    if tracing:
+        pieces, fused = cut_organs(pieces, tracing, not held)
+    known = features.of_shape(pieces, tracing, fused)
+    allowed = labelling.allowed_by(
+        pieces.marks, ~pieces.rigid & ~(fused.organs if fused else np.False_)
     )
-    if found.any():
-        # Again, since a wide floor would leave the plant too small a share of the frame.
-        static = static | np.append(found[pieces.of_vertex], False)[index]
-        frame, index, pieces, proxy = _growing_pieces(mesh, static, hints)
-        supports += int(found.sum())
 
-    clues = _clues(hints, frame, static)
-    pieces, tracing = sorting.sort_out(pieces, hints.detail, hints.find_leaves, proxy)
-    links = frame.inward(hints.links.reshape(-1, 3))
-    carrying = find_carrying(pieces, tracing, clues, links, hints.detail)
-    wood, axes = _wood(carrying, clues)
-    organs, organ_of_piece = _organs(carrying, wood, axes), carrying.organ_of_piece
-    if organs:
-        organs, merged = organ_parts.without_ornaments(organs, _marked_organs(carrying))
-        organ_of_piece = through(organ_of_piece, merged)
-    organ_of_vertex = through(index, organ_of_piece[carrying.pieces.of_vertex])
-    in_wood = (
-        through(index, carrying.tracing.of_vertex) if carrying.tracing else filled(len(index), -1)
-    )
+    labels, links = labelling.choose(known, allowed), frame.inward(hints.links.reshape(-1, 3))
+    rounds_left = _ROUNDS
+    while True:
+        rounds_left -= 1
+        traced = labelling.TRACED[labels]
+        if not (tracing and np.array_equal(traced, tracing.traced)):
+            tracing = trace(pieces, traced, hints.detail)
+        attachments = attach(pieces, tracing, labels == Label.BLADE, root_hints, links)
+        if not attachments.probes or not rounds_left:
+            break
+        found = features.of_attachment(pieces, attachments)
+        known |= {name: np.maximum(values, known.get(name, 0)) for name, values in found.items()}
+        labels = labelling.choose(known, allowed)
+        if np.array_equal(labelling.TRACED[labels], traced):
+            blades = (labels == Label.BLADE)[tracing.pieces] if tracing else attachments.blades
+            attachments = replace(attachments, blades=blades)
+            break
+
+    wood, axes = _wood(pieces, attachments)
+    organs, organ_of_piece = _organs(pieces, attachments, wood, axes, known, allowed)
+    organ_of_vertex, tracing = through(pieces.of_mesh_vertex, organ_of_piece), attachments.tracing
+    in_wood = through(pieces.index, tracing.of_vertex) if tracing else filled(len(mesh.points), -1)
     if axes is None:
         assert organs
         axes = stand_in_axes(organs)
+    seams = pieces.seams
+    if seams.size:
+        originals = filled(len(pieces.of_vertex) + 1, 0)
+        originals[pieces.index] = indices(len(pieces.index))
+        seams = originals[seams]
     return Anatomy(
         frame,
         mesh,
-        static,
         np.where(organ_of_vertex < 0, in_wood, -1) if organs else in_wood,
         organ_of_vertex,
+        seams,
         wood,
         organs,
         axes,
-        supports,
-        clues.support_distance,
-        bool(carrying.tracing and carrying.tracing.survey.up < 0),
+        root_hints.support_distance,
+        root_hints.vessel,
+        bool(tracing and tracing.survey.up < 0),
     )
 
 
-def _with_coincident(mesh: Surface, marked: Mask) -> tuple[Mask, int]:
-    """The marked vertices with those that lie on them, and how many pieces they make."""
-    surface, index = welded(replace(mesh, points=Frame.around(mesh.points).inward(mesh.points)))
-    chosen = among(index[marked], len(surface.points))
-    labels = components(len(chosen), *surface.edges[:, chosen[surface.edges].all(axis=0)])[0]
-    return chosen[index], len(distinct(labels[chosen]))
-
-
-def _growing_pieces(
-    mesh: Surface, static: Mask, hints: Hints
-) -> tuple[Frame, Ints, Pieces, Proxy | None]:
-    """The welded faces that do not stay put; also each of the mesh's vertices' index in those."""
-    surface, index = mesh.part(mesh.faces_within(~static) if static.any() else None)
-    if not len(surface.points) or not np.ptp(surface.points, axis=0).any():
-        raise NothingToGrow
-    frame = Frame.around(surface.points)
-    surface = replace(surface, points=frame.inward(surface.points))
-    # A watertight scan or sculpt has no seams, and finding that out by welding takes longer.
-    parts = connected_parts(surface, hints.detail) if surface.is_closed else None
-    if not parts or parts[1] > 1:
-        instances = _on_welded(hints.instances, index, len(surface.points))
-        joined, merged = welded(surface, None if instances is None else instances < 0)
-        parts = parts if parts and joined is surface else connected_parts(joined, hints.detail)
-        surface, index = joined, through(index, merged)
-    kinds, instances = (
-        _on_welded(each, index, len(surface.points)) for each in (hints.kinds, hints.instances)
-    )
-    patches, count, proxy = parts
-    return frame, index, sorting.split(surface, patches, count, kinds, instances), proxy
-
-
-def _on_welded(labels: Ints | None, index: Ints, count: int) -> Ints | None:
-    if labels is None or not (chosen := (labels >= 0) & (index >= 0)).any():
-        return None
-    merged = filled(count, -1)
-    merged[index[chosen]] = labels[chosen]
-    return merged
-
-
-def _clues(hints: Hints, frame: Frame, static: Mask) -> Clues:
+def _root_hints(
+    hints: Hints, pieces: Pieces, surroundings: Surroundings | None, held: bool
+) -> RootHints:
+    frame = pieces.frame
     chosen, marked, starts, origins = map(
         frame.inward, (hints.roots, hints.marked_roots, hints.starts, hints.origins)
     )
-    clues = Clues(chosen, marked, starts, origins)
-    if not (measure := hints.support_distance(static)):
-        return clues
-    return replace(
-        clues,
-        support_distance=lambda at: measure(frame.outward(at)) / frame.size,
-        surely_held=bool(static.any()),
+    if not surroundings:
+        return RootHints(chosen, marked, starts, origins)
+
+    def distance(places: Floats) -> Floats:
+        return surroundings.distance(frame.outward(places)) / frame.size
+
+    return RootHints(
+        chosen, marked, starts, origins, distance, held, find_vessel(surroundings.corners, pieces)
     )
 
 
-def _wood(carrying: Carrying, clues: Clues) -> tuple[Wood | None, Skeleton | None]:
-    if not (tracing := carrying.tracing):
+def _wood(pieces: Pieces, attachments: Attachments) -> tuple[Wood | None, Skeleton | None]:
+    if not (tracing := attachments.tracing):
         return None, None
-    proxy, blades = tracing.survey.proxy, carrying.pieces.blades[tracing.pieces]
-    hosts = carrying.forest.cells[: proxy.piece_count]
-    axes, segments = trace_axes(tracing.survey, carrying.seeds(clues), hosts, blades)
-    kinds = np.where(blades, Kind.LEAF, Kind.STEM)[proxy.pieces]
-    return Wood(
-        tracing.surface,
-        proxy,
-        segments,
-        kinds,
-        float(carrying.pieces.shapes.areas[carrying.pieces.traced].sum()),
-    ), axes
+    cell_graph, blades = tracing.survey.cell_graph, attachments.blades
+    area = float(pieces.shapes.areas[attachments.traced].sum())
+    parents = attachments.forest.cells[: cell_graph.piece_count]
+    axes, segments = trace_axes(tracing.survey, attachments.seeds(), parents, blades)
+    kinds = np.where(blades, Kind.LEAF, Kind.STEM)[cell_graph.pieces]
+    return Wood(tracing.surface, cell_graph, segments, kinds, area), axes
 
 
-def _marked_organs(carrying: Carrying) -> Ints:
-    """The kind that the artist has given to each organ, or -1."""
-    pieces = carrying.pieces
-    # A stem that is not traced rides on an organ and is of its kind, unless it is an instance.
-    kinds = np.where((pieces.kinds == Kind.STEM) & ~pieces.whole, UNKNOWN, pieces.kinds)
-    return kinds[carrying.organ_of_piece >= 0]
-
-
-def _organs(carrying: Carrying, wood: Wood | None, axes: Skeleton | None) -> Organs | None:
-    if not carrying.probes:
-        return None
-    pieces, first = carrying.pieces, wood.proxy.piece_count if wood else 0
-    own = np.flatnonzero(carrying.organ_of_piece >= 0)
-    joints = carrying.forest.take(first + indices(len(own)))
-    carrier = None
+def _organs(
+    pieces: Pieces,
+    attachments: Attachments,
+    wood: Wood | None,
+    axes: Skeleton | None,
+    known: Features,
+    allowed: Mask,
+) -> tuple[Organs | None, Ints]:
+    """Also the organ that each piece is of, or -1."""
+    organ_of_piece, first = filled(pieces.count, -1), len(attachments.blades)
+    if not attachments.probes:
+        return None, organ_of_piece
+    own = np.flatnonzero(~attachments.traced)
+    shapes, marks = pieces.shapes.take(own), pieces.marks[own]
+    joints, bearers = attachments.forest.take(first + indices(len(own))), None
     if wood and axes:
-        midribs = among(
-            axes.branches[wood.cell_segments[wood.cell_kinds != Kind.STEM]], len(axes.firsts)
+        midribs = axes.branches[wood.cell_segments[wood.cell_kinds != Kind.STEM]]
+        bearers = Bearers(
+            axes, wood.cell_segments, ~among(midribs, len(axes.firsts))[axes.branches]
         )
-        blade_area = float(pieces.shapes.areas[pieces.blades].sum())
-        smallest = float(min(pieces.shapes.sizes[pieces.blades], default=0))
-        carrier = organ_parts.Wood(
-            axes, wood.cell_segments, ~midribs[axes.branches], blade_area, smallest
-        )
-    carriers = np.where(joints.hosts < first, -1, joints.hosts - first)
-    return organ_parts.describe(
-        pieces.shapes.take(own),
-        _marked_organs(carrying),
-        pieces.whole[own],
-        carrying.probes,
-        joints,
-        carriers,
-        carrier,
+    carriers = np.where(joints.parents < first, -1, joints.parents - first)
+    seats = find_seats(shapes, attachments.probes, joints, carriers, bearers)
+
+    showy = features.showiness(pieces, own, seats)
+    blades = pieces.shapes.sizes[attachments.pieces_of_parts[:first][attachments.blades]]
+    heads = find_heads(
+        shapes,
+        seats,
+        known["sheet"][own],
+        np.where(marks == UNMARKED, showy > 0.5, marks == Kind.PETAL),
+        float(blades.min(initial=np.inf)),
     )
+    known = known | features.of_seat(pieces, own, seats, heads, known)
+    allowed = (
+        allowed | (indices(len(Label)) == Label.SPUR) & allowed[:, [Label.STEM]]
+    ) & ~labelling.TRACED
+    labels = labelling.choose(known, allowed)[own]
+    # A spur on another organ, like a vein on a leaf, is of that organ's kind.
+    marked = (marks != UNMARKED) & ((marks != Kind.STEM) | pieces.rigid[own])
+    kinds = labelling.KINDS[labels][
+        marked_ancestors(seats.carriers, marked | (labels != Label.SPUR))
+    ]
+    thickets = known.get("thicket", np.zeros(pieces.count, bool))[own]
+    organs = organ_parts.describe(shapes, kinds, seats, heads, ~pieces.rigid[own], thickets)
+    organs, organ_of_piece[own] = organ_parts.without_ornaments(organs, marked)
+    return organs, organ_of_piece

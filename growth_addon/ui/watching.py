@@ -28,6 +28,7 @@ class Summary:
     status: Status
     vertices: int
     parts: dict[str, int]
+    plants: int
 
     @property
     def counts(self) -> str:
@@ -38,7 +39,8 @@ class Summary:
             for name, count in self.parts.items()
             if count
         ]
-        return ", ".join(words) or f"{self.vertices:,} vertices"
+        several = f"{self.plants} plants: " * (self.plants > 1)
+        return several + (", ".join(words) or f"{self.vertices:,} vertices")
 
 
 _summaries: dict[int, Summary] = {}
@@ -50,7 +52,7 @@ busy: list[Any] = []  # the operator that is at work, under which the scene must
 def summary(plant: Plant) -> Summary:
     key = plant.lead.session_uid
     if key not in _summaries:
-        _summaries[key] = Summary(status_of(plant), plant.vertex_count, plant.parts)
+        _summaries[key] = Summary(status_of(plant), plant.vertex_count, plant.parts, plant.count)
     return _summaries[key]
 
 

@@ -5,7 +5,6 @@ import awkward
 import growth_addon
 import objects
 import shapes
-from growth_addon.core.bind import binding
 from growth_addon.scene.playback import groups
 from growth_addon.scene.steps import growing
 from looking import select
@@ -19,8 +18,8 @@ def shortcuts(tmp_path_factory):
     plants = SharedPlants()
     return [
         (groups, "ensure", SharedGroups(tmp_path_factory.mktemp("groups")).ensure),
-        (growing, "analyse", plants.analyse),
-        (binding, "bind", plants.bind),
+        (growing, "read_planting", plants.analyse),
+        (growing, "bind_planting", plants.bind),
     ]
 
 

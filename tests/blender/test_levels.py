@@ -86,9 +86,12 @@ def laid_side_by_side():
 def test_levels_as_artists_arrange_them(tmp_path, arrange):
     names = arrange()
     select(*(meshes := [obj for obj in bpy.context.scene.objects if obj.type == "MESH"]))
-    api.grow(frame_start=0, frame_end=END)
+    plant = api.grow(frame_start=0, frame_end=END)
     fine, coarse = (box(obj, 4) - obj.location for obj in meshes)
-    assert fine[1, 2] == pytest.approx(coarse[1, 2], rel=0.1)
+    if arrange is laid_side_by_side:  # each is a plant of its own, and is half grown
+        assert (plant.count, 1 < fine[1, 2] < 3.5, 1 < coarse[1, 2] < 3.5) == (2, True, True)
+    else:
+        assert fine[1, 2] == pytest.approx(coarse[1, 2], rel=0.1)
     assert np.abs(coarse[:, :2]).max() < 1
     before = snapshot()
     api.export(tmp_path / "out.glb", engine="three")

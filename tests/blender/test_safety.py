@@ -133,7 +133,7 @@ def can_fail(code):
         return False
     path = Path(code.co_filename).relative_to(SOURCE)
     if path.parts[0] in ("core", "ui"):
-        return code.co_name in ("analyse", "bind")
+        return code.co_name in ("read_planting", "bind_planting")
     if path.stem == "fingerprints" or code.co_name in ("enters", "skips", "ignores"):
         return code.co_qualname == "Fingerprint.__init__"
     if "node" in str(path):

@@ -5,13 +5,15 @@ from functools import cached_property
 import numpy as np
 
 import shapes
-from growth_addon.core import anatomy
-from growth_addon.core.bind import binding
+from growth_addon.core.bind.plantings import bind_planting
 from growth_addon.core.geometry.arrays import vectors
+from growth_addon.core.geometry.cells import build_cell_graph
 from growth_addon.core.geometry.graph import marked_ancestors
-from growth_addon.core.geometry.proxy import build_proxy
+from growth_addon.core.geometry.paint import Finish, Paint
 from growth_addon.core.geometry.surface import Surface
+from growth_addon.core.hints import Hints, Surroundings
 from growth_addon.core.parts.kinds import Kind
+from growth_addon.core.planting import read_planting
 from growth_addon.core.skeletonize import contours, seeding, splines
 from growth_addon.core.skeletonize.skeleton import Skeleton
 from growth_addon.core.skeletonize.survey import Survey
@@ -29,8 +31,8 @@ def surface_of(shape, integers=np.int32):
 
 
 def surveyed(shape, detail=0.4):
-    proxy = build_proxy(surface_of(shape.moved(MIDDLE)), detail)
-    return Survey(proxy, contours.trace_contours(proxy, seeding.lowest_seeds(proxy)))
+    cell_graph = build_cell_graph(surface_of(shape.moved(MIDDLE)), detail)
+    return Survey(cell_graph, contours.trace_contours(cell_graph, seeding.lowest_seeds(cell_graph)))
 
 
 def skeleton_of(*branches, radius=0.01):
@@ -55,12 +57,20 @@ def distances_to(triangles, points):
 class Grown:
     """A shape, or a dictionary of named shapes of which the core is told no name.
 
-    It grows along its own skeleton or the given `axes`. `marks` give kinds to named shapes, and
-    `beside` is another object in the scene. Places are in the shape's own coordinates.
+    It grows along its own skeleton or the given `axes`. `marks` and `colours` are for named
+    shapes, and `beside` is another object in the scene. Places are in the shape's own coordinates.
     """
 
     def __init__(
-        self, model, axes=None, angle=45, marks=None, beside=None, integers=np.int32, **hints
+        self,
+        model,
+        axes=None,
+        angle=45,
+        marks=None,
+        beside=None,
+        colours=None,
+        integers=np.int32,
+        **hints,
     ):
         self.model = model if isinstance(model, dict) else {"all": model}
         self.shape = shapes.merged(list(self.model.values()))
@@ -68,29 +78,48 @@ class Grown:
         self.names = np.repeat(list(self.model), [len(s.points) for s in self.model.values()])
         if marks:
             hints["kinds"] = np.array([marks.get(name, -1) for name in self.names], np.int64)
-        hints = anatomy.Hints(support_distance=self._support_distance, **hints)
-        self.anatomy = anatomy.analyse(surface_of(self.shape, integers), hints)
+        if colours:
+            finishes = [Finish((*colours.get(name, (0.3, 0.2, 0.1)), 1)) for name in self.model]
+            counts = [len(shape.points) for shape in self.model.values()]
+            of_vertex = np.repeat(range(len(counts)), counts)
+            hints["paint"] = Paint(finishes, of_vertex[self.shape.faces[:, 0]])
+        hints = Hints(
+            find_plants=hints.pop("find_plants", not axes),
+            surroundings=self._surroundings,
+            **hints,
+        )
+        self.planting = read_planting(surface_of(self.shape, integers), hints)
 
-    def _support_distance(self, static):
+    @property
+    def anatomy(self):
+        [only] = self.planting.plants
+        return only
+
+    def _surroundings(self, static):
         faces = self.shape.triangulated().faces
         triangles = self.points[faces[static[faces].any(axis=1)]]
         if self._beside:
             triangles = np.vstack(
                 [triangles, self._beside.points[self._beside.triangulated().faces]]
             )
-        return (lambda points: distances_to(triangles, points)) if len(triangles) else None
+        if not len(triangles):
+            return None
+        return Surroundings(triangles.transpose(1, 0, 2), lambda at: distances_to(triangles, at))
+
+    @cached_property
+    def _splines(self):
+        if not self._axes:
+            return self.planting.splines(0)
+        counts = np.array([*map(len, self._axes)])
+        return splines.Splines(np.concatenate(self._axes), counts, np.empty((0, 3)))
 
     @cached_property
     def skeleton(self):
-        lines = splines.to_splines(self.anatomy.skeleton(0))
-        if self._axes:
-            points = self.anatomy.frame.inward(np.concatenate(self._axes))
-            lines = splines.Splines(points, np.array([*map(len, self._axes)]), np.empty((0, 3)))
-        return splines.from_splines(lines)
+        return splines.from_splines(self._splines.mapped(self.planting.frame.inward))
 
     @cached_property
     def bound(self):
-        return binding.bind(self.anatomy, self.skeleton, np.radians(self._angle))
+        return bind_planting(self.planting, self._splines, np.radians(self._angle))
 
     @property
     def table(self):
@@ -98,7 +127,7 @@ class Grown:
 
     @property
     def references(self):
-        return self.anatomy.positions + self.bound.displacements
+        return self.planting.positions + self.bound.displacements
 
     @property
     def gradients(self):
@@ -107,7 +136,7 @@ class Grown:
     @property
     def places(self):
         """Of the table's rows."""
-        return self.anatomy.frame.outward(self.table.position)
+        return self.planting.frame.outward(self.table.position)
 
     @property
     def root_rows(self):
@@ -131,7 +160,7 @@ class Grown:
         return np.unique(np.where(self.table.rigid[rows], self.table.tail[rows], rows))
 
     def kinds(self, name):
-        return set(map(Kind, np.unique(self.table.kinds_at(self.bound.rows[self.of(name)]))))
+        return set(map(Kind, np.unique(self.bound.kinds[self.of(name)])))
 
     def carriers(self, name):
         """The names of the shapes from which one grows, with "ground" for a root of its own."""

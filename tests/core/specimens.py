@@ -105,3 +105,22 @@ def fused(limbs, step):
     faces = np.unique(np.concatenate(quads).ravel(), return_inverse=True)[1]
     sums = [np.bincount(faces, each.repeat(4)) for each in np.concatenate(crossings).T]
     return Shape((sums / np.bincount(faces)).T, faces.reshape(-1, 4))
+
+
+def spun(shape, angle):
+    """Turned about the upright."""
+    cosine, sine = np.cos(angle), np.sin(angle)
+    return Shape(
+        shape.points @ np.array([(cosine, sine, 0), (-sine, cosine, 0), (0, 0, 1)]), shape.faces
+    )
+
+
+def subdivided(shape):
+    """Each triangle as four, with its surface where it was."""
+    faces, count = shape.triangulated().faces.astype(np.int64), len(shape.points)
+    sides = np.sort([faces, np.roll(faces, -1, axis=1)], axis=0)
+    keys, side = np.unique(sides[0] * count + sides[1], return_inverse=True)
+    (a, b, c), (ab, bc, ca) = faces.T, count + side.reshape(-1, 3).T
+    points = np.vstack([shape.points, shape.points[np.array(np.divmod(keys, count))].mean(axis=0)])
+    quarters = [(a, ab, ca), (b, bc, ab), (c, ca, bc), (ab, bc, ca)]
+    return Shape(points, np.concatenate([np.column_stack(each) for each in quarters]))

@@ -26,7 +26,7 @@ from truth import on_polyline
 
 def traced(shape):
     grown = Grown(shape, find_leaves=False, detail=0.5)
-    return grown.skeleton, grown.anatomy.frame.outward(grown.skeleton.points)
+    return grown.skeleton, grown.planting.frame.outward(grown.skeleton.points)
 
 
 def torn():
@@ -208,7 +208,7 @@ def test_a_limb_with_no_spline_grows_out_of_the_place_where_it_leaves_one():
     grown = Grown(model, [zigzag], detail=0.4)
     wood, finder = grown.anatomy.wood, matching.Finder(grown.skeleton, 0.01)
     segments = matching.match_cells(wood, grown.anatomy.axes, finder)[0]
-    own = segments[wood.proxy.cell_of_vertex[grown.anatomy.wood_of_vertex[grown.of("limb")]]]
-    assert grown.anatomy.frame.outward(grown.skeleton.points[own])[:, 2] == pytest.approx(
+    own = segments[wood.cell_graph.cell_of_vertex[grown.anatomy.wood_of_vertex[grown.of("limb")]]]
+    assert grown.planting.frame.outward(grown.skeleton.points[own])[:, 2] == pytest.approx(
         1, abs=0.2
     )

@@ -15,9 +15,9 @@ from growth_addon.core.geometry.arrays import (
     unit,
     vectors,
 )
+from growth_addon.core.geometry.cells import build_cell_graph
 from growth_addon.core.geometry.contacts import contacts
 from growth_addon.core.geometry.nearest import nearest, nearest_roughly
-from growth_addon.core.geometry.proxy import build_proxy
 from growth_addon.core.geometry.resample import resample
 from growth_addon.core.geometry.surface import Surface, welded
 from growth_addon.core.motion import keys
@@ -80,7 +80,7 @@ def test_shortest_paths_and_components_agree_with_floyd_warshall(seed):
         60, np.append(first, second), np.append(second, first), np.tile(costs, 2)
     )
     assert np.allclose(
-        network.spread(np.where(np.arange(60) < 2, 0, np.inf))[0], table[:2].min(axis=0)
+        network.shortest_paths(np.where(np.arange(60) < 2, 0, np.inf))[0], table[:2].min(axis=0)
     )
     labels = graph.components(60, first, second)[0]
     assert np.array_equal(labels[:, None] == labels, np.isfinite(table))
@@ -180,7 +180,9 @@ def test_needles_get_a_bounded_number_of_cells():
     needles = [
         shapes.tube(shapes.rod((0, y, 0), (1, y, 0), 1e-6, 2), 3) for y in np.arange(20) / 100
     ]
-    assert len(build_proxy(surface_of(shapes.merged(needles).moved(0.01)), 0.3).points) < 16_000
+    assert (
+        len(build_cell_graph(surface_of(shapes.merged(needles).moved(0.01)), 0.3).points) < 16_000
+    )
 
 
 def test_long_faces_are_filled_in_alike_whatever_the_width_of_their_indices():
@@ -202,7 +204,7 @@ def test_flat_needles_get_a_bounded_number_of_cells():
     points = random.random((40, 3)) * (1, 1e-4, 1e-4)
     assert (
         len(
-            build_proxy(
+            build_cell_graph(
                 surface_of(shapes.Shape(points, random.permutation(39).reshape(-1, 3))), 0.4
             ).points
         )

@@ -8,7 +8,6 @@ from core.growing import MIDDLE, skeleton_of, surveyed
 from core.specimens import UP, around, bent, fused, stick, turned
 from growth_addon.core.geometry.arrays import vectors
 from growth_addon.core.motion.rows import Stems
-from growth_addon.core.parts.fused import fused_organs
 from growth_addon.core.skeletonize import axes, contours, fitting, seeding
 from growth_addon.core.skeletonize.outline import Outline
 from shapes import rod
@@ -16,12 +15,15 @@ from shapes import rod
 
 @pytest.mark.parametrize("late", [0, 3])
 def test_seeds_on_two_sides_of_a_rim_make_one_root(late):
-    proxy = surveyed(turned([(0.1, 0), (0.1, 0.8)], capped=False)).proxy
+    cell_graph = surveyed(turned([(0.1, 0), (0.1, 0.8)], capped=False)).cell_graph
     cells = np.array(
-        [np.linalg.norm(proxy.points - MIDDLE - 0.1 * out, axis=1).argmin() for out in around(2)]
+        [
+            np.linalg.norm(cell_graph.points - MIDDLE - 0.1 * out, axis=1).argmin()
+            for out in around(2)
+        ]
     )
-    seeds = contours.Seeds(cells, np.zeros(2, np.int64), np.array([0, late * proxy.spacing]))
-    skeleton = contours.trace_contours(proxy, seeds).skeleton
+    seeds = contours.Seeds(cells, np.zeros(2, np.int64), np.array([0, late * cell_graph.spacing]))
+    skeleton = contours.trace_contours(cell_graph, seeds).skeleton
     [root] = skeleton.points[skeleton.parents < 0]
     assert root - MIDDLE == pytest.approx((0.1 * bool(late), 0, 0), abs=0.04)
 
@@ -47,7 +49,7 @@ def test_a_stem_that_was_traced_from_its_foot_starts_there_as_before():
 def test_a_log_that_starts_midway_does_so_from_its_underside():
     survey = surveyed(stick(0.05 * UP, (0.8, 0, 0.05), 0.05))
     [seeds] = seeding.standing_seeds(survey, np.array([len(survey.points) // 2]))
-    assert survey.proxy.points[seeds.cells, 2].max() - MIDDLE[2] < 0.05
+    assert survey.cell_graph.points[seeds.cells, 2].max() - MIDDLE[2] < 0.05
 
 
 def test_a_blade_keeps_its_long_branches_and_loses_its_lobes():
@@ -57,7 +59,9 @@ def test_a_blade_keeps_its_long_branches_and_loses_its_lobes():
         (2, [(0.1, 0, 0.5), (0.3, 0, 0.5)]),
     )
     traced = contours.Contours(skeleton, np.arange(9), np.zeros(9))
-    assert list(contours.midribs_only(traced, np.ones(9, bool)).skeleton.lasts) == [4, 6]
+    assert list(
+        contours.midribs_only(traced, np.empty((2, 0), int), np.ones(9, bool)).skeleton.lasts
+    ) == [4, 6]
 
 
 def test_short_tubes_at_the_end_of_a_trunk_are_limbs_and_no_torn_rim():
@@ -100,7 +104,7 @@ def test_each_sample_counts_for_the_nodes_abreast_of_it_wherever_its_cell_lies()
 
 def test_surface_that_would_cross_the_air_to_its_skeleton_is_exposed():
     survey = surveyed(bent([0 * UP, 0.9 * UP, (0.5, 0, 0.9), (0.5, 0, 0.1)], 0.03))
-    outline, segments = Outline(survey.proxy), survey.contours.cell_segments
+    outline, segments = Outline(survey.cell_graph), survey.contours.cell_segments
     assert outline.exposure(survey.skeleton, segments) < 0.01
     assert outline.exposure(survey.skeleton, segments.clip(max=10)) > 0.3
 
@@ -130,23 +134,20 @@ def test_a_bump_whose_contours_jump_about_is_no_branch():
 
 
 def test_cells_pass_to_the_tube_that_they_lie_on_for_as_far_as_it_goes():
-    proxy = surveyed(stick(0 * UP, 0.8 * UP, 0.05)).proxy
+    cell_graph = surveyed(stick(0 * UP, 0.8 * UP, 0.05)).cell_graph
     line = np.linspace(0 * UP, 0.8 * UP, 9) + MIDDLE
     skeleton = skeleton_of((-1, line), (-1, line + np.array([0.3, 0, 0])), radius=0.05)
-    heights = proxy.points[:, 2] - MIDDLE[2]
-    segments = skeleton.slide(np.where(np.abs(heights - 0.4) < 0.1, 13, 4), proxy.points)
-    assert not skeleton.branches[fitting._handed_over(skeleton, proxy, segments)].any()
-
-
-def test_a_body_that_stands_on_a_second_leg_is_not_cut_from_the_first():
-    legs = [rod((x, 0, 0), (x / 2, 0, 0.5), 0.018, 60) for x in (-0.15, 0.15)]
-    survey = surveyed(fused([*legs, rod(0.55 * UP, 0.6 * UP, 0.175, 3)], 0.0125), 0.5)
-    assert fused_organs(survey, np.ones(1, bool)).max() < 0
+    heights = cell_graph.points[:, 2] - MIDDLE[2]
+    segments = skeleton.slide(np.where(np.abs(heights - 0.4) < 0.1, 13, 4), cell_graph.points)
+    assert not skeleton.branches[fitting._handed_over(skeleton, cell_graph, segments)].any()
 
 
 def test_a_piece_that_is_a_single_contour_gets_a_stub_for_an_axis():
-    proxy, point = surveyed(stick(0 * UP, 0.1 * UP, 0.1)).proxy, skeleton_of((-1, [MIDDLE]))
-    stub = axes._with_length(point, proxy, np.zeros(len(proxy.points), np.int64))[0]
+    cell_graph, point = (
+        surveyed(stick(0 * UP, 0.1 * UP, 0.1)).cell_graph,
+        skeleton_of((-1, [MIDDLE])),
+    )
+    stub = axes._with_length(point, cell_graph, np.zeros(len(cell_graph.points), np.int64))[0]
     assert list(stub.parents) == [-1, 0]
     assert 0 < stub.lengths[1] < 0.02
 
@@ -162,10 +163,3 @@ def test_a_root_is_set_down_on_the_underside_unless_much_would_show(shown, set_d
     assert (
         is_down(axes.trace_axes(survey, choices, np.array([-1]), np.zeros(1, bool))[0]) == set_down
     )
-
-
-@pytest.mark.parametrize(("detail", "found"), [(0.25, False), (1, True)])
-def test_a_swelling_is_an_organ_only_if_it_is_wider_than_a_cell(detail, found):
-    stem = stick(0 * UP, 0.6 * UP, [0.002] * 28 + [0.02, 0.02], 120)
-    survey = surveyed(stem + stick((0.2, 0, 0), (0.2, 0, 0.6), 0.03), detail)
-    assert (fused_organs(survey, np.ones(2, bool)).max() >= 0) == found

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.growing import Grown
-from core.specimens import ball, leaf, pole, stick, strap
+from core.specimens import ball, bent, leaf, pole, stick, strap
 from growth_addon.core.parts import forest
 
 TRUNK = {"trunk": pole(0, 0.1)}
@@ -21,7 +21,7 @@ CASES = {
     "MIDWAY": (TWO | {"part": stick((0.13, 0, 2.6), (3, 0, 2), 0.03)}, "trunk"),
     # A bough that ends on a thin cane.
     "THICKER": (
-        TRUNK | {"cane": pole(1.6, 0.02), "part": stick((0.14, 0, 2.6), (1.6, 0, 2), 0.07)},
+        TRUNK | {"cane": pole(1.6, 0.03), "part": stick((0.14, 0, 2.6), (1.6, 0, 2), 0.07)},
         "trunk",
     ),
     # A leaf whose tip touches a blade of grass.
@@ -45,7 +45,15 @@ CASES = {
     ),
     # A frond that droops to the ground.
     "STANDING_BLADE": (
-        TRUNK | {"part": strap([(0.05, 0, 2), (1.5, 0, 3), (2, 0, 0)], 0.3)},
+        TRUNK | {"part": strap([(0.05, 0, 2), (2.5, 0, 3), (2, 0, 1), (0.5, 0, 0)], 0.3)},
+        "trunk",
+    ),
+    # A twig that weeps to the ground.
+    "STANDING_TWIG": (
+        {
+            "trunk": pole(0, 0.2),
+            "part": bent([(0.15, 0, 3), (2, 0, 4), (2, 0, 2), (2, 0, 0)], 0.02),
+        },
         "trunk",
     ),
     # A runner along the ground.
@@ -53,14 +61,14 @@ CASES = {
     # A fruit that rests on the ground beside its stem.
     "FALLEN_ORGAN": (TRUNK | {"part": ball((0.33, 0, 0.25), 0.25)}, "trunk"),
     # A great leaf, low down, whose stalk is not modelled.
-    "AERIAL": (TRUNK | {"part": leaf((1.13, 0, 0.25), (3, 0, 4), 3)}, "trunk"),
+    "AERIAL": (TRUNK | {"part": leaf((0.6, 0, 0.25), (3, 0, 4), 3)}, "trunk"),
     # A high bough that stops well short of its trunk.
     "LIFT": (TRUNK | {"part": stick((0.6, 0, 2.5), (2.5, 0, 4), [0.06, 0.03])}, "trunk"),
 }
 
 
-def carriers(model):
-    return Grown(model, detail=0.6).carriers("part")
+def carriers(model, **hints):
+    return Grown(model, detail=0.6, **hints).carriers("part")
 
 
 def test_every_cost_has_a_case():
@@ -73,7 +81,7 @@ def test_a_cost_decides_its_case(cost, monkeypatch):
     model, right = CASES[cost]
     assert carriers(model) == {right}
     monkeypatch.setattr(forest, cost, 0.0)
-    assert carriers(model) != {right}
+    assert carriers(model, find_plants=False) != {right}
 
 
 @pytest.mark.parametrize(

@@ -29,9 +29,9 @@ def with_level(shape):
     """The table, and the level's own columns."""
     grown = finest()
     bound = levels.with_level(
-        grown.bound, grown.anatomy.positions, grown.anatomy.frame, surface_of(shape)
+        grown.bound, grown.anatomy.positions, grown.planting.frame, surface_of(shape)
     )
-    columns = {n: v[len(grown.points) :] for n, v in vars(bound).items() if n != "table"}
+    columns = {n: v[len(grown.points) :] for n, v in vars(bound).items() if np.ndim(v)}
     return replace(bound, **columns)
 
 
@@ -54,7 +54,8 @@ def test_a_coarser_leaf_follows_one_row():
 def test_a_billboard_swells_as_a_whole_from_the_foot():
     bound = with_level(card(2 * UP, (0.8, 0, 0), 2 * UP))
     [row] = set(bound.rows)
-    assert (bound.table.rigid[row], bound.table.parent[row]) == (True, -1)
+    assert bound.table.rigid[row]
+    assert (bound.table.parent < 0).sum() == 1
     assert finest().anatomy.frame.outward(bound.table.position[row]) == pytest.approx(0, abs=0.03)
 
 

@@ -16,7 +16,6 @@ from core.specimens import (
 )
 from growth_addon.core.geometry.graph import path_sums
 from growth_addon.core.motion.holds import Hold
-from growth_addon.core.motion.style import stands_as_a_plant
 
 WALL = card((0, 0, 2), (3, 0, 0), (0, 0, 2))
 
@@ -40,7 +39,7 @@ def test_a_climber_keeps_to_its_wall_and_a_shoot_that_leaves_it_is_free():
     assert set(grown.table.hold[grown.rows("climber")]) == {Hold.SUPPORT}
     assert grown.table.hold[grown.rows("shoot")[-1]] == Hold.CARRIED
     assert (moves(grown, "climber"), moves(grown, "shoot")) == (False, True)
-    assert not stands_as_a_plant(grown.anatomy, grown.table)
+    assert not grown.bound.develops
 
 
 def test_a_runner_stays_on_the_ground():
@@ -96,7 +95,7 @@ def hanging():
 )
 def test_only_what_stands_as_a_plant_develops(make, stands):
     grown = Grown(make(), detail=0.5)
-    assert stands_as_a_plant(grown.anatomy, grown.table) == stands
+    assert grown.bound.develops == stands
 
 
 def test_a_stem_is_not_held_by_the_lip_of_its_pot():

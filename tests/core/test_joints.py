@@ -93,7 +93,8 @@ def test_a_leaf_that_lies_along_its_stem_is_held_by_an_end():
 
 
 def test_a_leaf_that_is_a_little_off_its_stem_swells_from_the_stem():
-    grown = Grown(TRUNK | {"leaf": leaf((0.2, 0, 2), (0.9, 0, 2))}, detail=0.6)
+    """One that is further off is drawn in as it grows, which is tested in Blender."""
+    grown = Grown(TRUNK | {"leaf": leaf((0.15, 0, 2), (0.9, 0, 2))}, detail=0.6)
     assert pivot(grown, "leaf") == pytest.approx((0.1, 0, 2), abs=0.03)
 
 

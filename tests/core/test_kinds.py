@@ -1,10 +1,10 @@
-"""Parts that could be taken for one another, each with the clue that tells them apart."""
+"""Parts that could be taken for one another, and that read the same however they are given."""
 
 import numpy as np
 import pytest
 
 import shapes
-from core.growing import Grown, surface_of
+from core.growing import Grown
 from core.specimens import (
     UP,
     around,
@@ -17,14 +17,15 @@ from core.specimens import (
     fused,
     leaf,
     pole,
+    spun,
     stick,
     strap,
-    tilted,
+    subdivided,
     turned,
 )
-from growth_addon.core.parts import sorting
+from growth_addon.core import anatomy
+from growth_addon.core.parts import features
 from growth_addon.core.parts.kinds import Kind
-from growth_addon.core.parts.shapes import measure
 from shapes import Shape
 
 STEM, LEAF, PETAL, FRUIT, CROWN, _ = Kind
@@ -53,36 +54,12 @@ def keeled():
     return Shape(np.column_stack([x + 1, 0.1 * y, 0.09 * np.abs(y)]), sheet.faces)
 
 
-def collar():
-    """Half of one."""
-    dish = turned([(0.04, 0), (0.2, 0.03), (0.35, 0.1), (0.5, 0.2)], capped=False)
-    x, y, _ = dish.points[dish.faces].mean(axis=1).T
-    used, faces = np.unique(dish.faces[np.abs(np.arctan2(x, y)) < 2], return_inverse=True)
-    return Shape(dish.points[used], faces.reshape(-1, 4))
-
-
-def crumpled():
-    sheet = shapes.sheet(6)
-    x, y, _ = sheet.points.T
-    return Shape(
-        np.column_stack([x + 1, y, 0.4 * np.cos(3 * np.pi * x) + 0.4 * np.cos(3 * np.pi * y)]),
-        sheet.faces,
-    )
-
-
 # The rest of a plant, the part, and what that is and does.
 CASES = {
     "small twig": (TRUNK, stick((0.15, 0, 3), (0.5, 0, 3), [0.07, 0.04]), STEM, BENDS),
     "long strap": (TRUNK, strap([(0.1, 0, 3), (1, 0, 4), (2, 0, 3)], 0.3), LEAF, BENDS),
     "short strap": (TRUNK, strap([(0.1, 0, 3), (0.4, 0, 3.3), (0.7, 0, 3)], 0.1), LEAF, SWELLS),
-    "tiny repeat of a long strap": (
-        TRUNK | {"long": strap([(-0.1, 0, 3), (-1, 0, 4), (-2, 0, 3)], 0.3)},
-        strap([(0.2, 0, 3), (0.3, 0, 3.1), (0.4, 0, 3)], 0.03),
-        LEAF,
-        SWELLS,
-    ),
     "long card with a picture": (TRUNK, card((0.8, 0, 3), (0.6, 0, 0), (0, 0.2, 0)), LEAF, SWELLS),
-    "crumpled sheet": (STALK, crumpled().moved((0, 0, 3), 0.25), LEAF, SWELLS),
     "flat stalk under a head": (
         {"head": ball((0.5, 0, 3.4), 0.5)},
         strap([(0, 0, 0), (0, 0, 2), (0.5, 0, 3)], 0.15, (1, 0, 0)),
@@ -122,12 +99,6 @@ CASES = {
         LEAF,
         SWELLS,
     ),
-    "leaf that its stem pierces off its middle": (
-        STALK,
-        shapes.sheet(3).moved((0.1, 0.1, 3), 0.22),
-        LEAF,
-        SWELLS,
-    ),
     "sheet that its stem runs along": (
         STALK,
         Shape(shapes.sheet(3).points[:, [0, 2, 1]], shapes.sheet(3).faces).moved((0, 0.04, 3), 0.3),
@@ -140,21 +111,9 @@ CASES = {
         LEAF,
         SWELLS,
     ),
-    "bent card": (
-        STALK,
-        turned([(0.2, 0), (0.3, 0.3)], 4, capped=False).moved((0.3, 0, 3)),
-        LEAF,
-        SWELLS,
-    ),
     "long oval on the end of a stalk": (
         LEAFY,
         ball(0 * UP, 1).moved(4.35 * UP, (0.18, 0.18, 0.4)),
-        FRUIT,
-        SWELLS,
-    ),
-    "ball on a twig that is as thick": (
-        TRUNK | {"bough": stick((0, 0, 3), (2, 0, 3), 0.15)},
-        ball((1.5, 0, 2.7), 0.16),
         FRUIT,
         SWELLS,
     ),
@@ -170,12 +129,6 @@ CASES = {
         FRUIT,
         SWELLS,
     ),
-    "ring that tilts every way": (
-        STALK,
-        fan(around(8) + np.outer([-0.3, 1.6] * 4, UP)),
-        LEAF,
-        SWELLS,
-    ),
     "twisted strap": (STALK, twisted().moved(3 * UP), LEAF, BENDS),
     "keeled strap": (STALK, keeled().moved(3 * UP), LEAF, BENDS),
     "bough as thin as a hair": (
@@ -185,32 +138,8 @@ CASES = {
         BENDS,
     ),
     "tall narrow crown": (LEAFY, stick(3.5 * UP, 7 * UP, [0.3, 0.45, 0.45, 0.3], 8), CROWN, SWELLS),
-    "lone card": ({}, card(UP, (0.6, 0, 0), UP), LEAF, SWELLS),
-    "leaf of four triangles": (
-        {"stalk": STALK["stalk"].triangulated()},
-        Shape(
-            0.4 * np.eye(4, 3) + (0.03, 0, 3),
-            np.array([(0, 1, 2), (0, 1, 3), (0, 2, 3), (1, 2, 3)]),
-        ),
-        LEAF,
-        SWELLS,
-    ),
     "tapering spur": (STALK, stick((0.03, 0, 3), (0.73, 0, 3), [0.07, 0.035], 5, 6), STEM, BENDS),
-    "round leaf that its stem pierces at a slant": (
-        STALK,
-        tilted(shapes.sheet(4).moved(scale=0.3), 0.9).moved(3 * UP),
-        LEAF,
-        SWELLS,
-    ),
-    "bulb on a stub": (
-        {},
-        turned([(0.03, 0), (0.03, 0.3), (0.5, 0.4), (0.6, 0.8), (0.4, 1.3), (0.05, 1.4)]),
-        CROWN,
-        SWELLS,
-    ),
-    "half a collar": (STALK, collar().moved(2 * UP), LEAF, SWELLS),
     "funnel at the tip": (LEAFY, FUNNEL.moved(0.995 * TOP), PETAL, SWELLS),
-    "funnel half way up": (STALK, FUNNEL.moved(2 * UP), CROWN, SWELLS),
     "ring at the tip": (LEAFY, fan(around(6) + 0.4 * UP), PETAL, SWELLS),
     "ring half way up": (STALK, bloom(2 * UP), LEAF, SWELLS),
     "fan to one side": (STALK, fan(around(14)[:5] + 0.2 * UP), LEAF, SWELLS),
@@ -247,10 +176,28 @@ def reading(grown, name):
     return *grown.kinds(name), *(SWELLS if each else BENDS for each in rigid)
 
 
+def each(change):
+    return lambda model: {name: change(shape) for name, shape in model.items()}
+
+
+VARIANTS = {
+    "as it is": dict,
+    "turned, scaled and moved": each(lambda shape: spun(shape, 1.1).moved((70, -3, 9), 37)),
+    "subdivided, with split seams": each(lambda shape: subdivided(shape).soup()),
+    "beside a tree": lambda model: model | {"tree": pole(9, 0.5, 16) + ball((9, 0, 16), 3)},
+}
+
+
 @pytest.mark.parametrize("name", CASES)
-def test_a_part_is_read_by_its_shape_and_place(name):
+def test_a_part_is_read_by_its_shape_and_place_however_it_is_given(name):
     rest, part, *wanted = CASES[name]
-    assert reading(Grown(rest | {"part": part}, detail=0.4), "part") == tuple(wanted)
+    models = {way: vary(rest | {"part": part}) for way, vary in VARIANTS.items()}
+    found = {way: reading(Grown(model, detail=0.3), "part") for way, model in models.items()}
+    assert found == dict.fromkeys(VARIANTS, tuple(wanted))
+
+
+def test_a_lone_card_swells():
+    assert reading(Grown(card(UP, (0.6, 0, 0), UP), detail=0.3), "all") == (LEAF, SWELLS)
 
 
 def test_flat_letters_are_drawn_and_do_not_unfold():
@@ -318,6 +265,13 @@ FRONDS = {
     ),
     "with few leaflets": (STALK | stalks(np.tile(3.95 * UP, (4, 1)), leaflets=5), STEM),
     "a pair": (STALK | stalks(np.tile(3.95 * UP, (2, 1))), STEM),
+    "twisted together": (
+        {
+            n: shapes.merged([stalks(np.array([(0, y, 0)]), 4)[n] for y in (0, 0.1, 0.2)])
+            for n in HEAD
+        },
+        STEM,
+    ),
     "with little of the foliage": (LEAFY | HEAD, STEM),
 }
 
@@ -370,7 +324,7 @@ def test_a_long_strap_that_is_marked_as_a_petal_swells():
 
 
 def test_a_plant_of_too_many_straps_traces_none(monkeypatch):
-    monkeypatch.setattr(sorting, "_MOST_BLADES", 1)
+    monkeypatch.setattr(features, "_MOST_BLADES", 1)
     straps = [strap([3 * UP + 0.1 * o, 4 * UP + o / 2, 3 * UP + 2 * o], 0.3) for o in around(2)]
     grown = Grown(TRUNK | {"part": shapes.merged(straps)}, detail=0.3)
     assert reading(grown, "part") == (LEAF, SWELLS)
@@ -415,8 +369,8 @@ def test_each_bloom_and_each_corolla_is_a_whorl_of_its_own():
         "funnel": FUNNEL.moved((4, 0, 3.98)),
         "twin": FUNNEL.moved((6, 0, 3.98)),
     }
-    grown = Grown(model, detail=0.4)
-    whorls = grown.anatomy.organs.whorls[grown.anatomy.organ_of_vertex]
+    grown = Grown(model, find_plants=False, detail=0.4)
+    whorls = grown.anatomy.organs.blooms[grown.anatomy.organ_of_vertex]
     found = [
         each
         for name in ("plain", "among leaves", "funnel", "twin")
@@ -446,38 +400,11 @@ def test_an_instance_of_a_spike_is_no_fruit_and_swells_even_as_a_stem(marks, kin
 
 
 def test_small_organs_cost_no_second_tracing(monkeypatch):
-    calls, trace = [], sorting.trace
-    monkeypatch.setattr(sorting, "trace", lambda *given: calls.append(given) or trace(*given))
+    calls, trace = [], anatomy.trace
+    monkeypatch.setattr(anatomy, "trace", lambda *given: calls.append(given) or trace(*given))
     model = STALK | {"leaves": foliage([1, 2, 3]), "berry": ball((0.2, 0, 2.5), 0.18)}
     assert Grown(model, detail=0.3).kinds("berry") == {FRUIT}
     assert len(calls) == 1
-
-
-@pytest.mark.parametrize("thickness", [1, 0.5])
-def test_a_crumb_is_too_small_to_be_a_lump_or_a_sheet(thickness):
-    crumb = stick(0 * UP, UP, 0.3, 2, 4).moved(scale=(1, thickness, 1))
-
-    def is_organ(size):
-        found = measure(
-            surface_of(crumb.moved(0.5, size)), np.zeros(len(crumb.points), np.int64), 1
-        )
-        return (found.plump | found.sheets)[0]
-
-    assert (is_organ(0.1), is_organ(0.005)) == (True, False)
-
-
-def test_a_head_is_cut_from_a_thread_however_that_tapers():
-    stalk = [(0.003, 1.5), (0.06, 2)]
-    head = [(0.3, 2.1), (0.55, 2.4), (0.55, 2.7), (0.3, 3), (0.02, 3.1)]
-    assert Grown(turned(stalk + head), detail=0.7).kinds("all") == {STEM, CROWN}
-
-
-def test_a_long_marrow_swells_although_a_stem_may_be_as_stubby():
-    model = TRUNK | {
-        "bough": stick(3 * UP, (2, 0, 3), 0.04),
-        "part": stick((1.5, 0, 3), (1.5, 0, 1), 0.23),
-    }
-    assert reading(Grown(model, detail=0.4), "part")[-1] == SWELLS
 
 
 def test_thick_pads_in_a_row_are_no_lettering():

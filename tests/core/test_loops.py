@@ -99,8 +99,8 @@ def given_up(thickness=0.05, touching=10, also=(), others=(10, 21)):
     skeleton = skeleton_of(*((-1, line) for line in lines))
     places = loops._Places(skeleton, np.arange(33), skeleton.arcs, np.full(33, thickness))
     closing = np.array([(10, 21), *((cell, 22 + touching) for cell in others), *also]).T
-    heirs = loops._retreats(places, SimpleNamespace(points=skeleton.points), closing)
-    return list(np.flatnonzero(heirs != np.arange(33)))
+    replacements = loops._trim_fronts(places, SimpleNamespace(points=skeleton.points), closing)
+    return list(np.flatnonzero(replacements != np.arange(33)))
 
 
 def test_of_three_fronts_one_stops_short_and_only_at_its_tip():

@@ -119,7 +119,7 @@ def test_the_petals_of_a_bloom_are_a_whorl_about_its_own_axis(nod):
     model = {"leaves": foliage([0.6, 1, 1.4, 1.8])}
     for side, top in tops.items():
         model |= {side: pole(top[0], 0.03, top[2]), f"{side} bloom": tilted(bloom(top), nod, top)}
-    grown = Grown(model, detail=0.6)
+    grown = Grown(model, find_plants=False, detail=0.6)
     organs, whorls = grown.anatomy.organs, []
     for side, top in tops.items():
         name = f"{side} bloom"
@@ -127,7 +127,7 @@ def test_the_petals_of_a_bloom_are_a_whorl_about_its_own_axis(nod):
         assert (len(own), grown.kinds(name), grown.carriers(name)) == (6, {PETAL}, {side})
         assert np.linalg.norm(pivots(grown, name) - top, axis=1).max() < 0.08
         assert (organs.axes[own] @ (np.sin(nod), 0, np.cos(nod))).min() > np.cos(np.radians(5))
-        whorls.append(set(organs.whorls[own]))
+        whorls.append(set(organs.blooms[own]))
     assert [len(each) for each in whorls] == [1, 1]
     assert whorls[0] != whorls[1]
     assert grown.kinds("leaves") == {LEAF}
@@ -146,7 +146,7 @@ def test_a_bloom_that_is_one_surface_with_its_stem_is_an_organ_on_it():
     assert set(kinds[heights > 3.2]) == {PETAL}
     assert set(kinds[heights < 2.9]) == {STEM}
     assert grown.roots == pytest.approx(np.zeros((1, 3)), abs=0.05)
-    [pivot] = grown.anatomy.frame.outward(grown.anatomy.organs.pivots)
+    [pivot] = grown.planting.frame.outward(grown.anatomy.organs.pivots)
     assert pivot == pytest.approx(3 * UP, abs=0.15)
 
 
@@ -165,7 +165,7 @@ def test_leaves_that_are_one_surface_with_their_stem_are_organs_on_it():
     kinds, away = grown.table.kinds_at(grown.bound.rows), np.hypot(*grown.points[:, :2].T)
     assert set(kinds[away > 0.7]) == {LEAF}
     assert set(kinds[away < 0.4]) == {STEM}
-    found = grown.anatomy.frame.outward(grown.anatomy.organs.pivots)
+    found = grown.planting.frame.outward(grown.anatomy.organs.pivots)
     assert found[np.argsort(found[:, 2])] == pytest.approx(np.array(feet), abs=0.12)
 
 

@@ -252,8 +252,8 @@ def test_a_stem_has_a_root_at_each_end_and_where_it_dips_to_the_ground():
 
 def test_a_dip_is_one_foot_however_many_contours_touch_the_ground():
     survey, nowhere = surveyed(hoops().moved((0.3, 0, 0), (0.1, 0.1, 0.2)), 1), np.empty((0, 3))
-    clues = ground.Clues(nowhere, nowhere, nowhere, survey.points[:1])
-    footing = ground.find_footing(survey, np.zeros(1, bool), np.empty((2, 0)), clues)
+    root_hints = ground.RootHints(nowhere, nowhere, nowhere, survey.points[:1])
+    footing = ground.find_footing(survey, np.zeros(1, bool), np.empty((2, 0)), root_hints, False)
     assert len(ground.other_feet(survey, footing, np.ones(1, bool))) == 2
 
 

@@ -141,8 +141,8 @@ def test_a_jump_is_spread_as_the_exact_solution_would():
 def test_only_thick_branches_side_by_side_have_a_seam(thickness, gap, heading, is_seam):
     feet, tangents = np.outer((0, gap), (1, 0, 0)), np.outer((1, heading), UP)
     sections = seams.Sections(np.arange(2), np.zeros(2), feet, tangents, np.full(2, thickness))
-    proxy = SimpleNamespace(links=np.array([[0], [1]]), spacing=0.01)
-    assert len(seams._seam_links(proxy, sections)) == is_seam
+    cell_graph = SimpleNamespace(links=np.array([[0], [1]]), spacing=0.01)
+    assert len(seams._seam_links(cell_graph, sections)) == is_seam
 
 
 @pytest.mark.parametrize(

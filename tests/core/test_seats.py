@@ -13,7 +13,7 @@ def test_a_leaf_turns_about_its_stalk_even_among_too_many_to_probe_all_over():
     cards = shapes.leaves(limbs[-27:], 1500, 0.3, 3)
     grown = Grown({"wood": shapes.tubes(limbs), "leaves": cards})
     organs = grown.anatomy.organ_of_vertex[grown.of("leaves")][::4]
-    pivots = grown.anatomy.frame.outward(grown.anatomy.organs.pivots[organs])
+    pivots = grown.planting.frame.outward(grown.anatomy.organs.pivots[organs])
     alone = np.bincount(organs)[organs] == 1
     misses = np.linalg.norm(pivots - cards.points[::4], axis=1)[alone]
     assert np.percentile(misses, 95) < 0.015

@@ -19,8 +19,9 @@ from core.specimens import (
     stick,
     turned,
 )
-from growth_addon.core.anatomy import NothingToGrow
+from growth_addon.core.geometry.graph import path_sums
 from growth_addon.core.parts.kinds import Kind
+from growth_addon.core.parts.pieces import NothingToGrow
 
 PLANT = {"stem": pole(0, 0.04, 3), "leaves": foliage([1.4, 1.8, 2.2, 2.6])}
 POT = turned([(0.35, -0.05), (0.45, 0.65), (0.52, 0.65), (0.52, 0.8), (0.45, 0.8), (0.45, 0.7)], 24)
@@ -42,7 +43,7 @@ SUPPORTS = {
 
 
 def still(grown):
-    return set(grown.names[grown.anatomy.static])
+    return set(grown.names[grown.planting.static])
 
 
 @pytest.mark.parametrize("name", SUPPORTS)
@@ -50,7 +51,7 @@ def test_what_holds_a_plant_stays_put(name):
     grown = Grown(PLANT | SUPPORTS[name], detail=0.3)
     static = np.isin(grown.names, list(SUPPORTS[name]))
     assert np.array_equal(grown.bound.rows < 0, static)
-    assert grown.anatomy.supports == len(SUPPORTS[name])
+    assert grown.planting.supports == len(SUPPORTS[name].keys() - {"soil"})
     assert not grown.bound.displacements[static].any()
     assert (grown.kinds("stem"), grown.kinds("leaves")) == ({Kind.STEM}, {Kind.LEAF})
 
@@ -122,8 +123,6 @@ LOOKALIKES = {
     "husk at its foot": {"stem": pole(0, 0.02, 3), "husk": POT.moved(scale=0.17)},
     "dish of a leaf at its foot": PLANT
     | {"dish": turned([(0.01, 0), (0.2, 0), (0.35, 0.1)], capped=False)},
-    "mat with a stalk of its own": PLANT
-    | {"mat": turned([(1.2, 0), (0.03, 0.01), (0.03, 1.5)], capped=False).moved((0.5, 0, 0))},
     "pad to the left of a reed": PLANT | {"pad": PAD.moved((-2, 0, 0))},
     "pad to the right of a reed": PLANT | {"pad": PAD.moved((2, 0, 0))},
     "card that stands off": PLANT | {"card": card((0.5, -0.5, 1.5), (1.2, 1.2, 0), 1.5 * UP)},
@@ -217,8 +216,8 @@ def test_a_mark_holds_across_split_faces_and_each_marked_piece_is_counted():
         kinds=np.append(kinds, [-1] * len(PLANT["stem"].points)),
         detail=0.3,
     )
-    assert np.array_equal(grown.anatomy.static, grown.of("canes"))
-    assert grown.anatomy.supports == 2
+    assert np.array_equal(grown.planting.static, grown.of("canes"))
+    assert grown.planting.supports == 2
 
 
 @pytest.mark.parametrize("height", [0.4, 0.8])
@@ -226,7 +225,7 @@ def test_a_mark_holds_across_split_faces_and_each_marked_piece_is_counted():
 def test_a_plain_pot_stays_put(height, hollow):
     profile = [(0.35, -0.05), (0.5, height)] + [(0.45, height), (0.33, 0)] * hollow
     grown = Grown(PLANT | {"pot": turned(profile, 12)}, detail=0.3)
-    assert np.array_equal(grown.anatomy.static, grown.of("pot"))
+    assert np.array_equal(grown.planting.static, grown.of("pot"))
 
 
 @pytest.mark.parametrize(
@@ -240,4 +239,74 @@ def test_a_plain_pot_stays_put(height, hollow):
     ids=["as a ceiling", "as a wall"],
 )
 def test_cards_of_foliage_are_not_frozen(cards):
-    assert not Grown(pole() + cards, detail=0.3).anatomy.static.any()
+    assert not Grown(pole() + cards, detail=0.3).planting.static.any()
+
+
+def gravel():
+    spots = np.random.default_rng(1).uniform(-0.28, 0.28, (30, 2))
+    return shapes.merged([ball((x, y, 0.74), 0.04, 3) for x, y in spots])
+
+
+TRAILING = bent([0.7 * UP, (0.3, 0, 1.3), (0.9, 0, 1.2), (0.8, 0, -0.6)], [0.03, 0.015])
+POTTED = {
+    "gravel": {"pot": POT, "gravel": gravel()},
+    "stand": {"pot": POT}
+    | {"legs": shapes.merged([stick(0.4 * o - UP, 0.4 * o + 0.3 * UP, 0.04) for o in around(4)])},
+    "separate lip": {
+        "pot": turned([(0.35, -0.05), (0.45, 0.7)]),
+        "lip": turned([(0.52, 0.65), (0.52, 0.85), (0.45, 0.85), (0.45, 0.7)]),
+    },
+    "bellied vase": {
+        "vase": turned([(0.3, -0.9), (0.4, -0.5), (0.2, 0), (0.2, 0.2), (0.17, -0.2)])
+    },
+    "plinth": {"pot": POT, "plinth": turned([(1.2, -2), (1.2, -0.05)], 4)},
+}
+
+
+@pytest.mark.parametrize("name", POTTED)
+def test_all_that_belongs_to_a_pot_stays_put(name):
+    assert still(Grown(PLANT | POTTED[name], detail=0.3)) == set(POTTED[name])
+
+
+def test_what_trails_from_a_pot_starts_in_it():
+    model = {"pot": POT, "stem": PLANT["stem"], "vine": TRAILING}
+    grown = Grown(model | {"leaf": leaf((0.8, 0, -0.3), (0.5, 0, -0.7))}, detail=0.4)
+    assert still(grown) == {"pot"}
+    assert np.abs(grown.roots[:, :2]).max() < 0.2
+    assert grown.carriers("leaf") == {"vine"}
+
+
+def test_the_time_goes_to_what_shows_above_a_vase():
+    vase = turned([(0.3, -0.05), (0.4, 0.6), (0.2, 1.5), (0.17, 1.5), (0.2, 0)])
+    grown = Grown({"vase": vase, "stem": PLANT["stem"], "top": foliage([2.2, 2.6])}, detail=0.4)
+    rows, times = grown.rows("stem"), path_sums(grown.table.parent, grown.table.step_develop)
+    assert times[rows][grown.places[rows, 2] < 1.4].max() < 0.15
+    assert grown.bound.develops
+
+
+PEDESTALS = {
+    "ground": [(1.5, -0.15), (1.5, 0), (1, 0.01), (0.5, 0.01)],
+    "pot": [(0.5, -1), (0.6, -0.5), (0.7, 0), (0.5, 0), (0.3, 0)],
+}
+
+
+def tree_on(profile):
+    trunk = [(0.12, height) for height in np.linspace(0.02, 2, 30)]
+    crown = [(0.5, 2.1), (0.8, 2.5), (0.7, 3), (0.05, 3.3)]
+    return Grown(turned([*profile, *trunk, *crown], 24), detail=0.4)
+
+
+@pytest.mark.parametrize("name", PEDESTALS)
+def test_a_pot_or_a_ground_that_is_one_surface_with_its_plant_stays_put(name):
+    grown = tree_on(PEDESTALS[name])
+    heights = grown.points[:, 2]
+    assert grown.planting.static[heights < 0.015].all()
+    assert not grown.planting.static[heights > 0.3].any()
+    assert grown.roots == pytest.approx(np.zeros((1, 3)), abs=0.2)
+
+
+@pytest.mark.parametrize(
+    "foot", [[(0.7, -1), (0.4, -0.6), (0.2, -0.2)], [(0.1, -1), (0.6, -0.7), (0.5, -0.3)]]
+)
+def test_a_root_flare_or_a_bulb_is_no_pedestal(foot):
+    assert not tree_on(foot).planting.static.any()

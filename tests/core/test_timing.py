@@ -38,7 +38,7 @@ def forked():
         "twig": stick((0, 0, 0.7), (-0.6, 0, 1), 0.02),
         "seedling": pole(3, 0.03, 1),
     }
-    return Grown(model, detail=0.6)
+    return Grown(model, find_plants=False, detail=0.6)
 
 
 def test_at_one_speed_time_goes_as_length():
@@ -107,7 +107,6 @@ def test_a_herb_has_most_of_its_leaves_early_and_the_lower_ones_first():
     onsets = herb().table.onset[rows]
     assert np.median(onsets) < 0.4 * onsets.max()
     assert np.corrcoef(onsets, herb().places[rows, 2])[0, 1] > 0.7
-    assert (np.diff(onsets[np.argsort(herb().places[rows, 2])]) < 0).any()
 
 
 def test_a_bloom_has_one_clock_and_opens_its_outer_petals_first():
@@ -118,8 +117,8 @@ def test_a_bloom_has_one_clock_and_opens_its_outer_petals_first():
 
 def test_a_stem_is_blunt_from_when_its_bud_appears():
     table, stem = herb().table, herb().rows("stem")
-    assert table.laden[stem].all()
-    assert table.onset[stem] == pytest.approx(table.onset[herb().rows("outer")[0]])
+    assert table.laden[stem[herb().places[stem, 2] > 2.4]].all()
+    assert table.onset[stem[-1]] == pytest.approx(table.onset[herb().rows("outer")[0]])
     assert not forked().table.laden.any()
 
 

@@ -58,30 +58,32 @@ def find_anchors(
 
     A `grafted` branch begins a piece of its own, whose vertices never anchor on its parent.
     """
-    proxy, cell_segments = loops.proxy, loops.cell_segments
-    along, offsets = skeleton.project(cell_segments, proxy.points)
+    cell_graph, cell_segments = loops.cell_graph, loops.cell_segments
+    along, offsets = skeleton.project(cell_segments, cell_graph.points)
     thickness, tangents = length(offsets), gather(unit(skeleton.spans), cell_segments)
-    field = Field(proxy.points, proxy.links, proxy.spacing)
-    levels, (first, second) = skeleton.arc_at(cell_segments, along), proxy.links
+    field = Field(cell_graph.points, cell_graph.links, cell_graph.spacing)
+    levels, (first, second) = skeleton.arc_at(cell_segments, along), cell_graph.links
     expected = dot(gather(tangents, first) + gather(tangents, second), field.steps) / 2
     # A jump is what the skeleton's direction does not explain.
     jumps = levels[second] - levels[first] - expected
-    levels = levels + without_jumps(proxy.links, jumps, _SPREAD * thickness / proxy.spacing)
-    smooth = field.at(points, proxy.cell_of_vertex, levels, tangents)
+    levels = levels + without_jumps(
+        cell_graph.links, jumps, _SPREAD * thickness / cell_graph.spacing
+    )
+    smooth = field.at(points, cell_graph.cell_of_vertex, levels, tangents)
     # Cells are too coarse to speak for a twig thinner than themselves.
-    trust = (thickness / proxy.spacing - 1).clip(0, 1)
+    trust = (thickness / cell_graph.spacing - 1).clip(0, 1)
 
     def evened_arcs(part: slice) -> Floats:
         raw = skeleton.arc_at(references[0][part], references[1][part])
-        return raw + trust.take(proxy.cell_of_vertex[part]) * (smooth[part] - raw)
+        return raw + trust.take(cell_graph.cell_of_vertex[part]) * (smooth[part] - raw)
 
     def point_at(branches: Ints, arcs: Floats) -> Floats:
         return skeleton.point_at(*_place_at(skeleton, branches, arcs, grafted))
 
     arcs = np.concatenate(in_chunks(evened_arcs, len(points)))
     own, branches = skeleton.branches[cell_segments], skeleton.branches.take(references[0])
-    sections = Sections(own, levels, proxy.points - offsets, tangents, thickness)
-    leaning = find_leaning(proxy, sections, point_at, points, arcs)
+    sections = Sections(own, levels, cell_graph.points - offsets, tangents, thickness)
+    leaning = find_leaning(cell_graph, sections, point_at, points, arcs)
     near = leaning.vertices
     branches[near] = leaning.pairs[0]
     partners, leans = np.zeros((2, len(points)), np.float32)
@@ -89,8 +91,8 @@ def find_anchors(
     leans[near] = leaning.leans
     if loops.at_closing.any():
         # Where two fronts meet, each vertex is on its cell's side, or faces would join them.
-        astray = np.flatnonzero(loops.at_closing.take(proxy.cell_of_vertex))
-        branches[astray], arcs[astray] = own[proxy.cell_of_vertex[astray]], smooth[astray]
+        astray = np.flatnonzero(loops.at_closing.take(cell_graph.cell_of_vertex))
+        branches[astray], arcs[astray] = own[cell_graph.cell_of_vertex[astray]], smooth[astray]
     segments, along = columns_in_chunks(
         lambda part: _place_at(fine, branches[part], arcs[part], grafted), len(arcs)
     )

@@ -25,7 +25,9 @@ from ..geometry.arrays import (
 )
 from ..geometry.chunks import columns_in_chunks, side_by_side
 from ..geometry.surface import Surface
+from ..motion.holds import find_holds
 from ..motion.rows import OrganVertices, Stems
+from ..motion.style import stands_as_a_plant
 from ..motion.table import ROWS_ALONG, Table, build_table
 from ..parts.kinds import Kind
 from ..skeletonize.skeleton import Skeleton
@@ -33,6 +35,7 @@ from .anchors import find_anchors
 from .cone import search
 from .loops import find_loops, in_step
 from .matching import Finder, match_cells, stretches_around
+from .thickets import Parts, without_ties
 
 _SHORTEST_ROW = 1e-4  # of the plant's size
 
@@ -48,29 +51,33 @@ class Binding:
     along: Floats  # and its share of that row's segment
     partners: Floats  # near a seam: a row and share on the other branch, packed
     leans: Floats  # and how far the vertex starts toward that
+    kinds: Ints
     table: Table
+    develops: bool  # whether it stands as a plant, so that Auto takes Develop
+    longest: float  # path from a root to a tip
 
 
 def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
     wood, organs, count = anatomy.wood, anatomy.organs, len(anatomy.positions)
     longest = float(skeleton.arcs.max())
     fine = skeleton.subdivided(max(longest / ROWS_ALONG, _SHORTEST_ROW))[0]
-    finder = Finder(skeleton, wood.proxy.spacing if wood else longest / ROWS_ALONG + _SHORTEST_ROW)
+    finder = Finder(
+        skeleton, wood.cell_graph.spacing if wood else longest / ROWS_ALONG + _SHORTEST_ROW
+    )
     # Each vertex's reference (a segment and a share) and its anchor (a row, a share and a lean).
     columns = [
         np.zeros(count, kind) for kind in (np.int64, np.float32, np.int64, *[np.float32] * 3)
     ]
-    stems, cell_segments, anchors = Stems.bare(fine), None, (indices(0), np.empty(0, np.float32))
+    stems, cell_segments = Stems.bare(fine), None
     if wood:
         found, stems, cell_segments = _bind_wood(anatomy, wood, finder, fine, cone_angle)
         columns = side_by_side(lambda values: values.take(anatomy.wood_of_vertex), found)
-        anchors = found[2], found[3]
     segments, shares, rows, along, partners, leans = columns
 
     hung_on, in_organ = indices(0), np.flatnonzero(anatomy.organ_of_vertex >= 0)
-    loose = (anatomy.wood_of_vertex < 0) & ~anatomy.static
+    own, loose = anatomy.organ_of_vertex[in_organ], anatomy.wood_of_vertex < 0
+    leans[loose] = 0
     if organs:
-        own = anatomy.organ_of_vertex[in_organ]
         hanging = organs.cells >= 0
         near = cell_segments[organs.cells] if cell_segments is not None else filled(len(hanging), 0)
         places = skeleton.project(near, organs.pivots)[0]
@@ -83,13 +90,13 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
         shares[loose] = skeleton.project(segments[loose], points)[0]
         rows[loose], along[loose] = _same_places(skeleton, fine, segments[loose], shares[loose])
 
-    points = anatomy.frame.inward(gather(anatomy.positions, in_organ))
-    vertices = OrganVertices(
-        points, anatomy.organ_of_vertex[in_organ], anatomy.organ_edges(in_organ)
-    )
-    table, rows[in_organ], along[in_organ] = build_table(
-        stems, anchors, organs, hung_on, vertices, anatomy.support_distance
-    )
+    read = Parts(stems, organs, hung_on, anatomy.organ_of_vertex, rows, along, partners, leans)
+    parts = without_ties(anatomy, read)
+    table, rows, along = _tabled(anatomy, parts)
+    kinds = table.kind.take(rows)
+    if organs and parts is not read:  # a thicket has rows of one kind for parts of all kinds
+        kinds[kinds == Kind.CROWN] = Kind.STEM
+        kinds[in_organ] = organs.kinds[own]
 
     def stored(part: slice) -> tuple[Floats, Floats]:
         at = segments[part], shares[part]
@@ -98,27 +105,54 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
         return references - anatomy.positions[part], gradients
 
     displacements, gradients = columns_in_chunks(stored, count)
-    if len(still := np.flatnonzero(anatomy.static)):
-        displacements[still], gradients[still], rows[still] = 0, 0, -1
-    leans[anatomy.wood_of_vertex < 0] = 0
-    return Binding(displacements, gradients, rows, along, partners, leans, table)
+    develops = stands_as_a_plant(anatomy, table)
+    return Binding(
+        displacements,
+        gradients,
+        rows,
+        along,
+        parts.partners,
+        parts.leans,
+        kinds,
+        table,
+        develops,
+        longest * anatomy.frame.size,
+    )
+
+
+def _tabled(anatomy: Anatomy, parts: Parts) -> tuple[Table, Ints, Floats]:
+    """The table, and each vertex's row and share in it."""
+    rows, along, in_organ = parts.rows, parts.along, np.flatnonzero(parts.organ_of_vertex >= 0)
+    on_stems = parts.organ_of_vertex < 0 if len(in_organ) else slice(0)
+    seams = anatomy.seams[parts.organ_of_vertex[anatomy.seams] >= 0]
+    vertices = OrganVertices(
+        anatomy.frame.inward(gather(anatomy.positions, in_organ)),
+        parts.organ_of_vertex[in_organ],
+        anatomy.edges_among(in_organ),
+        np.searchsorted(in_organ, seams),
+    )
+    holds = find_holds(parts.stems, anatomy.support_distance, anatomy.vessel)
+    table, rows[in_organ], along[in_organ] = build_table(
+        parts.stems, (rows[on_stems], along[on_stems]), parts.organs, parts.hung_on, vertices, holds
+    )
+    return table, rows, along
 
 
 def _bind_wood(
     anatomy: Anatomy, wood: Wood, finder: Finder, fine: Skeleton, cone_angle: float
 ) -> tuple[list[Floats], Stems, Ints]:
     """The wood's six vertex columns, what is known of each row, and each cell's segment."""
-    skeleton, proxy = finder.skeleton, wood.proxy
+    skeleton, cell_graph = finder.skeleton, wood.cell_graph
     cell_segments, rivals = match_cells(wood, anatomy.axes, finder)
     segments, shares = _references(
         wood, anatomy.axes, skeleton, (cell_segments, rivals), cone_angle
     )
-    cell_segments[proxy.cell_of_vertex] = segments
-    loops, branches = find_loops(skeleton, fine, proxy, cell_segments), len(skeleton.firsts)
-    pieces = group_mode(skeleton.branches[cell_segments], proxy.pieces, branches)
+    cell_segments[cell_graph.cell_of_vertex] = segments
+    loops, branches = find_loops(skeleton, fine, cell_graph, cell_segments), len(skeleton.firsts)
+    pieces = group_mode(skeleton.branches[cell_segments], cell_graph.pieces, branches)
     grafted = pieces != pieces[skeleton.branches[skeleton.tails[skeleton.firsts]]]
     anchors = find_anchors(skeleton, fine, loops, wood.surface.points, (segments, shares), grafted)
-    along, offsets = skeleton.project(cell_segments, proxy.points)
+    along, offsets = skeleton.project(cell_segments, cell_graph.points)
     cell_rows = _same_places(skeleton, fine, cell_segments, along)[0]
     kinds = group_mode(skeleton.branches[cell_segments], wood.cell_kinds, branches).clip(
         min=Kind.STEM
@@ -140,15 +174,16 @@ def _bind_wood(
 def _references(
     wood: Wood, axes: Skeleton, skeleton: Skeleton, candidates: tuple[Ints, Ints], cone_angle: float
 ) -> tuple[Ints, Floats]:
-    surface, proxy = wood.surface, wood.proxy
+    surface, cell_graph = wood.surface, wood.cell_graph
     stretches = [
-        stretches_around(skeleton, each, proxy.points, proxy.spacing) for each in candidates
+        stretches_around(skeleton, each, cell_graph.points, cell_graph.spacing)
+        for each in candidates
     ]
-    centres = proxy.points - axes.project(wood.cell_segments, proxy.points)[1]
-    normals = outward_normals(surface, surface.points - gather(centres, proxy.cell_of_vertex))
+    centres = cell_graph.points - axes.project(wood.cell_segments, cell_graph.points)[1]
+    normals = outward_normals(surface, surface.points - gather(centres, cell_graph.cell_of_vertex))
 
     def searched(part: slice) -> tuple[Ints, Floats]:
-        own = [stretch.of(proxy.cell_of_vertex[part]) for stretch in stretches]
+        own = [stretch.of(cell_graph.cell_of_vertex[part]) for stretch in stretches]
         return search(skeleton, vectors(surface.points[part]), unit(normals[part]), own, cone_angle)
 
     segments, along = columns_in_chunks(searched, len(normals))

@@ -47,10 +47,10 @@ def with_level(binding: Binding, finest: Floats, frame: Frame, level: Surface) -
         "along": np.where(whole_, 1, along),
         "partners": binding.partners[partners],
         "leans": binding.leans[partners] * ~whole_,
+        "kinds": np.where(whole_, table.kinds_at(rows), binding.kinds[partners]),
     }
-    return Binding(
-        table=table, **{n: np.concatenate([getattr(binding, n), v]) for n, v in columns.items()}
-    )
+    columns = {name: np.concatenate([getattr(binding, name), v]) for name, v in columns.items()}
+    return replace(binding, table=table, **columns)
 
 
 def _picture_row(binding: Binding) -> dict[str, Floats]:
@@ -58,7 +58,7 @@ def _picture_row(binding: Binding) -> dict[str, Floats]:
     table, one = binding.table, np.ones(1, np.float32)
     return {
         "position": table.position[table.parent < 0][:1],
-        "parent": filled(1, -1),
+        "parent": np.flatnonzero(table.parent < 0)[:1],
         "tail": filled(1, len(table.parent)),
         "branch": filled(1, len(table.parent)),
         "kind": filled(1, Kind.CROWN),

@@ -29,8 +29,8 @@ from ..geometry.arrays import (
     through,
     whole,
 )
+from ..geometry.cells import CellGraph
 from ..geometry.graph import common_ancestors, path_sums
-from ..geometry.proxy import Proxy
 from ..skeletonize.skeleton import Skeleton
 
 _DETOUR = 6  # thicknesses: so much further along the skeleton than across the surface is a loop
@@ -44,7 +44,7 @@ _MOST_RETREATS = 3  # rounds, in each of which one front of any junction stops s
 class Loops:
     ends: Ints  # (2, loops): the rows at which the two fronts of each first touch
     depths: Floats  # (2, loops): how much further on they meet, on average
-    proxy: Proxy  # without the links across those places
+    cell_graph: CellGraph  # without the links across those places
     cell_segments: Ints  # with the cells that a front has given up on its rival's segment
     at_closing: Mask  # (cells,) whose vertices must keep to their cell's side
 
@@ -69,37 +69,45 @@ class _Places:
         return (forks < 0) | (detours > _DETOUR * self.thickness[cells].max(axis=0)), forks < 0
 
 
-def find_loops(skeleton: Skeleton, fine: Skeleton, proxy: Proxy, cell_segments: Ints) -> Loops:
+def find_loops(
+    skeleton: Skeleton, fine: Skeleton, cell_graph: CellGraph, cell_segments: Ints
+) -> Loops:
     """`cell_segments` are on `skeleton`, and `fine` subdivides it."""
-    along, offsets = skeleton.project(cell_segments, proxy.points)
+    along, offsets = skeleton.project(cell_segments, cell_graph.points)
     arcs, given_up = skeleton.arc_at(cell_segments, along), np.zeros(len(along), bool)
-    places = _Places(skeleton, cell_segments, arcs, length(offsets) + proxy.spacing)
-    closing = _closing_links(places, proxy, given_up)
+    places = _Places(skeleton, cell_segments, arcs, length(offsets) + cell_graph.spacing)
+    closing = _closing_links(places, cell_graph, given_up)
     for _ in range(_MOST_RETREATS):
-        heirs = _retreats(places, proxy, proxy.links[:, closing])
-        if (heirs == indices(len(heirs))).all():
+        replacements = _trim_fronts(places, cell_graph, cell_graph.links[:, closing])
+        if (replacements == indices(len(replacements))).all():
             break
-        given_up |= heirs != indices(len(heirs))
-        places = replace(places, segments=places.segments[heirs], arcs=places.arcs[heirs])
-        closing = _closing_links(places, proxy, given_up)
-    cells = proxy.links[:, closing].ravel()
+        given_up |= replacements != indices(len(replacements))
+        places = replace(
+            places, segments=places.segments[replacements], arcs=places.arcs[replacements]
+        )
+        closing = _closing_links(places, cell_graph, given_up)
+    cells = cell_graph.links[:, closing].ravel()
     rows = np.sort(
         fine.locate(places.branches[cells], places.arcs[cells])[0].reshape(2, -1), axis=0
     )
     keys = pair_keys(fine.branches[rows[0]], fine.branches[rows[1]], len(fine.firsts))
     pairs, pair = np.unique(keys, return_inverse=True)
     ends = np.array([whole(group_min(pair, side * 1.0, len(pairs))) for side in rows])
-    cut = replace(proxy, links=np.delete(proxy.links, closing, axis=1)) if len(pairs) else proxy
+    cut = (
+        replace(cell_graph, links=np.delete(cell_graph.links, closing, axis=1))
+        if len(pairs)
+        else cell_graph
+    )
     depths = np.array([group_mean(pair, fine.arcs[side], len(pairs)) for side in rows])
     return Loops(
         ends, depths - fine.arcs[ends], cut, places.segments, given_up | among(cells, len(given_up))
     )
 
 
-def _closing_links(places: _Places, proxy: Proxy, given_up: Mask) -> Ints:
+def _closing_links(places: _Places, cell_graph: CellGraph, given_up: Mask) -> Ints:
     skeleton, branches = places.skeleton, places.branches
-    links = np.flatnonzero(branches[proxy.links[0]] != branches[proxy.links[1]])
-    cells = proxy.links[:, links]
+    links = np.flatnonzero(branches[cell_graph.links[0]] != branches[cell_graph.links[1]])
+    cells = cell_graph.links[:, links]
     far, of_two_roots = places.are_far(cells)
     # Branches that run side by side, as in a palm, have a seam between them and no loop.
     left = skeleton.arcs[skeleton.lasts[branches[cells]]] - places.arcs[cells]
@@ -107,7 +115,7 @@ def _closing_links(places: _Places, proxy: Proxy, given_up: Mask) -> Ints:
     return links[of_two_roots | (far & at_tip.any(axis=0))]
 
 
-def _retreats(places: _Places, proxy: Proxy, closing: Ints) -> Ints:
+def _trim_fronts(places: _Places, cell_graph: CellGraph, closing: Ints) -> Ints:
     """For each cell the one whose place it takes: itself, unless its front meets two others."""
     skeleton, branches, count = places.skeleton, places.branches, len(places.skeleton.firsts)
     cells, others = np.concatenate([closing, closing[::-1]], axis=1)
@@ -116,7 +124,7 @@ def _retreats(places: _Places, proxy: Proxy, closing: Ints) -> Ints:
     cells, others = cells[at_end], others[at_end]
     own = branches[cells]
     rivals = through(group_best(own, -places.arcs[others], count), others)
-    gaps = length(gather(proxy.points, others) - gather(proxy.points, rivals[own]))
+    gaps = length(gather(cell_graph.points, others) - gather(cell_graph.points, rivals[own]))
     together = gaps < _JUNCTION * (group_mean(branches, places.thickness, count)[own])
     crowded = among(own[together & places.are_far(np.array([others, rivals[own]]))[0]], count)
     limits = group_min(own, places.arcs[cells] - places.thickness[cells], count)

@@ -34,7 +34,7 @@ class Finder:
 
 def match_cells(wood: Wood, axes: Skeleton, finder: Finder) -> tuple[Ints, Ints]:
     """For each cell its own segment, and one on a rival branch or -1."""
-    skeleton, proxy = finder.skeleton, wood.proxy
+    skeleton, cell_graph = finder.skeleton, wood.cell_graph
     middles = axes.origins + axes.spans / 2
     matches = _consistent(skeleton, axes, middles, finder(middles))
     gaps = length(skeleton.project(matches, middles)[1])
@@ -45,24 +45,28 @@ def match_cells(wood: Wood, axes: Skeleton, finder: Finder) -> tuple[Ints, Ints]
     covered = subtree_maxima(axes.parents, covered[axes.branches])
     covered |= (axes.parents[axes.firsts] < 0)[axes.branches]
     anchors = marked_ancestors(axes.parents, covered)[wood.cell_segments]
-    targets = np.where(covered[wood.cell_segments, None], proxy.points, gather(middles, anchors))
+    targets = np.where(
+        covered[wood.cell_segments, None], cell_graph.points, gather(middles, anchors)
+    )
     cell_segments = skeleton.slide(matches[anchors], targets)
 
     rivals = filled(len(cell_segments), -1)
-    givers, takers = proxy.arrows
+    givers, takers = cell_graph.arrows
     branches = skeleton.branches[cell_segments]
     border = branches[givers] != branches[takers]
     rivals[takers[border]] = cell_segments[givers[border]]
 
     # Splines that follow no axis were drawn on purpose, and compete wherever they are nearer.
-    if gaps.max() > proxy.spacing or skeleton.lengths.sum() > 1.001 * axes.lengths.sum():
-        fine = Finder(axes, proxy.spacing)
+    if gaps.max() > cell_graph.spacing or skeleton.lengths.sum() > 1.001 * axes.lengths.sum():
+        fine = Finder(axes, cell_graph.spacing)
         own = fine(finder.points)
-        extra = length(axes.project(own, finder.points)[1]) > 0.5 * axes.radii[own] + proxy.spacing
+        extra = (
+            length(axes.project(own, finder.points)[1]) > 0.5 * axes.radii[own] + cell_graph.spacing
+        )
         if extra.any():
-            found, distances = nearest(finder.points[extra], proxy.points)
+            found, distances = nearest(finder.points[extra], cell_graph.points)
             found = finder.segments[extra][found]
-            nearer = distances < length(skeleton.project(cell_segments, proxy.points)[1])
+            nearer = distances < length(skeleton.project(cell_segments, cell_graph.points)[1])
             rivals = np.where(nearer & (skeleton.branches[found] != branches), found, rivals)
     return cell_segments, rivals
 

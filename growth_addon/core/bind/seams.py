@@ -34,8 +34,8 @@ from ..geometry.arrays import (
     running_total,
     smoothstep,
 )
+from ..geometry.cells import CellGraph
 from ..geometry.graph import marked_ancestors
-from ..geometry.proxy import Proxy
 from .smoothing import Field, without_jumps
 
 _SPREAD = 0.7  # radii over which the jump at a seam is spread
@@ -87,14 +87,14 @@ class _Zone:
 
 
 def find_leaning(
-    proxy: Proxy, sections: Sections, point_at: PointAt, points: Floats, arcs: Floats
+    cell_graph: CellGraph, sections: Sections, point_at: PointAt, points: Floats, arcs: Floats
 ) -> Leaning:
     """`points` and `arcs` are those of all vertices."""
-    if not len(seams := _seam_links(proxy, sections)):
+    if not len(seams := _seam_links(cell_graph, sections)):
         return Leaning(indices(0), np.empty((2, 0), np.int64), np.empty(0))
-    zone = _zone(proxy, sections, proxy.links[:, seams])
+    zone = _zone(cell_graph, sections, cell_graph.links[:, seams])
     own, levels = sections.branches[zone.cells], sections.levels[zone.cells]
-    centres, (first, second) = gather(proxy.points, zone.cells), zone.links
+    centres, (first, second) = gather(cell_graph.points, zone.cells), zone.links
 
     def starts(cells: Ints, places: Floats, arcs: Floats, nearness: Floats) -> Floats:
         """Toward the branch across the nearest seam of each of some cells."""
@@ -107,7 +107,7 @@ def find_leaning(
     sides, jumps = zone.links[:, breaks], np.zeros((3, len(first)))
     midway = [each[sides].mean(axis=0) for each in (centres, levels, zone.nearness)]
     jumps[:, breaks] = (starts(sides[1], *midway) - starts(sides[0], *midway)).T
-    widths = _SPREAD * zone.scales / proxy.spacing
+    widths = _SPREAD * zone.scales / cell_graph.spacing
     shifts = np.array([without_jumps(zone.links, each, widths) * zone.fade for each in jumps])
     # Every vertex that leans costs time on each frame, so none does by too little to show.
     shifts *= smoothstep(length(shifts.T) / (_UNSEEN * zone.scales) - 1)
@@ -117,11 +117,11 @@ def find_leaning(
     ]
     best = group_best(zone.offered, -_misfits(zone.offered, zone.pairs, tips), len(own))
 
-    index, moved = filled(len(proxy.points), -1), (zone.nearness > 0) | shifts.any(axis=0)
+    index, moved = filled(len(cell_graph.points), -1), (zone.nearness > 0) | shifts.any(axis=0)
     index[zone.cells[moved]] = np.flatnonzero(moved)
-    near = np.flatnonzero((index >= 0).take(proxy.cell_of_vertex))
-    cells, points, arcs = index[proxy.cell_of_vertex[near]], gather(points, near), arcs[near]
-    field = Field(centres, zone.links, proxy.spacing)
+    near = np.flatnonzero((index >= 0).take(cell_graph.cell_of_vertex))
+    cells, points, arcs = index[cell_graph.cell_of_vertex[near]], gather(points, near), arcs[near]
+    field = Field(centres, zone.links, cell_graph.spacing)
     targets = starts(cells, points, arcs, field.at(points, cells, zone.nearness).clip(0, 1))
     targets += np.array(
         [field.at(points, cells, s, 0, j) for s, j in zip(shifts, jumps, strict=True)]
@@ -136,9 +136,9 @@ def find_leaning(
     return Leaning(near, np.where(swapped, chosen[::-1], chosen), leans)
 
 
-def _zone(proxy: Proxy, sections: Sections, ends: Ints) -> _Zone:
+def _zone(cell_graph: CellGraph, sections: Sections, ends: Ints) -> _Zone:
     """`ends` are the (2, n) cells of the links across seams."""
-    branches, thickness, count = sections.branches, sections.thickness[ends], len(proxy.points)
+    branches, thickness, count = sections.branches, sections.thickness[ends], len(cell_graph.points)
     scales, across, size = np.zeros(count, np.float32), filled(count, -1), int(branches.max()) + 1
     # A twig on a trunk must soon be its own, yet has a wide gap to cover.
     scales[ends] = np.sqrt(thickness * thickness.max(axis=0)) + TINY
@@ -146,7 +146,7 @@ def _zone(proxy: Proxy, sections: Sections, ends: Ints) -> _Zone:
     # Only where three branches touch is there a wide jump to smooth.
     crowded = among(branches[ends[:, (across[ends] != branches[ends[::-1]]).any(axis=0)]], size)
     reaches = scales * np.where(crowded[branches] & crowded[across], _REACH, _WIDTH)
-    distances, before = proxy.spread(ends.ravel(), limit=reaches.max())
+    distances, before = cell_graph.shortest_paths(ends.ravel(), limit=reaches.max())
     sources = marked_ancestors(before, before < 0)
     inside = distances < reaches[sources]
     cells, index = np.flatnonzero(inside), running_total(inside) - 1
@@ -162,11 +162,11 @@ def _zone(proxy: Proxy, sections: Sections, ends: Ints) -> _Zone:
         sections.levels[cells],
     )
     # Between two twigs that do not touch, the lean passes through zero where it changes sides.
-    links = index[proxy.links_among(cells)]
+    links = index[cell_graph.links_among(cells)]
     sides, touching = (_either_way(each, size) for each in (rivals[links], pairs))
     turning = np.equal(*branches[cells][links]) & np.not_equal(*rivals[links])
     turning = cells[links[:, turning & ~np.isin(sides, touching)]].ravel()
-    clear = proxy.spread(turning, limit=_WIDTH * scales.max())[0][cells]
+    clear = cell_graph.shortest_paths(turning, limit=_WIDTH * scales.max())[0][cells]
     clear += (_MARGIN * scales[sources] - distances).clip(min=0)
     nearness = smoothstep(
         np.minimum(1 - distances / (_WIDTH * scales[sources]), clear / (clear + distances + TINY))
@@ -174,13 +174,13 @@ def _zone(proxy: Proxy, sections: Sections, ends: Ints) -> _Zone:
     return _Zone(cells, links, scales[sources], rivals, nearness, fade, offered, pairs)
 
 
-def _seam_links(proxy: Proxy, sections: Sections) -> Ints:
-    links = np.flatnonzero(np.diff(sections.branches[proxy.links], axis=0))
-    first, second = proxy.links[:, links]
+def _seam_links(cell_graph: CellGraph, sections: Sections) -> Ints:
+    links = np.flatnonzero(np.diff(sections.branches[cell_graph.links], axis=0))
+    first, second = cell_graph.links[:, links]
     thicker = np.maximum(sections.thickness[first], sections.thickness[second])
     abreast = dot(sections.tangents[first], sections.tangents[second]) > _HEAD_ON
     abreast &= length(sections.feet[first] - sections.feet[second]) < _WIDEST_GAP * thicker
-    return links[abreast & (thicker > _THICK * proxy.spacing)]
+    return links[abreast & (thicker > _THICK * cell_graph.spacing)]
 
 
 def _pairs_near(

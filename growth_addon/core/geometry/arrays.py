@@ -103,6 +103,11 @@ def mix(first: Floats, second: Floats, share: Floats) -> Floats:
     return first + (second - first) * share[:, None]
 
 
+def ramp(values: Floats, zero: float, one: float) -> Floats:
+    """From 0 at one value to 1 at another, which may be the lower, and level beyond them."""
+    return ((values - zero) / (one - zero)).clip(0, 1)
+
+
 def smoothstep(values: Floats) -> Floats:
     values = values.clip(0, 1)
     return values**2 * (3 - 2 * values)

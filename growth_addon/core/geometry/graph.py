@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, filled, indices, running_total, whole
+from .arrays import Floats, Ints, Mask, among, filled, indices, running_total, whole
 
 
 def components(count: int, first: Ints, second: Ints) -> tuple[Ints, int]:
@@ -86,6 +86,23 @@ def subtree_sums(parents: Ints, values: Floats) -> Floats:
     return sums
 
 
+def rerooted(parents: Ints, roots: Ints) -> Ints:
+    """The same forest with other roots, one in each tree at most."""
+    way = np.flatnonzero(subtree_maxima(parents, among(roots, len(parents))) & (parents >= 0))
+    turned = parents.copy()
+    turned[parents[way]], turned[roots] = way, -1
+    return turned
+
+
+def best_subtrees(parents: Ints, gains: Floats) -> Mask:
+    """In each tree, the connected nodes that include the root and have the largest sum of gains."""
+    levels, best = depths(parents), gains.astype(np.float64)
+    order = np.argsort(levels)
+    for nodes in reversed(np.split(order, running_total(np.bincount(levels))[:-1])[1:]):
+        np.add.at(best, parents[nodes], np.maximum(best[nodes], 0))
+    return ~path_maxima(parents, (best <= 0) & (parents >= 0))
+
+
 def _jumps(parents: Ints) -> list[Ints]:
     """Each node's ancestor ..., 4, 2, 1 steps up, or its root."""
     jumps = [np.where(parents < 0, indices(len(parents)), parents)]
@@ -125,7 +142,7 @@ class Network:
         self._degrees = np.bincount(origins, minlength=count)
         self._ends = running_total(self._degrees)
 
-    def spread(self, starts: Floats, limit: float = np.inf) -> tuple[Floats, Ints]:
+    def shortest_paths(self, starts: Floats, limit: float = np.inf) -> tuple[Floats, Ints]:
         """Each node's least cost, given a starting cost or infinity for each.
 
         Also gives the link by which each node is reached, or -1 where it starts by itself.

@@ -78,6 +78,20 @@ class Surface:
     def faces_touching(self, vertices: Mask) -> Mask:
         return np.logical_or.reduceat(vertices[self.corners], self.starts[:-1])
 
+    def of_vertices(self, chosen: Mask) -> Surface:
+        """Some vertices, loose or not, with the edges and faces among them."""
+        index, sides, faces = (
+            running_total(chosen) - 1,
+            np.diff(self.starts),
+            self.faces_within(chosen),
+        )
+        return Surface(
+            gather(self.points, np.flatnonzero(chosen)),
+            index[self.edges[:, chosen[self.edges].all(axis=0)]],
+            index[self.corners[faces.repeat(sides)]],
+            np.append([0], running_total(sides[faces])),
+        )
+
     def part(self, faces: Mask | None = None) -> tuple[Surface, Ints]:
         """Some faces, or all, with no loose edge or vertex; and each vertex's new index or -1."""
         corners, starts = self.corners, self.starts

@@ -91,7 +91,7 @@ def _folds(organs: Organs, vertices: OrganVertices) -> tuple[Ints, Floats, Float
     midribs = unit(organs.centres - organs.pivots)
     normals = unit(rejected(organs.normals, midribs))
     faces = np.where(
-        (organs.whorls >= 0)[:, None], organs.axes, organs.shoots + np.array([0, 0, 1])
+        (organs.blooms >= 0)[:, None], organs.axes, organs.shoots + np.array([0, 0, 1])
     )
     normals *= np.where(dot(normals, faces) < 0, -1, 1)[:, None]
     across = cross(normals, midribs)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import Ints, dot, gather, group_max, indices
+from ..geometry.arrays import Ints, dot, gather, group_max, indices, unit
 from ..geometry.nearest import nearest
 from ..parts.kinds import Kind
 from ..parts.organs import Organs
@@ -16,6 +16,7 @@ _FEWEST_LEAFLETS = 8
 _FEWEST_FRONDS = 3
 _ARCH = np.radians(25)
 _TOGETHER = 0.25  # of a frond's length: how far its foot is from the next one's
+_SPREAD = 0.85  # the length of their mean direction over the ground
 _MOST_FOLIAGE = 0.6  # of the leaves' area: with less on such stalks, they are just twigs
 
 
@@ -38,6 +39,10 @@ def with_fronds(stems: Stems, organs: Organs, hung_on: Ints) -> Stems:
         return stems
     feet, each = gather(skeleton.points, forks[own]), indices(len(own))
     stalks[own] = nearest(feet, feet, each, each)[1] < _TOGETHER * spans[own]
+    # Fronds spread out, where vines that are twisted together all go one way.
+    headings = unit((gather(skeleton.points, lasts[own]) - feet) * (1, 1, 0))
+    if np.linalg.norm(headings.mean(axis=0)) > _SPREAD:
+        return stems
     if organs.areas[leaves][stalks[carriers]].sum() < _MOST_FOLIAGE * organs.areas[leaves].sum():
         return stems
     return replace(stems, kinds=np.where(stalks[skeleton.branches], Kind.LEAF, stems.kinds))

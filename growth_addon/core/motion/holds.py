@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
-from ..geometry.arrays import Floats, Ints, Mask, among, gather
+from ..geometry.arrays import Ints, Mask, among, gather
 from ..geometry.graph import path_maxima, subtree_maxima
+from ..hints import Distance
+from ..parts.vessels import Vessel
 from .rows import Stems
 
 _TOUCH = 1.5  # radii, beside the next
@@ -32,9 +33,10 @@ class Holds:
     kinds: Ints  # (rows,) of `Hold`
     still: Mask  # (rows,) neither bends nor sways, since it or what it leads to touches something
     buried: Mask  # (rows,) unseen, and so worth no time
+    rim: float  # the height from which the plant shows above its pot
 
 
-def find_holds(stems: Stems, support_distance: Callable[[Floats], Floats] | None) -> Holds:
+def find_holds(stems: Stems, support_distance: Distance | None, vessel: Vessel) -> Holds:
     skeleton, count = stems.skeleton, len(stems.steps)
     parents, roots, margins = skeleton.parents, skeleton.roots, _TOUCH * stems.radii + _GAP
     wood = stems.kinds == 0
@@ -60,13 +62,18 @@ def find_holds(stems: Stems, support_distance: Callable[[Floats], Floats] | None
         [Hold.LOOP, Hold.SUPPORT, Hold.CARRIED],
         Hold.FREE,
     )
-    buried = _buried(stems, support_distance)
+    buried = _buried(stems, support_distance) | (
+        wood & ~path_maxima(parents, ~vessel.holds(skeleton.points))
+    )
     return Holds(
-        np.where(buried, Hold.SUPPORT, kinds).astype(np.int64), held | lying | buried, buried
+        np.where(buried, Hold.SUPPORT, kinds).astype(np.int64),
+        held | lying | buried,
+        buried,
+        vessel.rim,
     )
 
 
-def _buried(stems: Stems, support_distance: Callable[[Floats], Floats] | None) -> Mask:
+def _buried(stems: Stems, support_distance: Distance | None) -> Mask:
     """The part of a planted stem that goes down from where it comes out of the soil."""
     skeleton = stems.skeleton
     rooted, buried = np.flatnonzero(skeleton.parents < 0), np.zeros(len(skeleton.parents), bool)

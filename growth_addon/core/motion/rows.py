@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats, Ints, Mask, filled, group_mean, indices
+from ..parts.kinds import Kind
 from ..skeletonize.skeleton import Skeleton
 
 
@@ -21,6 +22,10 @@ class Stems:
     radii: Floats
     areas: Floats
     occupied: Mask  # whether any vertex is anchored on it
+
+    @property
+    def on_blades(self) -> Mask:
+        return self.kinds == Kind.LEAF
 
     @staticmethod
     def bare(skeleton: Skeleton) -> Stems:
@@ -65,3 +70,4 @@ class OrganVertices:
     points: Floats  # (n, 3)
     owners: Ints  # (n,)
     edges: Ints  # (2, e) between those, with the diagonals of faces
+    fused: Ints  # those that share an edge with another part

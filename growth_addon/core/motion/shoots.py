@@ -45,6 +45,7 @@ _COIL = 2 * np.pi * 1.4  # a fiddlehead's whole turn
 _TURN_PER_RING = np.radians(42)  # more would cut across a coarse mesh
 _FROND_ARCH = np.radians(35)  # a blade that arches so far from the ground is a frond
 _FROND_WIDTH = 40  # of its mean radius: a longer blade is grass
+_BROAD = 12  # the same: a shorter one would crumple
 _SLIGHT_CURL = 0.12  # of a fiddlehead's, for other blades
 _TENDRIL_TURN = np.radians(200)  # a bare, slender shoot that winds so far is a tendril
 _TENDRIL_LENGTH = 40  # radii
@@ -73,7 +74,7 @@ def develop_shoots(
     skeleton, branches = stems.skeleton, stems.skeleton.branches
     forks = skeleton.tails[skeleton.firsts]
     runs = skeleton.arcs - skeleton.arcs[forks][branches]  # from the start of its branch
-    spans, blades = runs[skeleton.lasts], stems.kinds[skeleton.firsts] != Kind.STEM
+    spans, blades = runs[skeleton.lasts], stems.on_blades[skeleton.firsts]
     sides = (skeleton.parents[skeleton.firsts] >= 0)[branches]
     beyond = (
         length(skeleton.points - gather(skeleton.points, forks[branches]))
@@ -85,7 +86,9 @@ def develop_shoots(
         * (runs < spans[branches] / 2)
     )
 
-    freedom = 1.0 * ~holds.still
+    # A thicket reaches far from its axis, and would be torn by a sharp turn or a collar.
+    thickets = stems.kinds == Kind.CROWN
+    collars, freedom = collars * ~thickets, 1.0 * ~(holds.still | thickets)
     if organs:
         large = (organs.sizes > _LADEN) & (organs.kinds == Kind.CROWN) & (hung_on >= 0)
         freedom *= 1 - 0.8 * subtree_maxima(skeleton.parents, among(hung_on[large], len(runs)))
@@ -119,7 +122,7 @@ def _steps(stems: Stems, holds: Holds, loads: Floats) -> Floats:
         rooted, carried[firsts][rooted].max(), carried[skeleton.tails[firsts]] - carried[firsts]
     )
     waits = np.zeros(len(parents))
-    slightness = 1 - np.sqrt(carried[firsts] / (rivals + TINY)).clip(max=1)
+    slightness = 1 - np.sqrt(carried[firsts] / rivals.clip(min=TINY)).clip(max=1)
     waits[firsts] = (
         slightness
         * np.where(rooted, _ROOT_WAIT, _LONGEST_WAIT)
@@ -177,6 +180,7 @@ def _curls(
     branches, radii = skeleton.branches, skeleton.branch_means(stems.radii)
     arches = group_sum(branches, curvature, count)
     fronds = (length(arches) > _FROND_ARCH) & ((spans < 2 * _FROND_WIDTH * radii) | ~bare)
+    fronds &= (spans > _BROAD * radii) | ~bare
     fronds &= blades[skeleton.branches[skeleton.roots[skeleton.firsts]]]
     winding = group_sum(branches, length(curvature), count)
     tendrils = ~blades & bare & (winding > _TENDRIL_TURN) & (spans > _TENDRIL_LENGTH * radii)

@@ -18,8 +18,9 @@ _UPRIGHT = 0.45  # of the plant's size: its height
 
 def stands_as_a_plant(anatomy: Anatomy, table: Table) -> bool:
     wood = ~table.rigid & (table.kind == Kind.STEM)
-    held = np.bincount(table.hold[wood], minlength=len(Hold)) / max(wood.sum(), 1)
-    lone_lump = not anatomy.wood and not anatomy.organ_of_vertex.max()
+    seen = wood & ~anatomy.vessel.holds(table.position)
+    held = np.bincount(table.hold[seen], minlength=len(Hold)) / max(seen.sum(), 1)
+    lone_lump = not anatomy.wood and not anatomy.organ_of_vertex.max() and table.rigid.any()
     if lone_lump or anatomy.hangs or held[Hold.SUPPORT] > _HELD:
         return False
     if table.area[~wood].sum() > _FOLIAGE:

@@ -6,7 +6,6 @@ leaves fold and caps close.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -29,7 +28,7 @@ from ..parts.kinds import Kind
 from ..parts.organs import Organs
 from .flaps import find_flaps
 from .fronds import with_fronds
-from .holds import find_holds
+from .holds import Holds
 from .rows import OrganVertices, Stems
 from .seats import Places, seat_bendiness
 from .shoots import develop_shoots
@@ -41,9 +40,10 @@ _BULK = 8  # of its mean radius: a bulky plant takes as long to fill out as to g
 _ORGAN_BULK = 3  # of its size: the same for an organ
 _CHAIN_PACE = 2  # growth passes from one organ to the next at half the front's speed
 _UNSEEN = 0.05  # of the time that it would take in the open
+_MOST_HIDDEN = 0.6
 _PACE_ROWS = 160  # by whose areas the pace is evened
 # These columns are added up over rows, so a flap must not repeat its organ's values.
-_SUMMED = ("step", "area", "bendiness")
+_SUMMED = ("step", "area", "bendiness", "gap")
 
 Columns = dict[str, Floats]
 
@@ -80,6 +80,11 @@ class Table:
     flex: Floats
     bendiness: Floats
     flutter: Floats
+    gap: Floats
+    hidden: Floats
+    shortfall: Floats
+    plant: Ints
+    first_branch: Ints
 
     @property
     def sprouts(self) -> Mask:
@@ -122,14 +127,14 @@ def build_table(
     organs: Organs | None,
     hung_on: Ints,
     vertices: OrganVertices,
-    support_distance: Callable[[Floats], Floats] | None,
+    holds: Holds,
 ) -> tuple[Table, Ints, Floats]:
     """Also the row and share of each organ vertex. `anchors` are those of the wood's vertices, and
     `hung_on` is each organ's stem row, or -1."""
     skeleton, count = stems.skeleton, len(stems.steps)
     stems = with_fronds(stems, organs, hung_on) if organs else stems
-    holds = find_holds(stems, support_distance)
-    stems = replace(stems, steps=stems.steps * np.where(holds.buried, _UNSEEN, 1))
+    unseen = np.where(holds.buried, _UNSEEN, 1)
+    stems = replace(stems, steps=stems.steps * unseen, areas=stems.areas * unseen)
     loads = stems.areas.copy()
     if organs:
         loads += group_sum(hung_on[hung_on >= 0], organs.areas[hung_on >= 0], count)
@@ -145,7 +150,7 @@ def build_table(
         )
         own_rows = count + np.argsort(order)
         block = _organ_rows(organs, hung_on, own_rows, blocks[0], longest, total) | for_organs
-        block |= unfold_organs(organs, holds.still[hung_on] & (hung_on >= 0))
+        block |= unfold_organs(organs, vertices, hung_on, holds.still)
         block["flutter"], on_stems = flutters(organs), np.where(organs.carriers < 0, hung_on, -1)
         block["bendiness"] = seat_bendiness(
             skeleton, blocks[0]["bendiness"], anchors, organs.pivots, on_stems
@@ -165,7 +170,25 @@ def build_table(
         )
         along = flaps.along
     columns = _stacked(blocks)
-    return Table(**columns | {"area": _representative(columns["area"])}), rows, along
+    columns["area"] = _representative(columns["area"])
+    columns["hidden"][:] = _hidden_share(columns, holds, organs)
+    return Table(**columns), rows, along
+
+
+def _hidden_share(columns: Columns, holds: Holds, organs: Organs | None) -> float:
+    """How much of its height a plant has before it shows above its pot.
+
+    A buried stem takes no time, so only what starts in the pot without one counts.
+    """
+    heights = np.append(
+        columns["position"][:, 2], organs.centres[:, 2] + organs.sizes / 4 if organs else []
+    )
+    foot = columns["position"][columns["parent"] < 0, 2].min()
+    lifted = path_maxima(
+        columns["parent"], among(np.flatnonzero(holds.buried), len(columns["area"]))
+    )
+    share = np.clip((holds.rim - foot) / (heights.max() - foot + TINY), 0, _MOST_HIDDEN)
+    return float(share * columns["area"][~lifted].sum())
 
 
 def _stem_rows(stems: Stems) -> tuple[Columns, float, float]:
@@ -190,6 +213,8 @@ def _stem_rows(stems: Stems) -> tuple[Columns, float, float]:
         "spread": np.ones(len(parents)),
         "gradient": skeleton.arcs / (skeleton.arcs.max() + TINY),
         "area": stems.areas,
+        "plant": filled(len(parents), 0),
+        "first_branch": filled(len(parents), 0),
     }
     return columns, longest, total
 
@@ -204,7 +229,9 @@ def _organ_rows(
         * carried
         / total
     )
+    holders = np.where(carried[:, None], organs.pivots[organs.carriers], stems["position"][hung_on])
     return {
+        "gap": (organs.gaps / (length(organs.pivots - holders) + TINY)).clip(max=1),
         "position": organs.pivots,
         "parent": np.where(carried, own_rows[organs.carriers], hung_on),
         "tail": own_rows,
@@ -223,7 +250,9 @@ def _representative(areas: Floats) -> Floats:
     """The areas of a few rows that stand for all, as shares; zero for the others."""
     marks = (indices(_PACE_ROWS) + 0.5) / _PACE_ROWS * areas.sum(dtype=np.float64)
     rows = np.searchsorted(np.cumsum(areas, dtype=np.float64), marks).clip(max=len(areas) - 1)
-    return (np.bincount(rows, minlength=len(areas)) / _PACE_ROWS).astype(np.float32)
+    shares = (np.bincount(rows, minlength=len(areas)) / _PACE_ROWS).astype(np.float32)
+    shares[0] += TINY  # the nodes find each plant by its first row
+    return shares
 
 
 def delay_steps(parents: Ints, row_of_vertex: Ints, weights: Floats) -> Floats:

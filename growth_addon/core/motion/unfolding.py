@@ -13,20 +13,18 @@ from ..geometry.arrays import (
     distinct,
     dot,
     gather,
-    group_best,
-    group_mean,
+    group_max,
     group_min,
     group_sum,
-    indices,
     length,
     rejected,
     renumbered,
     unit,
 )
-from ..geometry.graph import path_maxima
+from ..geometry.graph import path_maxima, subtree_maxima, subtree_sums
 from ..parts.kinds import Kind
 from ..parts.organs import Organs
-from .rows import Stems
+from .rows import OrganVertices, Stems
 from .shoots import UP, limited, scattered, turn_between
 
 Columns = dict[str, Floats]
@@ -41,17 +39,19 @@ _SCHEDULE[Kind.CROWN] = (0.0, 0.3, 0.25, 0.4)
 # A leaf's onset goes as a power of its rank, by how many there are: a herb has most of its few
 # leaves early, and a tree few of its many.
 _LEAF_COUNTS, _RANK_POWERS = (10, 200), (1.6, 0.62)
-_MIXING = 0.45  # how far chance, and not its place on the plant, decides a leaf's turn
+_MIXING = (0.1, 0.45)  # by those counts: how far chance, and not its place, decides a leaf's turn
 _BLADE_ONSET = 0.4  # the last
 _BLADE_SPAN = 0.6
 BLADE_LAG = 0.5  # of a blade's span: how long after its base its tip unrolls
-_HEAVY = 0.08  # of the plant's size
+_HEAVY = 0.06  # of the plant's size: a smaller organ does not need a stalk that shows
+_FEW = 6
 _AHEAD = 0.3  # of that lag, which a leaflet has
 _INNER_PETALS = 0.12  # of their span: how much later than the outer ones they open
 _ROOM = 0.4  # of the plant's height at any time: the largest that an organ is then
 _BUTTON = 1.6  # times that for a cap, which is most of a young mushroom
 _LEAF_RAISED = 0.85  # of the angle to its shoot
 _MOST_RAISED = np.radians(80)
+_MOST_SLIP = 0.03  # of the plant's size
 _LEAST_RAISED = np.radians(25)
 
 
@@ -66,7 +66,7 @@ def schedule(
     skeleton, branches = stems.skeleton, stems.skeleton.branches
     forks = skeleton.tails[skeleton.firsts]
     runs = skeleton.arcs - skeleton.arcs[forks][branches]
-    spans, blades = runs[skeleton.lasts], np.flatnonzero(stems.kinds[skeleton.firsts] != Kind.STEM)
+    spans, blades = runs[skeleton.lasts], np.flatnonzero(stems.on_blades[skeleton.firsts])
     tops = [skeleton.points[:, 2], *([organs.centres[:, 2] + organs.sizes / 4] if organs else [])]
     height = max(float(np.concatenate(tops).max() - skeleton.points[:, 2].min()), 0.1)
 
@@ -82,32 +82,39 @@ def schedule(
         "opening": np.zeros(len(runs)),
         "room": np.maximum(1, 2 * _ROOM * height / (spans + TINY))[branches],
     }
-    loads = [(forks[blades], spans[blades], onsets[blades])]
+    loads = [(forks[blades], spans[blades], areas[blades], onsets[blades])]
     if not organs:
         return for_stems | _laden(stems, loads, for_stems["onset"]), {}
-    own = _schedule_organs(organs, np.append(times, [0])[hung_on], height)
+    # Every stalk ends late, so a herb's leaves go by how far up they are.
+    many = np.interp(len(hung_on), _LEAF_COUNTS, (0, 1))
+    turns = many * times + (1 - many) * skeleton.arcs / (skeleton.arcs.max() + TINY)
+    own = _schedule_organs(organs, np.append(turns, [0])[hung_on], height)
     # A leaflet comes out as the unrolling of its frond nears it.
-    leaflets = np.flatnonzero((hung_on >= 0) & (stems.kinds[hung_on] != Kind.STEM))
+    leaflets = np.flatnonzero((hung_on >= 0) & stems.on_blades[hung_on])
     leaflets = leaflets[organs.kinds[leaflets] == Kind.LEAF]
     frond = {name: values[hung_on[leaflets]] for name, values in for_stems.items()}
     own["onset"][leaflets] = frond["onset"] + _BLADE_SPAN * BLADE_LAG * frond["lag"] * _AHEAD
     own["span"][leaflets], own["room"][leaflets] = _BLADE_SPAN * (1 - BLADE_LAG / 2), frond["room"]
-    heads = (hung_on >= 0) & np.isin(organs.kinds, (Kind.PETAL, Kind.CROWN))
-    loads.append((hung_on[heads], organs.sizes[heads], own["onset"][heads]))
+    hung = hung_on >= 0
+    loads.append((hung_on[hung], organs.sizes[hung], organs.areas[hung], own["onset"][hung]))
     return for_stems | _laden(stems, loads, for_stems["onset"]), own
 
 
-def _laden(stems: Stems, loads: list[tuple[Ints, Floats, Floats]], onsets: Floats) -> Columns:
-    """A stem that ends in a bud, a cap or a crown is blunt from when that appears.
+def _laden(
+    stems: Stems, loads: list[tuple[Ints, Floats, Floats, Floats]], onsets: Floats
+) -> Columns:
+    """A stem that holds up just a few large parts is stout from when the first of them appears.
 
-    `loads` are the rows, sizes and onsets of such parts.
+    `loads` are the rows, sizes, areas and onsets of all that stems carry.
     """
-    skeleton, (rows, sizes, starts) = stems.skeleton, map(np.concatenate, zip(*loads, strict=True))
-    branches = skeleton.branches[rows]
-    left = skeleton.arcs[skeleton.lasts[branches]] - skeleton.arcs[rows]
-    ends = (sizes > _HEAVY) & (left < sizes / 4) & (stems.kinds[rows] == Kind.STEM)
-    earliest = group_min(branches[ends], starts[ends], len(skeleton.firsts))[skeleton.branches]
-    return {"laden": earliest < np.inf, "onset": np.where(earliest < np.inf, earliest, onsets)}
+    parents, count = stems.skeleton.parents, len(onsets)
+    rows, sizes, areas, starts = map(np.concatenate, zip(*loads, strict=True))
+    # All that hangs on one row counts as one part, as the petals of a bloom do.
+    own, heavy = group_sum(rows, areas, count), sizes > _HEAVY
+    few = subtree_sums(parents, own) ** 2 < _FEW * subtree_sums(parents, own**2)
+    earliest = -subtree_maxima(parents, -group_min(rows[heavy], starts[heavy], count))
+    laden = few & (earliest < np.inf) & (stems.kinds == Kind.STEM)
+    return {"laden": laden, "onset": np.where(laden, earliest, onsets)}
 
 
 def _ranks(order: Floats, weights: Floats) -> Floats:
@@ -127,17 +134,17 @@ def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
     kinds, count = organs.kinds, len(times)
     first, last, spans, openings = _SCHEDULE[kinds].T
     # The petals of one bloom share a clock.
-    leaders = indices(count)
-    petals = np.flatnonzero(organs.whorls >= 0)
-    whorls, blooms = renumbered(organs.whorls[petals])
-    leaders[petals] = petals[group_best(whorls, organs.areas[petals], blooms)[whorls]]
-    order, ranks = times + _MIXING * scattered(count), np.zeros(count)
+    petals, ranks = np.flatnonzero(organs.blooms >= 0), np.zeros(count)
+    whorls, blooms = renumbered(organs.blooms[petals])
+    order = times + np.interp(count, _LEAF_COUNTS, _MIXING) * scattered(count)
+    order[petals] = group_min(whorls, order[petals], blooms)[whorls]
     order -= (kinds == Kind.CROWN) * organs.sizes  # the largest stands for the sapling's foliage
     for own in (np.flatnonzero(kinds == kind) for kind in distinct(kinds)):
         ranks[own] = _ranks(order[own], organs.areas[own])
     leaves = kinds == Kind.LEAF
     ranks[leaves] = _staggered(ranks[leaves], int(leaves.sum()))
-    onsets = path_maxima(organs.carriers, first + (last - first) * ranks[leaders])
+    ranks[petals] = group_min(whorls, ranks[petals], blooms)[whorls]
+    onsets = path_maxima(organs.carriers, first + (last - first) * ranks)
     # A cap or a tier opens for as long as the plant grows.
     spans = np.where(
         (kinds == Kind.CROWN) | (kinds == Kind.FRUIT), 1 - onsets, np.minimum(spans, 1 - onsets)
@@ -150,9 +157,9 @@ def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
     return {"onset": onsets, "span": spans, "opening": openings, "room": rooms}
 
 
-def unfold_organs(organs: Organs, against_something: Mask) -> Columns:
+def unfold_organs(organs: Organs, vertices: OrganVertices, hung_on: Ints, still: Mask) -> Columns:
     """A closed leaf lies along its shoot, and a closed petal leans in over its bloom's axis."""
-    outward = organs.centres - organs.pivots
+    outward, against_something = organs.centres - organs.pivots, still[hung_on] & (hung_on >= 0)
     directions = unit(outward)
     raised = (
         turn_between(directions, unit(organs.shoots + UP * ~against_something[:, None]))
@@ -163,18 +170,18 @@ def unfold_organs(organs: Organs, against_something: Mask) -> Columns:
     raised = np.where(
         (length(raised) < _LEAST_RAISED)[:, None], tipped, limited(raised, _MOST_RAISED)
     )
-    hinged = (
-        (organs.kinds == Kind.LEAF) & (organs.cells >= 0) & (length(outward) > organs.sizes / 8)
-    )
+    hinged = (organs.kinds == Kind.LEAF) & (hung_on >= 0) & (length(outward) > organs.sizes / 8)
     bends = raised * hinged[:, None]
 
-    petals = np.flatnonzero((organs.whorls >= 0) & ~organs.radial & organs.normals.any(axis=1))
-    (whorls, blooms), axes = renumbered(organs.whorls[petals]), organs.axes[petals]
-    middles = group_mean(whorls, organs.pivots[petals], blooms)[whorls]
+    petals = np.flatnonzero((organs.blooms >= 0) & ~organs.radial & organs.normals.any(axis=1))
+    middles, axes = organs.bases[petals], organs.axes[petals]
     reaches = 2 * length(outward[petals])
     inward = limited(rejected(middles - organs.pivots[petals], axes), reaches * 0.7)
     bends[petals] = turn_between(directions[petals], unit(inward + axes * reaches[:, None]))
-    return {"bend": bends}
+    # What is fused along a wide foot turns only so far as keeps that foot in place.
+    owners = vertices.owners[vertices.fused]
+    feet = length(vertices.points[vertices.fused] - organs.pivots[owners])
+    return {"bend": limited(bends, _MOST_SLIP / group_max(owners, feet, len(bends)).clip(min=1e-6))}
 
 
 def _facing_up(normals: Floats) -> Floats:

@@ -30,7 +30,7 @@ _LARGE_LEAF = 0.1  # of the plant's size: a larger one flutters through a smalle
 def bendiness(stems: Stems, holds: Holds) -> Floats:
     """(rows, 3): the angle of each row for each of the three signals at full strength."""
     skeleton, longest = stems.skeleton, float(stems.skeleton.arcs.max())
-    parents, lengths, blades = skeleton.parents, skeleton.lengths, stems.kinds != Kind.STEM
+    parents, lengths, blades = skeleton.parents, skeleton.lengths, stems.on_blades
     thickest = stems.radii[~blades].max(initial=0)
     pliancy = np.where(
         blades, _MOST_PLIANT, ((thickest / (stems.radii + TINY)) ** _THINNER).clip(1, _MOST_PLIANT)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -29,11 +29,14 @@ from ..geometry.contacts import contacts
 from ..geometry.nearest import nearest
 from ..skeletonize.contours import BAND
 from ..skeletonize.survey import STUBBY, Survey
+from .vessels import Vessel
 
 NEAR = 0.02  # of the plant's size: pieces this close may well belong together
 _LEVEL = 0.03  # of the plant's height: ends this close to the ground's level are on it
 _HEIGHT_COST = 6  # rising the plant's whole height counts like being e**6 times thinner
 _ORIGIN_BONUS = 1  # an object's origin counts like being e times thicker
+_POTTED_BONUS = 6
+_OUTWARD_COST = 10  # for the end of a blade, by the plant's sizes from its middle
 _HUB_BONUS = 2  # for the end at which several blades meet, as fronds do
 _HANGING_COST = 0.45  # most plants stand, so the top must be this much the stouter, as a logarithm
 _VINE = 30  # radii: a shorter stem does not hang
@@ -48,7 +51,7 @@ _AS_STOUT = 0.8  # of the root's girth: a thinner stem that touches down only re
 
 
 @dataclass(frozen=True)
-class Clues:
+class RootHints:
     """What the scene and the artist say about roots, as (n, 3) places in the surface's frame."""
 
     chosen: Floats  # the only roots
@@ -57,6 +60,7 @@ class Clues:
     origins: Floats  # of objects
     support_distance: Callable[[Floats], Floats] | None = None  # to whatever stays put
     surely_held: bool = False  # the support is part of the plant's own objects
+    vessel: Vessel = field(default_factory=Vessel)
 
 
 @dataclass(frozen=True)
@@ -97,30 +101,35 @@ def _best_level(heights: Floats, radii: Floats, survey: Survey) -> tuple[float, 
     """The level at which the most cross-section stands, low ones preferred; and its score."""
     order = np.argsort(heights)
     heights, sums = heights[order], np.append([0], np.cumsum(radii[order] ** 2, dtype=np.float64))
-    above = np.searchsorted(heights, heights + _LEVEL * survey.height + survey.proxy.spacing)
+    above = np.searchsorted(heights, heights + _LEVEL * survey.height + survey.cell_graph.spacing)
     scores = np.log(sums[above] - sums[:-1] + TINY) / 2
     scores -= _HEIGHT_COST * (heights - heights[0]) / survey.height
     return float(heights[scores.argmax()]), float(scores.max())
 
 
 def find_footing(
-    survey: Survey, blades: Mask, lumps: tuple[Floats, Floats], clues: Clues
+    survey: Survey, blades: Mask, lumps: tuple[Floats, Floats], root_hints: RootHints, leafy: bool
 ) -> Footing:
     """`blades` is for pieces. `lumps` are the lowest heights and the radii of solid organs, which
     may stand on the ground too."""
-    pieces, count = survey.piece_of_node, survey.proxy.piece_count
-    gaps = _support_gaps(survey, clues)
-    supported = _supported(survey, gaps, clues.surely_held)
-    scores = _root_scores(survey, blades, clues.origins)
+    pieces, count = survey.piece_of_node, survey.cell_graph.piece_count
+    gaps = _support_gaps(survey, root_hints)
+    supported = _supported(survey, gaps, root_hints.surely_held)
+    scores = _root_scores(survey, blades, root_hints.origins)
     # Only a main stem can hang the plant from something; a side limb just touches it.
     held = supported & (survey.girths > _MAIN_STEM * survey.girths.max())
     scores += held * (_HEIGHT_COST + 0.5 + np.log(survey.girths / survey.local_radii))
+    # Where leaves are fused to a stem it seems thick, so there its height counts for more.
+    scores -= (
+        3 * _HEIGHT_COST * leafy * (not root_hints.surely_held) * survey.floors / survey.height
+    )
+    scores += _POTTED_BONUS * root_hints.vessel.holds(survey.points) * root_hints.surely_held
     bases = group_best(pieces, scores, count)
     bases = np.where(held[bases] | blades, bases, _feet_below(survey, bases))
     main = int(bases[pieces[scores.argmax()]])
 
     level = float(survey.floors[main])
-    if not held[main] and (planted := _at_soil_level(survey, main, clues.origins)) != main:
+    if not held[main] and (planted := _at_soil_level(survey, main, root_hints.origins)) != main:
         bases[pieces[main]], main, level = planted, planted, float(survey.floors[planted])
     elif not held[main]:
         feet = np.union1d(
@@ -132,13 +141,16 @@ def find_footing(
             np.maximum(survey.girths, survey.local_radii)[feet], lumps[1][lumps[0] < level]
         )
         level = _best_level(heights, radii, survey)[0]
-    on_ground = np.abs(survey.floors - level) < _LEVEL * survey.height + survey.proxy.spacing
+    on_ground = np.abs(survey.floors - level) < _LEVEL * survey.height + survey.cell_graph.spacing
+    # Cut stems end anywhere in their vase. In a pot, what trails below the soil is on no ground.
+    if (potted := root_hints.vessel.holds(survey.points)).any() and root_hints.surely_held:
+        on_ground = potted
     feet = survey.ends[on_ground[survey.ends] & ~blades[pieces[survey.ends]]]
     best_feet = through(group_best(pieces[feet], scores[feet], count), feet)
     bases = np.where(on_ground[bases] | held[bases] | (best_feet < 0), bases, best_feet)
     drawn = np.zeros(count, bool)
-    if len(clues.starts):
-        ends = survey.ends[nearest(gather(survey.points, survey.ends), clues.starts)[0]]
+    if len(root_hints.starts):
+        ends = survey.ends[nearest(gather(survey.points, survey.ends), root_hints.starts)[0]]
         bases[pieces[ends]], drawn[pieces[ends]] = ends, True
     return Footing(
         bases, drawn, int(bases[pieces[main]]), level, on_ground, supported, gaps, scores
@@ -156,7 +168,7 @@ def _at_soil_level(survey: Survey, base: int, origins: Floats) -> int:
     if not (lies and soil > heights[base] + survey.girths[base] and buried < _BURIED):
         return base
     crossing = (survey.piece_of_node == piece) & (
-        np.abs(heights - soil) < survey.proxy.spacing * BAND
+        np.abs(heights - soil) < survey.cell_graph.spacing * BAND
     )
     nodes = np.flatnonzero(crossing & (survey.girths > _MAIN_STEM * survey.girths[base]))
     return int(nodes[survey.girths[nodes].argmax()]) if len(nodes) else base
@@ -170,24 +182,26 @@ def _root_scores(survey: Survey, blades: Mask, origins: Floats) -> Floats:
     scores = np.log(radii) - _HEIGHT_COST * (survey.floors - 0.5 * radii) / survey.height
     scores += _ORIGIN_BONUS * (nearest(origins, survey.points)[1] < 1.5 * survey.girths + NEAR / 2)
     scores[survey.ends] += _HUB_BONUS * (_crowding(survey) * on_blade[survey.ends])
+    outward = (survey.points - survey.cell_graph.points.mean(axis=0)) * (1, 1, 0)
+    scores -= _OUTWARD_COST * length(outward) * on_blade
     return np.where(on_blade & ~is_end, -np.inf, scores)
 
 
 def _crowding(survey: Survey) -> Floats:
     """For each end, from 0 to 1: how many other pieces end near it, against its piece's most."""
     pieces, count = survey.piece_of_node[survey.ends], len(survey.ends)
-    if survey.proxy.piece_count < 3:
+    if survey.cell_graph.piece_count < 3:
         return np.zeros(count)
     (ends, others), gaps = contacts(gather(survey.points, survey.ends), pieces, NEAR, 3 * NEAR)
     meetings = distinct(pair_keys(ends, pieces[others], count)[gaps < 2 * NEAR])
     crowds = np.bincount(meetings // count, minlength=count).astype(np.float64)
-    return crowds / group_max(pieces, crowds, survey.proxy.piece_count).clip(min=2)[pieces]
+    return crowds / group_max(pieces, crowds, survey.cell_graph.piece_count).clip(min=2)[pieces]
 
 
 def _feet_below(survey: Survey, nodes: Ints) -> Ints:
     """The lower end of each node's branch, if that is a foot; else the node itself."""
     skeleton, forks = survey.skeleton, running_total(survey.skeleton.forks)
-    firsts, lasts, spacing = survey.firsts[nodes], survey.lasts[nodes], survey.proxy.spacing
+    firsts, lasts, spacing = survey.firsts[nodes], survey.lasts[nodes], survey.cell_graph.spacing
     best, least, radii = nodes, np.full(len(nodes), np.inf), survey.local_radii[nodes]
     steps = whole(np.ceil(radii / (BAND * spacing)))
     for ends, inward, free in ((firsts, 1, skeleton.parents[firsts] < 0), (lasts, -1, True)):
@@ -205,19 +219,19 @@ def _feet_below(survey: Survey, nodes: Ints) -> Ints:
     return best
 
 
-def _support_gaps(survey: Survey, clues: Clues) -> Floats:
+def _support_gaps(survey: Survey, root_hints: RootHints) -> Floats:
     """Each node's distance to what stays put; infinity for twigs, which hold nothing."""
     gaps = np.full(len(survey.points), np.inf)
-    if clues.support_distance:
+    if root_hints.support_distance:
         thick = survey.girths > _TWIG * survey.girths.max()
         thick[survey.ends] = True
-        gaps[thick] = clues.support_distance(survey.points[thick])
+        gaps[thick] = root_hints.support_distance(survey.points[thick])
     return gaps
 
 
 def _supported(survey: Survey, gaps: Floats, surely_held: bool) -> Mask:
     """Stout ends at or near which the plant meets something that stays put."""
-    touching = gaps < 1.3 * survey.girths + 2 * survey.proxy.spacing
+    touching = gaps < 1.3 * survey.girths + 2 * survey.cell_graph.spacing
     counts, ends = np.append([0], running_total(touching)), np.zeros_like(touching)
     ends[survey.ends] = counts[survey.quarters[1]] > counts[survey.quarters[0]]
     if (ends & survey.stout).any() or not surely_held:
@@ -270,7 +284,7 @@ def surfaced(survey: Survey, feet: Ints, gaps: Floats) -> Ints:
     skeleton, foot_of_branch = survey.skeleton, filled(len(survey.skeleton.firsts), -1)
     foot_of_branch[skeleton.branches[feet]] = indices(len(feet))
     crossing = np.flatnonzero(
-        (gaps < survey.proxy.spacing) & (foot_of_branch[skeleton.branches] >= 0)
+        (gaps < survey.cell_graph.spacing) & (foot_of_branch[skeleton.branches] >= 0)
     )
     owners = foot_of_branch[skeleton.branches[crossing]]
     depths = np.abs(skeleton.arcs[crossing] - skeleton.arcs[feet[owners]])

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+UNMARKED = -1  # in place of a kind
+
 
 class Kind(IntEnum):
     """The numbers are stored, and materials read them."""

@@ -20,8 +20,8 @@ from ..geometry.arrays import (
     length,
     renumbered,
 )
+from ..geometry.cells import CellGraph
 from ..geometry.nearest import nearest
-from ..geometry.proxy import Proxy
 from ..skeletonize.survey import Survey
 
 # These three are in radii of the body.
@@ -37,23 +37,23 @@ _LIFTED = 0.3  # of the cut's height: a foot that is higher is off the ground
 
 def find_soles(survey: Survey, allowed: Mask) -> Ints:
     """For each cell the foot whose sole it is, or -1. Only `allowed` pieces are looked at."""
-    proxy, count = survey.proxy, survey.proxy.piece_count
-    soles, most = filled(len(proxy.points), -1), np.ones(count)
-    bodies = (allowed & (survey.thickest > _RESOLVED * proxy.spacing))[proxy.pieces]
-    heights, radii = proxy.points[:, 2], survey.thickest[proxy.pieces]
-    rises = (heights - group_min(proxy.pieces, heights, count)[proxy.pieces]) / radii
+    cell_graph, count = survey.cell_graph, survey.cell_graph.piece_count
+    soles, most = filled(len(cell_graph.points), -1), np.ones(count)
+    bodies = (allowed & (survey.thickest > _RESOLVED * cell_graph.spacing))[cell_graph.pieces]
+    heights, radii = cell_graph.points[:, 2], survey.thickest[cell_graph.pieces]
+    rises = (heights - group_min(cell_graph.pieces, heights, count)[cell_graph.pieces]) / radii
     if not len(low := np.flatnonzero(bodies & (rises < _BELLY))):
         return soles
-    joined = _patches(proxy, low)[0]
-    lowest = group_best(proxy.pieces[low], -rises[low], count)
-    low = low[joined == joined[lowest[proxy.pieces[low]]]]
+    joined = _patches(cell_graph, low)[0]
+    lowest = group_best(cell_graph.pieces[low], -rises[low], count)
+    low = low[joined == joined[lowest[cell_graph.pieces[low]]]]
     for cut in _CUTS:
         cells = low[rises[low] < cut]
-        stumps, total = _patches(proxy, cells)
+        stumps, total = _patches(cell_graph, cells)
         floors, pieces = group_min(stumps, rises[cells], total), filled(total, 0)
-        pieces[stumps] = proxy.pieces[cells]
+        pieces[stumps] = cell_graph.pieces[cells]
         shares = (rises[cells] - floors[stumps]) / (cut - floors[stumps])
-        outlines = gather(proxy.points, cells)[:, :2] / radii[cells, None]
+        outlines = gather(cell_graph.points, cells)[:, :2] / radii[cells, None]
         lower, upper = (
             _girths(stumps[band], outlines[band], total)
             for band in (np.abs(shares - 0.3) < 0.2, shares > 0.7)
@@ -62,12 +62,14 @@ def find_soles(survey: Survey, allowed: Mask) -> Ints:
         legs = grounded & (upper > _THINNEST) & (lower > _BLUNT * upper)
         if legs.sum() < 2:
             continue
-        own, points = stumps[legs[stumps]], gather(proxy.points, cells[legs[stumps]])
-        gaps = (nearest(points, points, own, own)[1] - proxy.spacing) / radii[cells[legs[stumps]]]
+        own, points = stumps[legs[stumps]], gather(cell_graph.points, cells[legs[stumps]])
+        gaps = (nearest(points, points, own, own)[1] - cell_graph.spacing) / radii[
+            cells[legs[stumps]]
+        ]
         legs &= group_min(own, gaps, total) > _STRIDE * upper
         sprawls = np.bincount(pieces, grounded & (upper > _SQUAT * cut), count) > 0
         found = np.bincount(pieces, legs, count) * ~sprawls
-        better, most = (found > most)[proxy.pieces], np.maximum(most, found)
+        better, most = (found > most)[cell_graph.pieces], np.maximum(most, found)
         under = legs[stumps] & ((rises[cells] - floors[stumps]) < upper[stumps] / 2)
         own = filled(len(soles), -1)
         own[cells[under]] = stumps[under] + soles.max() + 1
@@ -75,8 +77,8 @@ def find_soles(survey: Survey, allowed: Mask) -> Ints:
     return soles
 
 
-def _patches(proxy: Proxy, cells: Ints) -> tuple[Ints, int]:
-    return renumbered(proxy.patches(cells)[cells])
+def _patches(cell_graph: CellGraph, cells: Ints) -> tuple[Ints, int]:
+    return renumbered(cell_graph.patches(cells)[cells])
 
 
 def _girths(stumps: Ints, outlines: Floats, count: int) -> Floats:

@@ -22,11 +22,14 @@ from ..geometry.arrays import (
     whole,
 )
 from ..geometry.graph import components
+from ..geometry.paint import Swatches
 from ..geometry.resample import resample, side_lengths
 from ..geometry.surface import Surface
 
 _TOUCHING = 0.008  # of the plant's size
 _PROBES = 20_000  # that look for neighbours, over all organs, beside one at each centre
+_FAINTEST = 0.1  # alpha
+_FEWEST_SWATCHES = 16  # that can outline a picture
 _LARGE_FACE = 3  # steps: a face with a longer side gets points inside it
 
 
@@ -44,8 +47,13 @@ class Probes:
         return gather(self.points, group_best(self.owners, -gaps, self.count))
 
 
-def scatter(surface: Surface, organ_of_vertex: Ints, count: int) -> Probes:
-    """`surface` holds the organs' faces. A vertex that they share with a stem has organ -1."""
+def scatter(
+    surface: Surface, organ_of_vertex: Ints, count: int, swatches: Swatches | None
+) -> Probes:
+    """`surface` holds the organs' faces. A vertex that they share with a stem has organ -1.
+
+    `swatches` have organs in place of vertices.
+    """
     first, second = surface.edges
     # A card's stalk is usually drawn at the middle of an edge.
     middles = (gather(surface.points, first) + gather(surface.points, second)) / 2
@@ -62,10 +70,10 @@ def scatter(surface: Surface, organ_of_vertex: Ints, count: int) -> Probes:
     owners = np.concatenate(
         [organ_of_vertex, inner_owners, np.maximum(organ_of_vertex[first], organ_of_vertex[second])]
     )
-    points, owners = (
-        vectors(stacked(surface.points, inner, middles)[owners >= 0]),
-        owners[owners >= 0],
-    )
+    points = stacked(surface.points, inner, middles)
+    if swatches:
+        points, owners = _as_drawn(points, owners, swatches, count)
+    points, owners = vectors(points[owners >= 0]), owners[owners >= 0]
     sizes = np.bincount(owners, minlength=count).clip(min=1)
     one = filled(count, 0)
     one[owners] = indices(len(owners))
@@ -73,6 +81,16 @@ def scatter(surface: Surface, organ_of_vertex: Ints, count: int) -> Probes:
     if count < _PROBES:
         some = np.append(some, np.setdiff1d(_ends(points, owners, count), some))
     return Probes(points, owners, gather(points, some), owners[some], count)
+
+
+def _as_drawn(points: Floats, owners: Ints, swatches: Swatches, count: int) -> tuple[Floats, Ints]:
+    """A card has the outline of the picture on it, so its points are those that show."""
+    organs, showing = swatches.vertices, swatches.alphas > _FAINTEST
+    shown, clear = (np.bincount(organs, each, count) for each in (showing, ~showing))
+    cards = np.append((shown >= _FEWEST_SWATCHES) & (clear > shown / 4), False)
+    showing &= cards[organs]
+    owners = np.append(np.where(cards[owners], -1, owners), organs[showing])
+    return stacked(points, swatches.points[showing]), owners
 
 
 def _ends(points: Floats, owners: Ints, count: int) -> Ints:

@@ -44,6 +44,7 @@ _SHEET = 0.62  # the same share, within each slice of a curved or folded blade
 _OPEN = 15  # its rim squared over its area: 16 for a square, and far less for a tube or a dome
 _SIMPLE = 200  # faces: a piece with more is not judged by its rim, which may be torn
 _PLUMP = 0.6  # area over size squared: about 1 for a ball, and far less for a tube
+_LOW = 0.05  # of the plant's height: what reaches this low may stand on the ground
 _CONVEX = 0.7
 _CRUMB = 0.01  # of the plant's size: a smaller solid is a broken-off bit of twig
 _FEW = 4  # triangles, which can make no solid worth the name
@@ -77,6 +78,15 @@ class Shapes:
     @property
     def sizes(self) -> Floats:
         return length(self.extents)
+
+    @property
+    def height(self) -> float:
+        """Of them all."""
+        return float(self.high[:, 2].max() - self.low[:, 2].min())
+
+    @property
+    def grounded(self) -> Mask:
+        return self.low[:, 2] <= self.low[:, 2].min() + _LOW * self.height
 
     @property
     def flat(self) -> Mask:

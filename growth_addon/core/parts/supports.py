@@ -24,6 +24,8 @@ from ..geometry.arrays import (
     whole,
 )
 from ..geometry.surface import Surface
+from .pedestals import find_pedestal
+from .pieces import Pieces
 from .shapes import Shapes
 
 _MOST_CANDIDATES = 64
@@ -56,19 +58,25 @@ _SLENDER_STEM = 0.62  # of the rim's radius: how wide a plant is where it leaves
 _FILLING = 0.5  # of the pot's width: anything as wide within it is soil or a saucer
 
 
-def find_supports(surface: Surface, piece_of_vertex: Ints, shapes: Shapes, allowed: Mask) -> Mask:
-    """Which pieces hold the plant up. Only `allowed` ones may."""
-    count, sizes = len(allowed), shapes.sizes
-    found = np.zeros(count, bool)
-    bulky = (shapes.flat | shapes.plump) & (sizes > _SMALLEST) & allowed
+def find_supports(pieces: Pieces) -> tuple[Mask, int]:
+    """Which of the surface's vertices hold the plant up, and how many things they make."""
+    shapes, count = pieces.shapes, pieces.count
+    sizes, found, things = shapes.sizes, np.zeros(count, bool), 0
+    bulky = (shapes.flat | shapes.plump) & (sizes > _SMALLEST) & pieces.unlabelled
     candidates = np.flatnonzero(bulky)[np.argsort(-sizes[bulky])][:_MOST_CANDIDATES]
     if count == 1 or not len(candidates):
-        return found
-    points, pieces = _scattered(surface, piece_of_vertex, shapes, candidates)
+        return _fused(pieces)
+    points, owners = _scattered(pieces.surface, pieces.of_vertex, shapes, candidates)
+    planted = found.copy()
     for piece in candidates:
         others = ~found & (indices(count) != piece)
-        own, rest = points[pieces == piece], others[pieces]
-        if found[piece] or not rest.any() or not len(own):
+        own, rest = points[owners == piece], others[owners]
+        if (
+            found[piece]
+            or (planted[piece] and not shapes.flat[piece])
+            or not rest.any()
+            or not len(own)
+        ):
             continue
         # Foliage comes in repeats. So do tiles and pots, but those stand side by side.
         rests = shapes.low[:, 2] < shapes.low[piece, 2] + _NEAR * shapes.sizes[piece]
@@ -77,15 +85,33 @@ def find_supports(surface: Surface, piece_of_vertex: Ints, shapes: Shapes, allow
         buried = (shapes.low[piece, 2] - lowest) / (shapes.high[:, 2].max() - lowest + TINY)
         if (alike & ~rests & (shapes.flatness > 0.9 * shapes.flatness[piece])).any():
             continue
-        if _is_slab(piece, own, points[rest], pieces[rest], shapes, others, buried):
-            found[piece] = True
+        if _is_slab(piece, own, points[rest], owners[rest], shapes, others, buried):
+            found[piece], things = True, things + 1
         elif (
-            buried < _POT_LIFT
-            and not (shapes.sheets[piece] and shapes.flatness[piece] > _FLAT_POT)
-            and _is_pot(piece, own, points[rest], pieces[rest], shapes)
+            not _is_dished_leaf(piece, shapes)
+            and _is_pot(piece, own, points[rest], owners[rest], shapes)
+            and (buried < _POT_LIFT or _is_raised_pot(piece, points[rest], owners[rest], shapes))
         ):
-            found |= _with_filling(piece, shapes) & allowed
-    return found if not found.all() else ~found
+            found |= _with_contents(piece, shapes, pieces.colours[0] > 0.5) & pieces.unlabelled
+            things += 1
+            # What stands in a pot is its plant, even if that has the shape of a cup.
+            over = np.abs(shapes.centres - shapes.centres[piece])[:, :2] < sizes[piece] / 4
+            planted |= (
+                over.all(axis=1)
+                & (sizes < sizes[piece])
+                & ((pieces.colours[0] > 0.5) | ~shapes.solid | (sizes < _FILLING * sizes[piece]))
+                & (shapes.low[:, 2] < shapes.high[piece, 2] - _NEAR * sizes[piece] / 3)
+            )
+    return (found[pieces.of_vertex], things) if things and not found.all() else _fused(pieces)
+
+
+def _fused(pieces: Pieces) -> tuple[Mask, int]:
+    found = find_pedestal(pieces)
+    if not found.any():
+        return found, 0
+    # Loose pebbles and soil lie on it.
+    low = pieces.shapes.high[:, 2] < pieces.surface.points[found, 2].max()
+    return found | (low & pieces.unlabelled & ~pieces.shapes.sheets)[pieces.of_vertex], 1
 
 
 def _scattered(
@@ -196,12 +222,57 @@ def _is_pot(piece: int, own: Floats, points: Floats, pieces: Ints, shapes: Shape
     bowl = lip.max() > _WIDE_RIM * radii.max() and slimness < _SQUAT
     # A vase has a mouth, where a bulb or a cactus is closed.
     mouth = lip.min() > _SLENDER_STEM * rim > 0
-    return bool(bowl or (deep and mouth))
+    bellied = rim < _WIDE_RIM * radii.max() and foot < 0.9 * radii.max() and slimness > 1
+    towering = slimness < _SQUAT and shapes.high[planted, 2].max() > high[2] + 2 * height
+    return bool(bowl or (mouth and (deep or bellied or towering)))
 
 
-def _with_filling(pot: int, shapes: Shapes) -> Mask:
+def _is_dished_leaf(piece: int, shapes: Shapes) -> bool:
+    """A shallow bowl is as flat, but it is a large part of the whole and holds many things."""
+    bowl = shapes.areas[piece] > shapes.areas.sum() / 5 and len(shapes.areas) > _CROWD
+    return bool(shapes.sheets[piece] and shapes.flatness[piece] > _FLAT_POT and not bowl)
+
+
+def _is_raised_pot(pot: int, points: Floats, pieces: Ints, shapes: Shapes) -> bool:
+    """On a stand, or hanging: most of the rest rises above it, and no stalk goes up into it."""
     low, high = shapes.low[pot], shapes.high[pot]
-    span = high - low
-    within = (np.abs(shapes.centres - (low + high) / 2)[:, :2] < span[:2] / 4).all(axis=1)
-    wide = ((shapes.high - shapes.low)[:, :2] > _FILLING * span[:2]).all(axis=1)
-    return within & wide & (shapes.high[:, 2] < high[2] + 2 * _RIM * span[2])
+    span, rising = high - low, shapes.high[:, 2] > high[2]
+    # The legs of a stand may be under its edge, but they do not go on above it.
+    asides = (np.abs(points - (low + high) / 2)[:, :2] / (span[:2] + TINY)).max(axis=1)
+    under = asides < np.where(rising[pieces], 0.5, 0.25)
+    stalks = distinct(pieces[under & (points[:, 2] < low[2] - span[2] / 2)])
+    impaled = (shapes.high[stalks, 2] > low[2] - _RIM * span[2]) & ~shapes.flat[stalks]
+    return not impaled.any() and shapes.areas[rising].sum() > shapes.areas[pot] / 5
+
+
+def _with_contents(pot: int, shapes: Shapes, green: Mask) -> Mask:
+    """The pot, its soil and gravel, and the stand or saucer under it."""
+    # A pot may be built of several turned parts, such as a body and a lip.
+    spans, own = shapes.high - shapes.low, shapes.high[pot] - shapes.low[pot]
+    offsets = np.abs(shapes.low + shapes.high - shapes.low[pot] - shapes.high[pot]) / 2
+    parts = (offsets[:, :2] < own[:2] / 20).all(axis=1) & (
+        np.abs(spans / (own + TINY) - 1.1)[:, :2] < 0.25
+    ).all(axis=1)
+    parts &= (
+        (offsets[:, 2] < (spans[:, 2] + own[2]) / 2)
+        & (spans[:, 2] <= own[2])
+        & ~green
+        & ~shapes.sheets
+    )
+    parts[pot] = True
+    low, high = shapes.low[parts].min(axis=0), shapes.high[parts].max(axis=0)
+    span, middle = high - low, (low + high) / 2
+    reaches = (np.maximum(shapes.high - middle, middle - shapes.low) / (span / 2 + TINY))[:, :2]
+    tops = (shapes.high[:, 2] - high[2]) / (span[2] + TINY)
+    wide = (shapes.high - shapes.low)[:, :2].min(axis=1) > _FILLING * span[:2].min()
+    # A leaf that stays below the rim is part of the plant all the same.
+    leaves = shapes.sheets & ~wide & (green | (tops > 0) & (shapes.sizes > span[0] / 8))
+    leaves |= (shapes.elongations > 4) & (tops > 0)  # and so is a shoot that leaves it
+    inside = (reaches.max(axis=1) < 1.02) & (tops < _RIM * (1 + wide * ~green)) & ~leaves
+    stand = (
+        (reaches.max(axis=1) < 1.6) & (tops < _RIM) & (shapes.low[:, 2] < low[2] + _RIM * span[2])
+    )
+    # A stand is under the pot or beside it. A sheet that hangs there is a leaf of a trailing stem.
+    stand &= ~green & ((shapes.flat & wide) | ~shapes.sheets)
+    inside &= ~shapes.sheets | wide | (shapes.high[:, 2] > low[2])
+    return inside | stand | parts

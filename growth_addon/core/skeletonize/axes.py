@@ -22,7 +22,7 @@ from ..geometry.arrays import (
     through,
     vectors,
 )
-from ..geometry.proxy import Proxy
+from ..geometry.cells import CellGraph
 from .contours import Seeds, midribs_only, trace_contours
 from .fitting import fitted
 from .outline import Outline
@@ -45,21 +45,23 @@ def trace_axes(
     survey: Survey, choices: list[Seeds], hosts: Ints, blades: Mask
 ) -> tuple[Skeleton, Ints]:
     """The axes, and each cell's segment. `hosts` is the cell that carries each piece, or -1."""
-    proxy, first = survey.proxy, survey.contours
-    outline = Outline(proxy) if len(choices) > 1 else None
+    cell_graph, first = survey.cell_graph, survey.contours
+    outline = Outline(cell_graph) if len(choices) > 1 else None
     tried: list[tuple[float, Skeleton, Ints]] = []
     # A hollow lump has no inside to keep to, so a doubtful start is chosen by how it would look.
     for seeds in choices:
         same = (first.skeleton.parents[first.cell_segments[seeds.cells]] < 0).all()
-        contours = first if same else trace_contours(proxy, seeds)
-        on_blade = blades[proxy.pieces]
+        contours = first if same else trace_contours(cell_graph, seeds)
+        on_blade = blades[cell_graph.pieces]
         skeleton, segments = fitted(
-            proxy, midribs_only(contours, on_blade) if blades.any() else contours, on_blade
+            cell_graph,
+            midribs_only(contours, cell_graph.links, on_blade) if blades.any() else contours,
+            on_blade,
         )
-        skeleton = _grafted(skeleton, proxy, segments, hosts)
+        skeleton = _grafted(skeleton, cell_graph, segments, hosts)
         # The underside of a shell that is open below may be thin air.
-        for each, cost in ((_set_down(skeleton, proxy, segments), 0), (skeleton, _RAISED)):
-            axes = _with_length(each, proxy, segments)
+        for each, cost in ((_set_down(skeleton, cell_graph, segments), 0), (skeleton, _RAISED)):
+            axes = _with_length(each, cell_graph, segments)
             exposure = outline.exposure(*axes) if outline else 0.0
             if exposure + cost < _UNNOTICED:
                 return axes
@@ -68,11 +70,11 @@ def trace_axes(
     return next(attempt[1:] for attempt in tried if attempt[0] <= _AS_GOOD * least)
 
 
-def _set_down(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Skeleton:
+def _set_down(skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints) -> Skeleton:
     """A stem that lies on the ground, or has a round foot, starts from its very underside."""
-    roots, heights = np.flatnonzero(skeleton.parents < 0), proxy.points[:, 2]
+    roots, heights = np.flatnonzero(skeleton.parents < 0), cell_graph.points[:, 2]
     of_cells, count = skeleton.roots[cell_segments], len(skeleton.parents)
-    reaches = length(proxy.points - gather(skeleton.points, of_cells))
+    reaches = length(cell_graph.points - gather(skeleton.points, of_cells))
     near = reaches < _LYING * skeleton.radii[of_cells]
     floors = group_min(of_cells[near], heights[near], count)[roots]
     gaps, radii = skeleton.points[roots, 2] - floors, skeleton.radii[roots]
@@ -84,10 +86,12 @@ def _set_down(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Skeleton
     return replace(skeleton, points=points)
 
 
-def _grafted(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, hosts: Ints) -> Skeleton:
+def _grafted(
+    skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints, hosts: Ints
+) -> Skeleton:
     """Hang each piece that grows out of another on the nearest node of its host's branch."""
     piece_of_branch = filled(len(skeleton.firsts), 0)
-    piece_of_branch[skeleton.branches[cell_segments]] = proxy.pieces
+    piece_of_branch[skeleton.branches[cell_segments]] = cell_graph.pieces
     roots = np.flatnonzero(skeleton.parents < 0)
     host_cells = hosts[piece_of_branch[skeleton.branches[roots]]]
     roots, host_cells = roots[host_cells >= 0], host_cells[host_cells >= 0]
@@ -99,13 +103,15 @@ def _grafted(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, hosts: Ints)
     return replace(skeleton, parents=parents)
 
 
-def _with_length(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> tuple[Skeleton, Ints]:
+def _with_length(
+    skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints
+) -> tuple[Skeleton, Ints]:
     """A flat piece is one contour and so one point; a spline needs two, so give it a short stub."""
     points = skeleton.points
     alone = (skeleton.parents < 0) & (skeleton.firsts == skeleton.lasts)[skeleton.branches]
     if not alone.any():
         return skeleton, cell_segments
-    offsets = proxy.points - gather(points, cell_segments)
+    offsets = cell_graph.points - gather(points, cell_segments)
     farthest = group_best(cell_segments, length(offsets), len(points))[alone]
     old = np.repeat(indices(len(points)), 1 + alone)
     index = running_total(1 + alone) - 1 - alone

@@ -31,6 +31,7 @@ from ..geometry.arrays import (
     through,
     whole,
 )
+from ..geometry.cells import CellGraph
 from ..geometry.graph import (
     climbed,
     components,
@@ -40,7 +41,6 @@ from ..geometry.graph import (
     subtree_maxima,
     subtree_sums,
 )
-from ..geometry.proxy import Proxy
 from .meetings import handicaps
 from .skeleton import Skeleton, arranged
 
@@ -67,19 +67,19 @@ class Contours:
     distances: Floats  # of each cell, along the surface
 
 
-def trace_contours(proxy: Proxy, seeds: Seeds) -> Contours:
-    width = BAND * proxy.spacing
-    distances, before, sources = _spread(proxy, seeds)
-    if (late := handicaps(proxy, sources, distances, seeds.cells)).any():
+def trace_contours(cell_graph: CellGraph, seeds: Seeds) -> Contours:
+    width = BAND * cell_graph.spacing
+    distances, before, sources = _spread(cell_graph, seeds)
+    if (late := handicaps(cell_graph, sources, distances, seeds.cells)).any():
         offsets = seeds.offsets + late[sources[seeds.cells]]
-        distances, before, sources = _spread(proxy, replace(seeds, offsets=offsets))
+        distances, before, sources = _spread(cell_graph, replace(seeds, offsets=offsets))
     bands = whole(distances / width)
 
     def linked(contour_of_cell: Ints) -> tuple[Skeleton, Ints]:
-        return _linked(proxy, contour_of_cell, distances, before, sources)
+        return _linked(cell_graph, contour_of_cell, distances, before, sources)
 
-    skeleton, cell_segments = linked(_contour_of_cell(proxy, bands, sources))
-    torn = _torn_ends(skeleton, proxy, cell_segments, distances, sources)[cell_segments]
+    skeleton, cell_segments = linked(_contour_of_cell(cell_graph, bands, sources))
+    torn = _torn_ends(skeleton, cell_graph, cell_segments, distances, sources)[cell_segments]
     if torn.max() >= 0:
         keys = np.where(torn < 0, cell_segments, pair_keys(torn + 1, bands, len(bands)))
         skeleton, cell_segments = linked(np.unique(keys, return_inverse=True)[1])
@@ -90,7 +90,7 @@ def trace_contours(proxy: Proxy, seeds: Seeds) -> Contours:
 
 
 def _linked(
-    proxy: Proxy, contour_of_cell: Ints, distances: Floats, before: Ints, sources: Ints
+    cell_graph: CellGraph, contour_of_cell: Ints, distances: Floats, before: Ints, sources: Ints
 ) -> tuple[Skeleton, Ints]:
     """A node at each contour's centre, which follows the contour that it was reached from."""
     count = int(contour_of_cell.max()) + 1
@@ -99,16 +99,18 @@ def _linked(
     # A wide base can start in several places; all of them hang on its first contour.
     roots = group_best(sources[earliest], -distances[earliest], count)[sources[earliest]]
     parents = np.where((parents < 0) & (roots != indices(count)), roots, parents)
-    points = group_mean(contour_of_cell, proxy.points, count, proxy.weights.astype(np.float32))
+    points = group_mean(
+        contour_of_cell, cell_graph.points, count, cell_graph.weights.astype(np.float32)
+    )
     reaches = subtree_maxima(parents, depths(parents))
     skeleton, index = arranged(points, parents, np.zeros(count, np.float32), reaches * 1.0)
     cell_segments = index[contour_of_cell]
-    radii = _radii(skeleton, proxy.samples, cell_segments[proxy.cell_of_sample])
+    radii = _radii(skeleton, cell_graph.samples, cell_segments[cell_graph.cell_of_sample])
     return replace(skeleton, radii=radii), cell_segments
 
 
 def _torn_ends(
-    skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, distances: Floats, sources: Ints
+    skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints, distances: Floats, sources: Ints
 ) -> Ints:
     """For each node past the last whole contour of an open tube, that contour; else -1.
 
@@ -117,24 +119,26 @@ def _torn_ends(
     """
     parents, count = skeleton.parents, len(skeleton.parents)
     levels = group_max(cell_segments, distances, count)
-    behind = climbed(parents, levels, indices(count), levels - 2 * BAND * proxy.spacing)
+    behind = climbed(parents, levels, indices(count), levels - 2 * BAND * cell_graph.spacing)
     short = subtree_maxima(parents, levels) - levels < _TORN * skeleton.radii[behind]
     if not (forks := short & skeleton.forks).any():
         return filled(count, -1)
-    round_ = roundness(skeleton, proxy, cell_segments)
+    round_ = roundness(skeleton, cell_graph, cell_segments)
     cells = np.bincount(cell_segments, minlength=count)
     beyond = subtree_sums(parents, round_ * cells) / subtree_sums(parents, cells)
     forks &= (round_[behind] > _ARC) & (
-        (beyond < _ARC) | _end_at_one_front(skeleton, proxy, cell_segments, sources)
+        (beyond < _ARC) | _end_at_one_front(skeleton, cell_graph, cell_segments, sources)
     )
     past = path_maxima(parents, forks)[skeleton.tails] & (parents >= 0)
     return np.where(past, marked_ancestors(parents, ~past), -1)
 
 
-def _end_at_one_front(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, sources: Ints) -> Mask:
+def _end_at_one_front(
+    skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints, sources: Ints
+) -> Mask:
     """The nodes beyond which every tip, but for stray cells, meets the same other root."""
     count = len(skeleton.parents)
-    own, others = proxy.arrows_across(sources)
+    own, others = cell_graph.arrows_across(sources)
     rivals = group_max(cell_segments[own], sources[others] * 1.0, count)
     tips = among(skeleton.lasts, count) & (np.bincount(cell_segments) > 1)
     highest, lowest = (
@@ -144,26 +148,28 @@ def _end_at_one_front(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints, sou
     return (highest == lowest) & (lowest >= 0)
 
 
-def roundness(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Floats:
+def roundness(skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints) -> Floats:
     """(nodes,): a cross-section's thickness over its width; 1 for a tube and 0 for a blade."""
-    nodes = cell_segments[proxy.cell_of_sample]
-    offsets = section_offsets(skeleton, proxy.samples, nodes)
+    nodes = cell_segments[cell_graph.cell_of_sample]
+    offsets = section_offsets(skeleton, cell_graph.samples, nodes)
     moments = group_outer(nodes, offsets, offsets, len(skeleton.points))
     widths = principal(moments)[0]
     return np.sqrt((np.einsum("nii->n", moments) - widths).clip(min=0) / (widths + TINY))
 
 
-def _spread(proxy: Proxy, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
+def _spread(cell_graph: CellGraph, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
     """Each cell's surface distance, the cell before it or -1, and the root that it comes from."""
-    labels = np.zeros(len(proxy.points), np.int64)
+    labels = np.zeros(len(cell_graph.points), np.int64)
     labels[seeds.cells] = seeds.labels
-    distances, before = proxy.spread(seeds.cells, seeds.offsets)
+    distances, before = cell_graph.shortest_paths(seeds.cells, seeds.offsets)
     return distances, before, renumbered(labels[marked_ancestors(before, before < 0)])[0]
 
 
-def _contour_of_cell(proxy: Proxy, bands: Ints, sources: Ints) -> Ints:
+def _contour_of_cell(cell_graph: CellGraph, bands: Ints, sources: Ints) -> Ints:
     """Cells of a band are one contour if they connect within it and the next, which closes gaps."""
-    first, second = proxy.links[:, sources[proxy.links[0]] == sources[proxy.links[1]]]
+    first, second = cell_graph.links[
+        :, sources[cell_graph.links[0]] == sources[cell_graph.links[1]]
+    ]
     count, contours = len(bands), np.empty(len(bands), np.int64)
     for parity in (0, 1):
         windows, mine = (bands + parity) // 2, bands % 2 == parity
@@ -183,16 +189,32 @@ def _radii(skeleton: Skeleton, samples: Floats, nodes: Ints) -> Floats:
     return group_mean(nodes, distances, len(skeleton.points)) + np.float32(_THINNEST)
 
 
-def midribs_only(contours: Contours, on_blade: Mask) -> Contours:
+def midribs_only(contours: Contours, links: Ints, on_blade: Mask) -> Contours:
     """Without the side branches that a blade's lobes and folds give. `on_blade` is (cells,)."""
-    skeleton, firsts = contours.skeleton, contours.skeleton.firsts
+    # A midrib runs to the farthest tip, and not into the widest lobe.
+    old = contours.skeleton
+    continues = old.branches == old.branches[old.tails]
+    priorities = np.where(
+        among(contours.cell_segments[on_blade], len(continues)), old.reaches, continues
+    )
+    skeleton, index = arranged(old.points, old.parents, old.radii, priorities)
+    contours, firsts = (
+        Contours(skeleton, index[contours.cell_segments], contours.distances),
+        skeleton.firsts,
+    )
     branches = skeleton.branches[contours.cell_segments]
     own, longest = (
         skeleton.reaches[firsts] - skeleton.arcs[firsts],
         skeleton.reaches[skeleton.roots[firsts]],
     )
     # The blades of a rosette are each about as long as the longest, and part near its foot.
-    lobes = (own < _LOBE * longest) & among(branches[on_blade], len(firsts))
+    lobes = own < _LOBE * longest
+    # One that is joined to another along its side would tear from that.
+    joined = links[:, np.not_equal(*branches[links])].ravel()
+    joined = joined[~skeleton.forks[contours.cell_segments[joined]]]
+    seams = group_max(branches[joined], skeleton.arcs[contours.cell_segments[joined]], len(firsts))
+    lobes |= seams - skeleton.arcs[firsts] > _LOBE * own
+    lobes &= among(branches[on_blade], len(firsts))
     skeleton, index = skeleton.without_branches(lobes)
     segments = index[contours.cell_segments]
     return Contours(skeleton, segments, contours.distances)

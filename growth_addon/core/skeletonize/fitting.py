@@ -31,7 +31,7 @@ from ..geometry.arrays import (
     vectors,
     whole,
 )
-from ..geometry.proxy import Proxy
+from ..geometry.cells import CellGraph
 from .contours import BAND, Contours
 from .skeleton import Skeleton
 
@@ -45,37 +45,42 @@ _MOST_HANDOVERS = 24
 _RUN_UP = 4  # times a sideways jump at a fork: the length over which it is made instead
 
 
-def fitted(proxy: Proxy, contours: Contours, on_blade: Mask) -> tuple[Skeleton, Ints]:
+def fitted(cell_graph: CellGraph, contours: Contours, on_blade: Mask) -> tuple[Skeleton, Ints]:
     """The skeleton on the axes, and the segment that each cell belongs to.
 
-    A blade is no tube, and its midrib stays on the centres of its contours.
+    A blade is no tube, and its midrib is only smoothed.
     """
-    width = BAND * proxy.spacing
+    width = BAND * cell_graph.spacing
     skeleton, index = _unstacked(contours.skeleton, width)
     cell_segments = index[contours.cell_segments]
-    weights = np.bincount(cell_segments, proxy.weights, len(skeleton.points))
-    closing = _meet_others(skeleton, proxy, cell_segments)
+    weights = np.bincount(cell_segments, cell_graph.weights, len(skeleton.points))
+    closing = _meet_others(skeleton, cell_graph, cell_segments)
     skeleton = _eased_into_forks(skeleton, width)
     skeleton = _smoothed(_straight_ends(skeleton, closing, weights, width, _SLANTED_END), width)
     skeleton = _forks_set_back(skeleton, width)
     # Thin twigs bend within a contour's width, and the gaps at forks need nodes too.
     skeleton, index = skeleton.subdivided((1.5 * skeleton.radii).clip(0.4 * width, 1.6 * width))
     cell_segments = index[cell_segments]
-    nodes = cell_segments[proxy.cell_of_sample]
+    nodes = cell_segments[cell_graph.cell_of_sample]
     some = thinned(nodes, _SAMPLES_PER_NODE / np.bincount(nodes).clip(min=1))
-    samples, cells = gather(proxy.samples, some), proxy.cell_of_sample[some]
+    samples, cells = gather(cell_graph.samples, some), cell_graph.cell_of_sample[some]
     midribs = among(skeleton.branches[cell_segments[on_blade]], len(skeleton.firsts))[
         skeleton.branches
     ]
-    centres = skeleton.points[midribs]
     for _ in range(_ROUNDS):
-        cell_segments = _handed_over(skeleton, proxy, skeleton.slide(cell_segments, proxy.points))
-        skeleton = _smoothed(_centred(skeleton, samples, cell_segments[cells], width), width)
-        skeleton.points[midribs] = centres
+        cell_segments = _handed_over(
+            skeleton, cell_graph, skeleton.slide(cell_segments, cell_graph.points)
+        )
+        centred = _centred(skeleton, samples, cell_segments[cells], width)
+        centred.points[midribs], centred.radii[midribs] = (
+            skeleton.points[midribs],
+            skeleton.radii[midribs],
+        )
+        skeleton = _smoothed(centred, width)
     weights = np.ones(len(skeleton.points))
     skeleton = _straight_ends(skeleton, closing, weights, width, _CAPPED_END)
     return _full_length(
-        skeleton, proxy.samples, cell_segments[proxy.cell_of_sample], width
+        skeleton, cell_graph.samples, cell_segments[cell_graph.cell_of_sample], width
     ), cell_segments
 
 
@@ -132,9 +137,9 @@ def _ends(skeleton: Skeleton) -> tuple[Ints, Ints, Ints]:
     return nodes, inward, (skeleton.lasts - skeleton.firsts)[skeleton.branches[nodes]]
 
 
-def _meet_others(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Mask:
+def _meet_others(skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints) -> Mask:
     """(branches,): those whose tips are no ends of the surface, but close a loop."""
-    own, others = cell_segments[proxy.arrows]
+    own, others = cell_segments[cell_graph.arrows]
     branches = skeleton.branches[own]
     meets = (branches != skeleton.branches[others]) & (own >= skeleton.lasts[branches] - 1)
     return among(branches[meets], len(skeleton.firsts))
@@ -198,18 +203,18 @@ def _forks_set_back(skeleton: Skeleton, width: float) -> Skeleton:
     return replace(skeleton, parents=parents)
 
 
-def _handed_over(skeleton: Skeleton, proxy: Proxy, cell_segments: Ints) -> Ints:
+def _handed_over(skeleton: Skeleton, cell_graph: CellGraph, cell_segments: Ints) -> Ints:
     """Where two branches meet, give each cell to the one whose tube it lies on."""
 
     def misfit(segments: Ints, points: Floats) -> Floats:
         return np.abs(length(skeleton.project(segments, points)[1]) - skeleton.radii[segments])
 
-    cell_segments, (givers, takers) = cell_segments.copy(), proxy.arrows
+    cell_segments, (givers, takers) = cell_segments.copy(), cell_graph.arrows
     branches = skeleton.branches[cell_segments]
     border = np.flatnonzero(branches[givers] != branches[takers])
     for _ in range(_MOST_HANDOVERS):
         cells = takers[border]
-        points = gather(proxy.points, cells)
+        points = gather(cell_graph.points, cells)
         offers = skeleton.slide(cell_segments[givers[border]], points)
         gains = misfit(cell_segments[cells], points) - misfit(offers, points)
         wins = np.flatnonzero(gains > 0.1 * skeleton.radii[offers])

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ..geometry.arrays import TINY, Floats, Ints, Mask, indices, running_total, whole
-from ..geometry.proxy import Proxy
+from ..geometry.cells import CellGraph
 from .skeleton import Skeleton
 
 _MOST_PIXELS = 128  # across the plant
@@ -20,12 +20,12 @@ _VIEWS = [view for view in product((-1.0, 0.0, 1.0), repeat=3) if view > (0, 0, 
 class Outline:
     """The plant's silhouettes from all around."""
 
-    def __init__(self, proxy: Proxy) -> None:
-        self._proxy = proxy
+    def __init__(self, cell_graph: CellGraph) -> None:
+        self._cell_graph = cell_graph
         self._planes = np.concatenate([np.linalg.svd(np.array([view]))[2][1:] for view in _VIEWS]).T
-        self._scale = int(min(_MOST_PIXELS, 1 / proxy.spacing)) + 1
+        self._scale = int(min(_MOST_PIXELS, 1 / cell_graph.spacing)) + 1
         covered = np.zeros((len(_VIEWS), 4 * self._scale, 4 * self._scale), bool)
-        covered[self._pixels(proxy.points)] = True
+        covered[self._pixels(cell_graph.points)] = True
         for axis in (1, 2):
             covered = covered | np.roll(covered, 1, axis) | np.roll(covered, -1, axis)
         self._covered = covered
@@ -41,7 +41,7 @@ class Outline:
         """The worst share that is outside: of the skeleton, or of any first stretch of the surface
         when that is drawn some of the way in, along its spokes to the skeleton."""
         some = slice(None, None, len(cell_segments) // _PROBES + 1)
-        points, segments = self._proxy.points[some], cell_segments[some]
+        points, segments = self._cell_graph.points[some], cell_segments[some]
         along, spokes = skeleton.project(segments, points)
         order = np.argsort(skeleton.arc_at(segments, along))
         fine = skeleton.subdivided(1 / self._scale)[0]

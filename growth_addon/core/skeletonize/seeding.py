@@ -5,23 +5,23 @@ from __future__ import annotations
 import numpy as np
 
 from ..geometry.arrays import Ints, Mask, filled, gather, group_best, group_max, group_size, length
+from ..geometry.cells import CellGraph
 from ..geometry.graph import components
-from ..geometry.proxy import Proxy
 from .contours import BAND, Seeds
 from .survey import Survey
 
 _UNDERSIDES = (0.6, 1.2, 1.8, 0.2, 3.0)  # radii: how far up an underside may reach
 
 
-def lowest_seeds(proxy: Proxy) -> Seeds:
+def lowest_seeds(cell_graph: CellGraph) -> Seeds:
     """Each piece's foot if it stands on one, else its lowest cell at one side."""
-    pieces, count, heights = proxy.pieces, proxy.piece_count, proxy.points[:, 2]
-    sideways = 1e-3 * (proxy.points[:, 0] + 0.3 * proxy.points[:, 1])
+    pieces, count, heights = cell_graph.pieces, cell_graph.piece_count, cell_graph.points[:, 2]
+    sideways = 1e-3 * (cell_graph.points[:, 0] + 0.3 * cell_graph.points[:, 1])
     lowest = group_best(pieces, -heights - sideways, count)
     rises = (heights - heights[lowest][pieces]).clip(min=0)
-    patches = proxy.patches(np.flatnonzero(rises < BAND * proxy.spacing))
+    patches = cell_graph.patches(np.flatnonzero(rises < BAND * cell_graph.spacing))
     foot = np.flatnonzero(patches == patches[lowest][pieces])
-    widths = group_size(pieces[foot], gather(proxy.points, foot), count)
+    widths = group_size(pieces[foot], gather(cell_graph.points, foot), count)
     stands = widths < group_max(pieces, rises, count)
     cells = np.union1d(foot[stands[pieces[foot]]], lowest)
     return Seeds(cells, pieces[cells], rises[cells])
@@ -40,18 +40,24 @@ def picked_seeds(survey: Survey, cells: Ints) -> Seeds:
 
     A stem starts all round at once; on a lump only the picked cells do.
     """
-    proxy, cell_segments, skeleton = survey.proxy, survey.contours.cell_segments, survey.skeleton
-    on_lump = survey.lumps[proxy.pieces[cells]]
+    cell_graph, cell_segments, skeleton = (
+        survey.cell_graph,
+        survey.contours.cell_segments,
+        survey.skeleton,
+    )
+    on_lump = survey.lumps[cell_graph.pieces[cells]]
     around = seeds_at(survey, cell_segments[cells[~on_lump]])
     offsets = np.append(around.offsets, np.zeros(int(on_lump.sum())))
     cells = np.append(around.cells, cells[on_lump])
     in_order = cells[np.argsort(cell_segments[cells])]
     nodes = cell_segments[in_order]
-    near = np.diff(skeleton.arcs[nodes]) < 2 * survey.girths[nodes[1:]] + proxy.spacing
-    near &= (np.diff(skeleton.branches[nodes]) == 0) & ~survey.lumps[proxy.pieces[in_order[1:]]]
-    touching = proxy.links_among(cells)
+    near = np.diff(skeleton.arcs[nodes]) < 2 * survey.girths[nodes[1:]] + cell_graph.spacing
+    near &= (np.diff(skeleton.branches[nodes]) == 0) & ~survey.lumps[
+        cell_graph.pieces[in_order[1:]]
+    ]
+    touching = cell_graph.links_among(cells)
     first, second = np.concatenate([touching, (in_order[:-1][near], in_order[1:][near])], axis=1)
-    return Seeds(cells, components(len(proxy.points), first, second)[0][cells], offsets)
+    return Seeds(cells, components(len(cell_graph.points), first, second)[0][cells], offsets)
 
 
 def seeds_at(survey: Survey, nodes: Ints) -> Seeds:
@@ -68,19 +74,19 @@ def seeds_at(survey: Survey, nodes: Ints) -> Seeds:
 
 def standing_seeds(survey: Survey, nodes: Ints) -> list[Seeds]:
     """Like `seeds_at`, but a lump or a wide foot starts from its whole underside at once."""
-    proxy, skeleton, pieces = survey.proxy, survey.skeleton, survey.piece_of_node[nodes]
+    cell_graph, skeleton, pieces = survey.cell_graph, survey.skeleton, survey.piece_of_node[nodes]
     alone = np.bincount(pieces)[pieces] == 1
     lumps = alone & survey.lumps[pieces]
     # The first skeleton may have begun at one point of the rim, with contours too small.
     at_end = np.isin(nodes, survey.ends)
     askew = at_end & survey.rising[nodes]
-    askew &= skeleton.radii[nodes] + 2 * proxy.spacing < 0.5 * survey.flares[nodes]
-    floors = -group_max(survey.piece_of_node, -survey.floors, proxy.piece_count)[pieces]
+    askew &= skeleton.radii[nodes] + 2 * cell_graph.spacing < 0.5 * survey.flares[nodes]
+    floors = -group_max(survey.piece_of_node, -survey.floors, cell_graph.piece_count)[pieces]
     askew = alone & (askew | ~at_end & (survey.floors[nodes] - floors < 0.6 * survey.girths[nodes]))
-    foot = filled(proxy.piece_count, -1)
+    foot = filled(cell_graph.piece_count, -1)
     foot[pieces[lumps | askew]] = np.flatnonzero(lumps | askew)
-    cells = np.flatnonzero(foot[proxy.pieces] >= 0)
-    foot, points = foot[proxy.pieces[cells]], gather(proxy.points, cells)
+    cells = np.flatnonzero(foot[cell_graph.pieces] >= 0)
+    foot, points = foot[cell_graph.pieces[cells]], gather(cell_graph.points, cells)
     radii = np.where(lumps, survey.thickest[pieces], survey.flares[nodes])[foot]
     near = lumps[foot] | (
         length(points - gather(survey.points, nodes[foot])) < np.where(at_end, 5, 2.5)[foot] * radii
@@ -100,7 +106,7 @@ def standing_seeds(survey: Survey, nodes: Ints) -> list[Seeds]:
             choices.append(starting_at(np.flatnonzero(low)))
         # Separate patches are the buttresses of one foot, or else feet with air between them.
         if depth == _UNDERSIDES[0]:
-            patches = proxy.patches(cells[low])[cells[low]]
+            patches = cell_graph.patches(cells[low])[cells[low]]
             largest = group_best(foot[low], np.bincount(patches)[patches] * 1.0, len(nodes))
             if not (chosen := patches == patches[largest[foot[low]]]).all():
                 choices.append(starting_at(np.flatnonzero(low)[chosen]))

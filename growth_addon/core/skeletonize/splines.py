@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,9 @@ class Splines:
     points: Floats
     counts: Ints  # how many points each has
     roots: Floats  # (n, 3): a spline that starts here is a root, whatever lies near
+
+    def mapped(self, move: Callable[[Floats], Floats]) -> Splines:
+        return Splines(move(self.points), self.counts, move(self.roots))
 
 
 def to_splines(skeleton: Skeleton) -> Splines:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..geometry.arrays import (
+    TINY,
     Floats,
     filled,
     group_max,
@@ -14,9 +15,11 @@ from ..geometry.arrays import (
     group_min,
     group_size,
     indices,
+    length,
+    ramp,
 )
-from ..geometry.proxy import Proxy
-from .contours import Contours, roundness
+from ..geometry.cells import CellGraph
+from .contours import Contours, section_offsets
 
 STUBBY = 7  # radii: a smaller piece is a lump, with no axis to speak of
 _STOUT = 0.85  # an end thinner than this share of its branch's other end is a tip
@@ -28,13 +31,18 @@ _LEAST_HEIGHT = 0.1  # of the plant's size, so that what lies flat is level all 
 class Survey:
     """Arrays are (nodes,), unless marked as for pieces. `up` is -1 for a plant that hangs."""
 
-    def __init__(self, proxy: Proxy, contours: Contours, up: int = 1) -> None:
-        self.proxy, self.contours, self.skeleton, self.up = proxy, contours, contours.skeleton, up
+    def __init__(self, cell_graph: CellGraph, contours: Contours, up: int = 1) -> None:
+        self.cell_graph, self.contours, self.skeleton, self.up = (
+            cell_graph,
+            contours,
+            contours.skeleton,
+            up,
+        )
         skeleton, count = contours.skeleton, len(contours.skeleton.points)
         nodes, branches, cell_nodes = indices(count), skeleton.branches, contours.cell_segments
-        self.points, heights = skeleton.points, up * proxy.points[:, 2]
+        self.points, heights = skeleton.points, up * cell_graph.points[:, 2]
         self.piece_of_node = filled(count, 0)
-        self.piece_of_node[cell_nodes] = proxy.pieces
+        self.piece_of_node[cell_nodes] = cell_graph.pieces
         self.cells = np.bincount(cell_nodes, minlength=count).astype(np.float32)  # stand for area
         self.floors = group_min(cell_nodes, heights, count)
         self.height = max(float(np.ptp(heights)), _LEAST_HEIGHT)
@@ -46,8 +54,12 @@ class Survey:
         # its own, and the mean and the largest over the quarter of the branch next to it.
         self.local_radii = np.median(skeleton.radii[np.array(around)], axis=0)
         self.girths, self.flares = self.local_radii.copy(), self.local_radii.copy()
-        self.sizes = group_size(proxy.pieces, proxy.points, proxy.piece_count)  # for pieces
-        self.thickest = group_max(self.piece_of_node, self.local_radii, proxy.piece_count)  # too
+        self.sizes = group_size(
+            cell_graph.pieces, cell_graph.points, cell_graph.piece_count
+        )  # for pieces
+        self.thickest = group_max(
+            self.piece_of_node, self.local_radii, cell_graph.piece_count
+        )  # too
         self.lumps = self.sizes < STUBBY * self.thickest  # too
 
         quarter = (self.lasts - self.firsts + 3) // 4
@@ -72,8 +84,24 @@ class Survey:
 
     def piece_means(self, values: Floats) -> Floats:
         """By area."""
-        return group_mean(self.piece_of_node, values, self.proxy.piece_count, self.cells)
+        return group_mean(self.piece_of_node, values, self.cell_graph.piece_count, self.cells)
 
     @cached_property
-    def roundness(self) -> Floats:
-        return roundness(self.skeleton, self.proxy, self.contours.cell_segments)
+    def unevenness(self) -> Floats:
+        """How much a contour's distance from its centre varies, over the mean of that.
+
+        It is 0 for a circle, 0.2 for a triangle and 0.58 for the section of a flat leaf.
+        """
+        nodes, count = self.contours.cell_segments[self.cell_graph.cell_of_sample], len(self.points)
+        distances = length(section_offsets(self.skeleton, self.cell_graph.samples, nodes))
+        means, squares = (group_mean(nodes, distances**power, count) for power in (1, 2))
+        return np.sqrt((squares / (means**2 + TINY) - 1).clip(min=0))
+
+    @property
+    def ringness(self) -> Floats:
+        return ramp(self.unevenness, 0.36, 0.24)
+
+    @property
+    def resolved(self) -> Floats:
+        """Cells cannot tell the section of what is thinner than they are."""
+        return ramp(self.local_radii / self.cell_graph.spacing, 0.5, 1.1)

@@ -102,7 +102,7 @@ def _vertex_columns(binding: Binding, share: Share, local: Floats) -> Columns:
         schema.ALONG: binding.along[own],
         schema.PARTNER: binding.partners[own],
         schema.LEAN: binding.leans[own],
-        schema.KIND: binding.table.kinds_at(binding.rows[own]),
+        schema.KIND: binding.kinds[own],
     }
 
 

@@ -121,12 +121,24 @@ def triangles(mesh: Mesh) -> Ints:
     return lookup(read(mesh, ".corner_vert"), _read_indices(mesh.loop_triangles, "loops", 3))
 
 
+def triangulation(mesh: Mesh) -> tuple[Ints, Ints] | None:
+    """If it has n-gons: the face of each of Blender's own triangles, and their corners in a row.
+
+    Only Blender knows how to fill a concave face.
+    """
+    if len(mesh.loops) == 3 * len(mesh.polygons) or np.diff(face_starts(mesh)).max(initial=0) <= 4:
+        return None
+    every = mesh.loop_triangles
+    return _read_indices(mesh.loop_triangle_polygons, "value"), _read_indices(
+        every, "loops", 3
+    ).ravel()
+
+
 def read_surface(mesh: Mesh) -> Surface:
     corners, starts = read_or_zeros(mesh, ".corner_vert", 0), face_starts(mesh)
     edges = read_or_zeros(mesh, ".edge_verts", 0).reshape(-1, 2).T
-    if np.diff(starts).max(initial=0) > 4:
-        # Only Blender knows how to fill a concave face.
-        corners = triangles(mesh).ravel()
+    if filled := triangulation(mesh):
+        corners = lookup(corners, filled[1])
         starts = np.arange(0, len(corners) + 1, 3, dtype=np.int32)
     return Surface(vectors(positions(mesh)), edges, corners, starts)
 

@@ -326,7 +326,7 @@ def _scene_values(driver: Any) -> list[Any]:
             curves = versions.all_curves(scene)
             if not any(target.data_path.startswith(curve.data_path) for curve in curves):
                 with suppress(ValueError):
-                    found.append(np.ravel(scene.path_resolve(target.data_path)).tolist())
+                    found.append(np.array(scene.path_resolve(target.data_path)).ravel().tolist())
     return found
 
 

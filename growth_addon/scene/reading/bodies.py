@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.geometry.arrays import Floats, Ints, Mask, group_size
+from ...core.geometry.paint import Paint
 from ...core.geometry.surface import Surface
 from ...errors import GrowthError, check_vertex_count
 from ..blender import attributes, joining
@@ -20,6 +21,7 @@ from ..store import schema, stack
 from ..store.schema import Input
 from . import copied_instances, instance_bindings, rendering
 from .copied_instances import Copied
+from .finishes import Finishes
 
 _MOST_REAL = 500_000  # instanced vertices that are looked at; past this, each instance is a box
 _LARGE = 0.4  # of the plant's size: such an instance is a limb or a whole plant, and not a leaf
@@ -34,6 +36,7 @@ class Wanted:
     groups: list[str]
     materials: list[str]
     layers: list[str]  # attributes on vertices
+    finishes: Finishes = field(default_factory=Finishes)
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Body:
     """One evaluation of an object, in its own space: its own vertices, then its instances'."""
 
     surface: Surface
+    paint: Paint
     own_count: int
     groups: dict[str, Floats]  # each (vertices,), as are the next two
     materials: dict[str, Mask]
@@ -153,7 +157,8 @@ def _body(obj: Any, mesh: Any, wanted: Wanted) -> Body:
     instances = attributes.read_or_zeros(mesh, INSTANCE, 0)
     instances = instances[instances > 0].astype(np.int64) - 1
     total = int(attributes.read_or_zeros(mesh, schema.COUNT, 0).max(initial=0))
-    return Body(surface, count - len(instances), groups, named, layers, total, instances)
+    paint = wanted.finishes.paint_of(mesh, slots)
+    return Body(surface, paint, count - len(instances), groups, named, layers, total, instances)
 
 
 def _materials(obj: Any, mesh: Any) -> list[Any]:

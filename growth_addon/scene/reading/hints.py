@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.anatomy import Hints
 from ...core.geometry.arrays import (
     Floats,
     Ints,
@@ -16,6 +15,7 @@ from ...core.geometry.arrays import (
     whole,
 )
 from ...core.geometry.surface import Surface
+from ...core.hints import Hints
 from ...errors import GrowthError
 from ...settings import Values
 from ..blender import attributes, current
@@ -23,9 +23,10 @@ from ..stand_ins import views
 from ..store import stack
 from ..store.marks import Mark
 from ..store.plants import Hosts
+from . import finishes
 from .bodies import SELECTED, Share
 from .marked import Marked
-from .supports import support_distance
+from .supports import surroundings
 
 _ABOVE_LETTERS = 0.04  # lines: measuring from here, no line's top strays into the one before
 _MOST_ORIGINS = 16  # in a plant of more objects each leaf has one, which says nothing of the root
@@ -58,15 +59,17 @@ def read_hints(
     return Hints(
         detail=values["detail"],
         find_leaves=values["find_leaves"] and not all(texts),
+        find_plants=not (values["curve"] or all(texts)),
         find_supports=not values["grow_supports"],
         kinds=marked.kinds(values, user.marks),
         instances=_instances(shares),
+        paint=finishes.joined([s.body.paint for s in shares], [s.body.surface for s in shares]),
         roots=_picked_roots(shares, marked, into, values, user),
         marked_roots=marked.roots(user.marks),
         starts=np.concatenate([_curve_starts(share) for share in shares]),
         links=marked.links(user.marks),
         origins=np.array([obj.matrix_world.translation for obj in placed]) + into[:3, 3],
-        support_distance=lambda static: support_distance(surface, static, {*hosts, *own}, into),
+        surroundings=lambda static: surroundings(surface, static, {*hosts, *own}, into),
     )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -12,6 +11,7 @@ from mathutils.bvhtree import BVHTree
 
 from ...core.geometry.arrays import Floats, Mask, gather
 from ...core.geometry.surface import Surface
+from ...core.hints import Surroundings
 from ..blender import attributes, current, levels
 from ..store import plants, records
 
@@ -26,10 +26,10 @@ def _may_support(obj: Any) -> bool:
     return not ours and obj.visible_get() and not levels.is_collider(obj)
 
 
-def support_distance(
+def surroundings(
     plant: Surface, static: Mask, own: set[Object], into: Floats
-) -> Callable[[Floats], Floats] | None:
-    """Measures from points to the nearest support; `into` takes world space to the plant's."""
+) -> Surroundings | None:
+    """`into` takes world space to the plant's."""
     growing = plant.points[~static] if static.any() else plant.points
     low, high = growing.min(axis=0), growing.max(axis=0)
     size = float(np.linalg.norm(high - low))
@@ -59,10 +59,13 @@ def support_distance(
     if not sum(part.shape[1] for part in parts):
         return None
     corners = np.concatenate(parts, axis=1)
-    corners = (
-        corners[:, :: corners.shape[1] // _MOST_TRIANGLES + 1].transpose(1, 0, 2).reshape(-1, 3)
-    )
+    corners = corners[:, :: corners.shape[1] // _MOST_TRIANGLES + 1]
+    points = corners.transpose(1, 0, 2).reshape(-1, 3)
     tree: Any = BVHTree.FromPolygons(
-        corners.tolist(), np.arange(len(corners)).reshape(-1, 3).tolist()
+        points.tolist(), np.arange(len(points)).reshape(-1, 3).tolist()
     )
-    return lambda points: np.array([tree.find_nearest(at)[3] for at in points.tolist()], float)
+
+    def distance(places: Floats) -> Floats:
+        return np.array([tree.find_nearest(at)[3] for at in places.tolist()], float)
+
+    return Surroundings(corners, distance)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ...core.anatomy import Hints
 from ...core.geometry.arrays import (
     Floats,
     stacked,
 )
 from ...core.geometry.surface import Surface
+from ...core.hints import Hints
 from ...errors import GrowthError, check_vertex_count
 from ...settings import Values
 from ..blender import attributes, levels

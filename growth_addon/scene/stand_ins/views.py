@@ -32,7 +32,9 @@ def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any,
     _set_frame(changes, view, _new_frame(changes, view.name, source), {Input.SOURCE: source})
     if source != original:
         view.matrix_basis = _place_in_collection(original, source)
-        records.update(changes, view, {Field.FIRST_PLACE: np.ravel(view.matrix_basis).tolist()})
+        records.update(
+            changes, view, {Field.FIRST_PLACE: np.array(view.matrix_basis).ravel().tolist()}
+        )
     view.hide_render = bool(
         records.get(original, Field.HIDDEN_BEFORE, [0, original.hide_render])[1]
     )
@@ -49,11 +51,11 @@ def follow_collection(changes: Changes, view: Any) -> None:
     if not (stored := records.get(view, Field.FIRST_PLACE)):
         return
     now = _place_in_collection(records.get(view, Field.ORIGINAL), shown_by(view)[0])
-    if not np.allclose(np.ravel(now), stored, atol=1e-6):
+    if not np.allclose(np.array(now).ravel(), stored, atol=1e-6):
         first, applied = Matrix(np.reshape(stored, (4, 4)).tolist()), _applied(view)
         move = applied @ first.inverted_safe() @ now @ applied.inverted_safe()
         changes.set(view, "matrix_basis", view.matrix_basis @ move)
-        records.update(changes, view, {Field.FIRST_PLACE: np.ravel(now).tolist()})
+        records.update(changes, view, {Field.FIRST_PLACE: np.array(now).ravel().tolist()})
         current.layer().update()
 
 

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.anatomy import Anatomy, NothingToGrow, analyse
-from ...core.bind import binding
 from ...core.bind.levels import with_level
-from ...core.geometry.arrays import Floats
-from ...core.motion.style import stands_as_a_plant
+from ...core.bind.plantings import bind_planting
+from ...core.parts.pieces import NothingToGrow
+from ...core.planting import Planting, read_planting
 from ...core.skeletonize import splines
 from ...errors import GrowthError
 from ...settings import Stage, Values
@@ -39,7 +37,7 @@ _MOST_STORED_ROOTS = 3000
 class _Study:
     hosts: Hosts  # those with faces, the lead first
     reading: Reading
-    anatomy: Anatomy
+    planting: Planting
 
 
 class Job:
@@ -100,19 +98,17 @@ class Job:
         kept = {obj for obj in hosts if is_lead(lead) and lead_of(obj) == lead}
         stored_settings.store(self.changes, lead, self.values, self.given)
         curve = records.get(lead, Field.CURVE) or self.found.skeleton
-        skeleton = self._read_skeleton(study, curve, lead)
+        drawn = self._read_splines(study, curve, lead)
         yield 0.55
-        bound = binding.bind(study.anatomy, skeleton, np.radians(self.values["cone_angle"]))
-        self.found.auto_style = (
-            "DEVELOP" if stands_as_a_plant(study.anatomy, bound.table) else "EXTEND"
-        )
-        self.found.supports = study.anatomy.supports or None
+        bound = bind_planting(study.planting, drawn, np.radians(self.values["cone_angle"]))
+        self.found.auto_style = "DEVELOP" if bound.develops else "EXTEND"
+        self.found.supports = study.planting.supports or None
         for level in study.reading.coarser:
-            bound = with_level(bound, study.anatomy.positions, study.anatomy.frame, level)
+            bound = with_level(bound, study.planting.positions, study.planting.frame, level)
         yield 0.85
 
         shares = sorted(study.reading.shares, key=lambda share: share.obj != lead)
-        storing.store_binding(self.changes, shares, bound, study.anatomy.frame)
+        storing.store_binding(self.changes, shares, bound, study.planting.frame)
         self.changes.pass_selection({obj: host for host, team in hosts.items() for obj in team})
         swap_roles(self.changes, hosts)
         plant = self._enrol(hosts)
@@ -171,7 +167,7 @@ class Job:
             )
         yield 0.15
         try:
-            anatomy = analyse(reading.surface, reading.hints)
+            planting = read_planting(reading.surface, reading.hints)
         except NothingToGrow:
             raise GrowthError(
                 f'"{self.sources[0].name}" has nothing to grow: its faces have no size, '
@@ -182,18 +178,17 @@ class Job:
         yield 0.5
         with_faces = {share.obj: hosts[share.obj] for share in reading.shares}
         housekeeping.delete(changes, [o for o in hosts.keys() - with_faces.keys() if hosts[o]])
-        finest = [share for share in reading.shares if share.vertices.stop <= len(anatomy.static)]
-        growing = [share.obj for share in finest if not anatomy.static[share.vertices].all()]
+        finest = [share for share in reading.shares if share.vertices.stop <= len(planting.static)]
+        growing = [share.obj for share in finest if not planting.static[share.vertices].all()]
         lead = self.previous.choose_lead(
             [self.previous.lead] if self.previous.lead in with_faces else growing
         )
-        return _Study({lead: with_faces[lead]} | with_faces, reading, anatomy)
+        return _Study({lead: with_faces[lead]} | with_faces, reading, planting)
 
     def _splines(self, study: _Study, parent: Object) -> splines.Splines:
-        found = splines.to_splines(study.anatomy.skeleton(self.values["prune"]))
+        found = study.planting.splines(self.values["prune"])
         local = np.linalg.inv(study.reading.into @ np.array(parent.matrix_world))
-        frame = study.anatomy.frame
-        return _mapped(found, lambda points: attributes.transformed(frame.outward(points), local))
+        return found.mapped(lambda points: attributes.transformed(points, local))
 
     def _remember_roots(self, study: _Study, lead: Object) -> bool:
         """Keep the places that were picked, and say whether they are new."""
@@ -205,7 +200,7 @@ class Job:
         self.found.picked_roots = roots.tolist() or None
         return len(roots) != len(before) or not np.allclose(roots, before, atol=1e-5)
 
-    def _read_skeleton(self, study: _Study, curve: Any, lead: Any) -> Any:
+    def _read_splines(self, study: _Study, curve: Any, lead: Any) -> splines.Splines:
         matrix = curve.matrix_world
         if records.role(curve) and (owner := parenting.leader_of(curve)):
             # A copy of a plant shares its skeleton, which then counts as standing in the copy.
@@ -217,14 +212,9 @@ class Job:
             ):
                 owner = previous.lead
             matrix = owner.matrix_world @ curve.matrix_parent_inverse @ curve.matrix_basis
-        found = skeletons.read_splines(curve, study.reading.into @ np.array(matrix))
-        return splines.from_splines(_mapped(found, study.anatomy.frame.inward))
+        return skeletons.read_splines(curve, study.reading.into @ np.array(matrix))
 
     def _enrol(self, hosts: Hosts) -> Plant:
         lead = next(iter(hosts))
         self.previous.regroup(self.changes, hosts, self.found, self.values, self.given)
         return Plant(lead)
-
-
-def _mapped(found: splines.Splines, move: Callable[[Floats], Floats]) -> splines.Splines:
-    return replace(found, points=move(found.points), roots=move(found.roots))

@@ -13,7 +13,7 @@ from bpy.types import Object
 from ...core.parts.kinds import Kind
 from ..blender import attributes, current, parenting
 from . import controls, records, stack
-from .schema import AREA, BRANCH, PARENT, ROW_KIND, Field, Group, Input, Role
+from .schema import AREA, BRANCH, PARENT, PLANT, ROW_KIND, Field, Group, Input, Role
 
 # Each object that holds the growth, with the originals that it stands in for, if any.
 Hosts = dict[Any, list[Any]]
@@ -144,7 +144,7 @@ class Plant:
         if not (
             carrying
             or stems.all()
-            or attributes.read_or_zeros(table, AREA, len(stems))[stems].any()
+            or (attributes.read_or_zeros(table, AREA, len(stems))[stems] > 1e-6).any()
         ):
             firsts = firsts[~stems[firsts]]  # with no stems, the skeleton is only a stand-in
         counts = np.bincount(kinds[firsts], minlength=len(Kind))
@@ -152,6 +152,11 @@ class Plant:
         return {"root": int((parents[firsts] < 0).sum())} | {
             kind.name.lower(): int(counts[kind]) for kind in Kind
         }
+
+    @property
+    def count(self) -> int:
+        """How many plants were found in it. Each is read and timed by itself."""
+        return int(attributes.read_or_zeros(self.table, PLANT, 1).max()) + 1 if self.table else 0
 
     @property
     def vertex_count(self) -> int:

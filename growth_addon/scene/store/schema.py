@@ -32,7 +32,7 @@ VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
     ("growth_along", "FLOAT", "The anchor's share of that row's segment"),
     ("growth_partner", "FLOAT", "Near a seam, a row plus share on the other branch"),
     ("growth_lean", "FLOAT", "The weight toward that partner"),
-    ("growth_kind", "INT", "A copy of the row's `kind`, for materials"),
+    ("growth_kind", "INT", "The kind of part that it is of, for materials"),
 )
 
 # What the nodes add to the evaluated geometry.
@@ -50,7 +50,8 @@ MARK_PREFIX = "growth_mark_"  # and a mark's number: the vertices that it is on
 TABLE = (
     PARENT, TAIL, BRANCH, SPROUTS, ROW_KIND, RIGID, CLINGS, STEP, STEP_TOGETHER, SPREAD,
     ROW_GRADIENT, DOUBLINGS, AREA, HOLD, STEP_DEVELOP, ONSET, SPAN, LAG, OPENING, ROOM, LADEN,
-    FORK, COLLAR, BEND, CURL, TUCK, FLEX, BENDINESS, FLUTTER,
+    FORK, COLLAR, BEND, CURL, TUCK, FLEX, BENDINESS, FLUTTER, GAP, HIDDEN, SHORTFALL,
+    PLANT, FIRST_BRANCH,
 ) = _attributes(
     ("parent", "INT", "The row that it follows; -1 for a root"),
     ("tail", "INT", "The row at which its segment begins; itself if it is a point"),
@@ -72,7 +73,7 @@ TABLE = (
     ("lag", "FLOAT", "How far along its blade it is"),
     ("opening", "FLOAT", "The share of its span before its organ opens"),
     ("room", "FLOAT", "How much sooner than the plant its organ may reach full size"),
-    ("laden", "BOOLEAN", "Whether its stem ends in a bud or a crown, which appears at `onset`"),
+    ("laden", "BOOLEAN", "Whether it holds up just a few large parts, the first from `onset`"),
     ("fork", "INT", "The row from which its branch leaves"),
     ("collar", "FLOAT", "How far it lies inside that row's stem, and so goes with it"),
     ("bend", "FLOAT_VECTOR", "Its turn while young or closed, as an axis times an angle"),
@@ -82,6 +83,11 @@ TABLE = (
     ("bendiness", "FLOAT_VECTOR",
      "Its angle for each of the wind's three signals; an organ's matches its bark"),
     ("flutter", "FLOAT_VECTOR", "The weights of the two signals by which its organ trembles"),
+    ("gap", "FLOAT", "The share of its organ's distance from its parent that is empty air"),
+    ("hidden", "FLOAT", "The share of its size that its plant has when it first shows above a pot"),
+    ("shortfall", "FLOAT", "One less the largest gradient of its plant"),
+    ("plant", "INT", "Which plant it is of, counted from zero along the ground"),
+    ("first_branch", "INT", "That plant's first branch, from which its random numbers count"),
 )
 
 # Table columns that change without binding again.
@@ -111,13 +117,14 @@ INSTANCE = COUNT, SOURCE, PLACEMENT, IDENTITY, AS_GEOMETRY, *UNPACK = _attribute
 )
 
 # What the nodes work out for each row on every frame. Exports read these; none is stored.
-POSED = TIMES, BEGIN, END, DURATION, REACH, GIRTH, TURN, HEAD, MATRIX, SWAY = _attributes(
+POSED = TIMES, BEGIN, END, DURATION, REACH, GIRTH, NESTLED, TURN, HEAD, MATRIX, SWAY = _attributes(
     ("times", "FLOAT_VECTOR", "Along its path: the time spent growing, and that spent waiting"),
     ("begin", "FLOAT", "When the front enters its segment"),
     ("end", "FLOAT", "When the front leaves it"),
     ("duration", "FLOAT", "How long it takes to fill out"),
     ("reach", "FLOAT", "The share that it has of its distance from its parent"),
     ("girth", "FLOAT", "The share that it has of its thickness"),
+    ("nestled", "FLOAT", "The share by which its organ is drawn in, to close its gap"),
     ("turn", "FLOAT_VECTOR", "Its rotation against its parent, as an axis times an angle"),
     ("head", "FLOAT_VECTOR", "Where it is now"),
     ("matrix", "FLOAT4X4", "Takes the finished surface about it to where that is now"),

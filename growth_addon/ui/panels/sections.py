@@ -32,6 +32,8 @@ class GROWTH_PT_timing(Section):
         # In Develop all tips finish together anyway.
         together = ("finish_together",) * (not _develops())
         self.settings("even_pace", "ease_in", "ease_out", *together, "leaf_delay", "leaf_duration")
+        if (plant := properties.active_plant()) and watching.summary(plant).plants > 1:
+            self.settings("stagger")
         self.settings("delay_variation", "speed_variation", "seed", "delay_group", "painted_delay")
 
 

@@ -12,6 +12,7 @@ from ....settings import DEFAULTS
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from .extend import front_reach, tip_profile
+from .plants import own_branch
 from .timing import normalised
 
 # A free shoot lengthens all along for this share of the time, and so carries outward what is on
@@ -26,11 +27,13 @@ _TAPER = 1.5  # of Tip Length: a shoot whose length grows all along needs a long
 _SLENDEREST = 0.95
 _LATEST_OPENING = 0.85  # of an organ's span
 _OPENS_FULLY = 0.15  # of Bloom: below this, buds also close less far
+_LIFTS_OFF = 0.8  # of the clock
 _CIRCLES = 3  # that a tip makes in the whole time
 
 
 def _is_wood(tree: Tree) -> Value:
-    return (tree.attribute(schema.ROW_KIND) | tree.attribute(schema.RIGID)) < 1
+    """A stem, or the axis of a thicket."""
+    return (tree.attribute(schema.ROW_KIND).equals(Kind.LEAF) | tree.attribute(schema.RIGID)) < 1
 
 
 @subgroup
@@ -77,7 +80,7 @@ def developed_size(
     thickness = tip_profile(tree, behind, tip_shape) * (1 - slender * (1 - _life(tree, clock)))
     # A needle could not hold up a bud.
     loaded = tree.ramp(clock, column(schema.ONSET), 1) * column(schema.LADEN)
-    thickness |= _NECK * tree.math("MINIMUM", loaded * 2, 1 - slender * ~clock)
+    thickness |= _NECK * tree.math("MINIMUM", loaded * 4, 1 - slender * ~clock)
     length = tree.choose(held, front_reach(tree, clock), lengthened)
 
     # No organ outgrows the young plant that carries it.
@@ -121,7 +124,7 @@ def _turns(
     young = 1 - tree.ramp(_life(tree, clock), 0, 1, smooth=True)
     bent = tree.choose(column(schema.RIGID), closed, young * tree.choose(wood, youth, unfold))
     coiled = curl * (1 - tree.ramp(maturity, _UNROLLS, 1, smooth=True))
-    circling = tree.heading(360 * (_CIRCLES * clock + tree.random(column(schema.BRANCH), seed)))
+    circling = tree.heading(360 * (_CIRCLES * clock + tree.random(own_branch(tree), seed)))
     circling = circling * (column(schema.FLEX) * sway * 4 * (1 - maturity) * (1 - maturity))
     return column(schema.BEND) * bent + column(schema.CURL) * coiled + circling, closed
 
@@ -146,6 +149,8 @@ def developed_rows(
     turn, closed = _turns(tree, clock, youth, unfold, bloom, curl, sway, seed)
     table = tree.store(tree.store(table, schema.REACH, reach), schema.TURN, turn)
     table = tree.store(table, schema.GIRTH, own * (1 - column(schema.TUCK) * closed))
+    # An organ that is modelled off its stalk sits on that until the plant has nearly grown.
+    table = tree.store(table, schema.NESTLED, column(schema.GAP) * ~tree.ramp(clock, _LIFTS_OFF, 1))
     # Where a branch lies inside its parent it goes with that, so it waits as a bud on the bark.
     parents, collar = tree.at(column(schema.GIRTH), column(schema.FORK)), column(schema.COLLAR)
     table = tree.store(

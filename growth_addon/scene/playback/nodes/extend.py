@@ -75,13 +75,14 @@ def extended_vertices(
     return tree.moved(mesh, tree.position() + shift, lean)
 
 
-def inflation(tree: Tree, clock: Value, gradient: Value) -> Value:
+def inflation(tree: Tree, clock: Value, gradient: Value, shortfall: Value) -> Value:
+    gradient = gradient / ~shortfall
     return tree.math("MULTIPLY", clock, _ROOT_SPEED - (_ROOT_SPEED - 1) * gradient, clamp=True)
 
 
 @subgroup
 def inflated_rows(tree: Tree, table: Value, clock: Value) -> Value:
-    filled = inflation(tree, clock, tree.attribute(schema.ROW_GRADIENT))
+    filled = inflation(tree, clock, *map(tree.attribute, (schema.ROW_GRADIENT, schema.SHORTFALL)))
     table = tree.store(tree.store(table, schema.GIRTH, filled), schema.REACH, 1.0)
     # Here age is how full a place is.
     table = tree.store(table, schema.END, clock - tree.attribute(schema.GIRTH))
@@ -90,7 +91,11 @@ def inflated_rows(tree: Tree, table: Value, clock: Value) -> Value:
 
 
 @subgroup
-def inflated_vertices(tree: Tree, mesh: Value, clock: Value) -> Value:
-    filled = inflation(tree, clock, tree.attribute(schema.GRADIENT))
+def inflated_vertices(tree: Tree, mesh: Value, table: Value, clock: Value) -> Value:
+    row = tree.attribute(schema.ROW)
+    clock, shortfall = (
+        tree.sample(table, v, row) for v in (clock - 1, tree.attribute(schema.SHORTFALL))
+    )
+    filled = inflation(tree, 1 + clock, tree.attribute(schema.GRADIENT), shortfall)
     shift = tree.attribute(schema.DISPLACEMENT) * (1 - filled)
     return tree.moved(tree.store(mesh, schema.AGE, filled), tree.position() + shift)

@@ -8,7 +8,7 @@ from ....settings import Setting
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from ...store.schema import Input, Output
-from . import develop, extend, pace, pose, rider, skin, source, timing, wind
+from . import develop, extend, pace, plants, pose, rider, skin, source, timing, wind
 
 Inputs = dict[str, Value]
 
@@ -59,9 +59,9 @@ def timed_table(tree: Tree, table: Value, inputs: Inputs) -> Value:
 
 
 def posed_table(tree: Tree, table: Value, progress: Value, inputs: Inputs) -> tuple[Value, Value]:
-    """A timed table at one moment, without wind; and the clock that it goes by."""
+    """A timed table at one moment, without wind; and the clock that each row goes by."""
     styles = inputs[Input.DEVELOP], inputs[Input.INFLATE]
-    clock = timing.eased(tree, progress, **inputs)
+    clock = timing.eased(tree, plants.staggered(tree, table, progress, **inputs), **inputs)
     clock = tree.choose(
         inputs["even_pace"], pace.evened(tree, table, clock, *styles, **inputs), clock
     )
@@ -101,14 +101,15 @@ def _grown_mesh(
         by_matrices,
         clinging,
     )
+    inflated = extend.inflated_vertices(tree, mesh, table, clock)
     grown = tree.choose(moving, tree.choose(by_matrices | any_clings, skinned, extended), aged)
-    return tree.choose(inflate > by_matrices, extend.inflated_vertices(tree, mesh, clock), grown)
+    return tree.choose(inflate > by_matrices, inflated, grown)
 
 
 def grown_mesh(
     tree: Tree, mesh: Value, table: Value, clock: Value, windy: Value, inputs: Inputs
 ) -> Value:
-    by_matrices, moving = inputs[Input.DEVELOP] | windy, (clock < 1) | windy
+    by_matrices, moving = inputs[Input.DEVELOP] | windy, (inputs["progress"] < 1) | windy
     return _grown_mesh(
         tree, mesh, table, clock, by_matrices, moving, inputs[Input.INFLATE], **inputs
     )
@@ -148,7 +149,7 @@ def build(tree: Tree) -> None:
     nested = tree.instance_of(others)
     grown = tree.joined(mesh, tree.choose(copied, nested, others))
     # Once there is nothing left to move, Blender's own particles show in place of their copies.
-    shown = tree.choose(copied > ((clock < 1) | windy), mesh, grown)
+    shown = tree.choose(copied > ((inputs["progress"] < 1) | windy), mesh, grown)
     carrier = rider.carrier(tree, table, clock)
     shown = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, grown), shown)
 

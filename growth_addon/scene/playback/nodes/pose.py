@@ -65,4 +65,6 @@ def reach_from_parent(tree: Tree) -> Value:
     """A pivot lies on its parent's surface, and so is as far from the parent as that is thick."""
     column = tree.attribute
     thickness = tree.at(column(schema.GIRTH), column(schema.PARENT))
-    return tree.choose(column(schema.RIGID), thickness, column(schema.REACH))
+    return tree.choose(
+        column(schema.RIGID), thickness * ~column(schema.NESTLED), column(schema.REACH)
+    )

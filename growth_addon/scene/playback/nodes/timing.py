@@ -8,6 +8,7 @@ from ....core.motion.holds import Hold
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from .paths import along_paths
+from .plants import largest_of_plant, own_branch
 
 _FASTEST = 3  # with full Speed Variation a branch is up to this many times faster or slower
 _LONGEST_WAIT = 0.3  # of the growing time, with full Delay Variation
@@ -34,7 +35,7 @@ def front_times(
     painted_delay: Value,
 ) -> Value:
     """Add `times`, in the time that the longest path takes with no delays."""
-    column, branch = tree.attribute, tree.attribute(schema.BRANCH)
+    column, branch = tree.attribute, own_branch(tree)
     varies = column(schema.HOLD) < Hold.LOOP
     luck = speed_variation * varies * (tree.random(branch, seed * 2) * 2 - 1)
     pace = tree.math("POWER", _FASTEST, luck) * tree.math("EXPONENT", column(schema.SLOWNESS))
@@ -47,8 +48,8 @@ def front_times(
 
 
 def normalised(tree: Tree, table: Value, end: Value, duration: Value) -> Value:
-    """Add `begin`, `end` and `duration`, scaled so that the last row is full at 1."""
-    total = tree.statistic(table, end + duration, "Max") * _HAIR
+    """Add `begin`, `end` and `duration`, scaled so that each plant's last row is full at 1."""
+    total = largest_of_plant(tree, table, end + duration) * _HAIR
     table = tree.store(table, schema.DURATION, duration / total)
     table = tree.store(table, schema.END, end / total)
     begin = tree.at(tree.attribute(schema.END), tree.attribute(schema.TAIL))

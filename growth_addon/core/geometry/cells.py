@@ -44,7 +44,7 @@ _GRID_SHIFT = 0.371
 
 
 @dataclass(frozen=True)
-class Proxy:
+class CellGraph:
     spacing: float
     points: Floats  # the centre of each cell
     weights: Ints  # how many points each cell stands for
@@ -73,13 +73,13 @@ class Proxy:
         costs = np.tile(spans + 1e-3 * self.spacing, 2)
         return Network(len(self.points), self.arrows[0], self.arrows[1], costs)
 
-    def spread(
+    def shortest_paths(
         self, cells: Ints, offsets: Floats | float = 0, limit: float = np.inf
     ) -> tuple[Floats, Ints]:
         """Each cell's surface distance from `cells`, up to `limit`, and the one before or -1."""
         starts = np.full(len(self.points), np.inf)
         starts[cells] = offsets
-        distances, arrivals = self._network.spread(starts, limit)
+        distances, arrivals = self._network.shortest_paths(starts, limit)
         return distances, np.append(self.arrows[0], [-1])[arrivals]
 
     def links_among(self, cells: Ints) -> Ints:
@@ -107,19 +107,19 @@ def _has_long_edges(points: Floats, edges: Ints, spacing: float) -> bool:
     return bool(spans.max(initial=0) > _LONG * spacing)
 
 
-def connected_parts(surface: Surface, detail: float) -> tuple[Ints, int, Proxy | None]:
+def connected_parts(surface: Surface, detail: float) -> tuple[Ints, int, CellGraph | None]:
     """Each vertex's connected part, and how many there are.
 
-    A dense surface's proxy is the quickest way to them, and is given too.
+    A dense surface's cell_graph is the quickest way to them, and is given too.
     """
     spacing, edges = _spacing(surface, detail)[0], surface.edges
     if _has_long_edges(surface.points, edges[:, :: edges.shape[1] // _EDGE_SAMPLE + 1], spacing):
         return *components(len(surface.points), *edges.astype(np.int64)), None
-    proxy = build_proxy(surface, detail)
-    return proxy.pieces.take(proxy.cell_of_vertex), proxy.piece_count, proxy
+    cell_graph = build_cell_graph(surface, detail)
+    return cell_graph.pieces.take(cell_graph.cell_of_vertex), cell_graph.piece_count, cell_graph
 
 
-def build_proxy(surface: Surface, detail: float) -> Proxy:
+def build_cell_graph(surface: Surface, detail: float) -> CellGraph:
     """`detail` scales how many cells there are along a line."""
     (spacing, wanted), points = _spacing(surface, detail), surface.points
     cells, count, across = _cluster(points, surface.edges, spacing)
@@ -141,7 +141,7 @@ def build_proxy(surface: Surface, detail: float) -> Proxy:
     pairs = distinct(pair_keys(np.minimum(first, second), np.maximum(first, second), count))
     weights = np.bincount(cells)
     sampled = thinned(cells, _SAMPLES_PER_CELL / weights)
-    return Proxy(
+    return CellGraph(
         spacing,
         group_sum(cells, points, count) / weights[:, None].astype(np.float32),
         weights,

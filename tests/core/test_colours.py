@@ -1,0 +1,113 @@
+"""Colour tells what shape cannot, and changes nothing that shape settles."""
+
+import numpy as np
+import pytest
+
+import garden
+import shapes
+from core.growing import Grown, surface_of
+from core.specimens import UP, around, ball, bloom, card, foliage, leaf, pole, stick, tilted, turned
+from growth_addon.core.geometry.paint import Finish, Paint, sample
+from growth_addon.core.parts.kinds import Kind
+
+STEM, LEAF, PETAL, FRUIT, CROWN, _ = Kind
+GREEN, RED, WHITE, YELLOW = (0.2, 0.45, 0.1), (0.6, 0.05, 0.1), (0.95, 0.95, 0.9), (0.95, 0.8, 0.1)
+HERB, TOP = {"stalk": pole(0, 0.04), "leaves": foliage(np.linspace(0.5, 3, 8), 0.7)}, 4 * UP
+HEADS = {
+    "three petals": bloom(TOP, 3),
+    "uneven petals": shapes.merged(
+        [
+            leaf(TOP + 0.03 * o, TOP + (0.25 + 0.3 * (i % 3)) * (o + UP * (i % 2)))
+            for i, o in enumerate(around(9))
+        ]
+    ),
+    "one card": card(4.02 * UP, (0.4, 0, 0), (0, 0.4, 0)),
+    "ruffled head": turned(
+        [(0.05, 4.01), *[(0.25 + 0.2 * (i % 2), 4.05 + 0.04 * i) for i in range(8)]]
+    ),
+}
+
+
+@pytest.mark.parametrize("colour", [RED, WHITE, YELLOW])
+@pytest.mark.parametrize("name", HEADS)
+def test_a_showy_head_is_one_bloom_with_its_base_and_axis(name, colour):
+    model = {part: tilted(shape, 0.4) for part, shape in (HERB | {"head": HEADS[name]}).items()}
+    grown = Grown(model, colours={"stalk": GREEN, "leaves": GREEN, "head": colour}, detail=0.3)
+    assert [grown.kinds(part) for part in model] == [{STEM}, {LEAF}, {PETAL}]
+    organs, own = grown.anatomy.organs, np.unique(grown.anatomy.organ_of_vertex[grown.of("head")])
+    axis = np.array([np.sin(0.4), 0, np.cos(0.4)])
+    assert len(set(organs.blooms[own])) == 1
+    assert (
+        np.linalg.norm(grown.anatomy.frame.outward(organs.bases[own]) - 4 * axis, axis=1).max()
+        < 0.15
+    )
+    assert (organs.axes[own] @ axis).min() > 0.9
+
+
+@pytest.mark.parametrize("name", HEADS)
+def test_the_same_head_in_green_is_foliage(name):
+    model = HERB | {"head": HEADS[name], "berry": ball((0.1, 0, 2), 0.08)}
+    colours = dict.fromkeys(model, GREEN) | {"berry": RED}
+    grown = Grown(model, colours=colours, detail=0.3)
+    assert PETAL not in grown.kinds("head")
+    assert grown.kinds("berry") == {FRUIT}
+
+
+@pytest.mark.parametrize(
+    ("bark", "leaves"), [(WHITE, GREEN), ((0.3, 0.2, 0.1), RED)], ids=["birch", "autumn"]
+)
+def test_white_bark_and_red_leaves_are_no_petals(bark, leaves):
+    twigs = shapes.merged([stick(3 * UP, 3.5 * UP + out, 0.02) for out in around(3)])
+    colours = {"stalk": bark, "twigs": bark, "leaves": leaves}
+    grown = Grown(HERB | {"twigs": twigs}, colours=colours, detail=0.3)
+    assert [grown.kinds(name) for name in colours] == [{STEM}, {STEM}, {LEAF}]
+
+
+def test_stamens_are_of_their_bloom():
+    stamens = shapes.merged([stick(TOP, 4.5 * UP + 0.2 * out, 0.01) for out in around(3)])
+    model = HERB | {"petals": bloom(TOP), "stamens": stamens}
+    colours = {"stalk": GREEN, "leaves": GREEN, "petals": RED, "stamens": YELLOW}
+    assert Grown(model, colours=colours, detail=0.3).kinds("stamens") == {PETAL}
+
+
+def test_a_broad_green_leaf_on_the_end_of_its_stalk_is_no_crown():
+    model = {
+        "stalk": pole(0, 0.03, 2),
+        "leaf": turned([(0.01, 2), (0.3, 2), (0.6, 1.95)], 9, False),
+    }
+    assert Grown(model, colours=dict.fromkeys(model, GREEN), detail=0.3).kinds("leaf") == {LEAF}
+
+
+@pytest.mark.parametrize("species", ["flower", "fern", "palm"])
+def test_where_shape_suffices_colour_changes_nothing(species):
+    model = garden.SPECIES[species](2)
+    colours = {"leaf": GREEN, "stalk": GREEN, "petal": RED, "heart": YELLOW}
+    grey, painted = (Grown(model, colours=each, detail=0.4) for each in (None, colours))
+    assert (grey.bound.kinds == painted.bound.kinds).mean() > 0.99
+
+
+def test_a_card_hangs_by_the_stalk_that_is_drawn_on_it():
+    """Its clear half reaches another stem, and its picture starts at the nearer one."""
+    image = np.ones((8, 8, 4), np.float32)
+    image[:, 5:, 3] = 0
+    model = {
+        "near": pole(0, 0.05),
+        "far": pole(1, 0.05),
+        "card": card((0.54, 0, 2), (0.46, 0, 0), 0.3 * UP),
+    }
+    shape = shapes.merged(list(model.values()))
+    uvs = (shape.points[shape.faces.ravel()][:, ::2] - (0.08, 1.7)) / (0.921, 0.601)
+    on_card = shape.faces[:, 0] >= len(shape.points) - 4
+    paint = Paint([Finish(), Finish(image=image)], on_card * 1, uvs)
+    assert Grown(model, detail=0.4).carriers("card") == {"far"}
+    assert Grown(model, paint=paint, detail=0.4).carriers("card") == {"near"}
+
+
+def test_swatches_share_out_the_area_and_blend_the_corners():
+    shape = shapes.sheet(3)
+    colours = np.repeat((shape.points[shape.faces.ravel(), :1] + 1) / 2, 4, axis=1)
+    found = sample(
+        surface_of(shape), Paint([Finish(painted=True)], np.zeros(9, int), None, colours)
+    )
+    assert found.areas.sum() == pytest.approx(4)
+    assert found.colours[:, 0] == pytest.approx((found.points[:, 0] + 1) / 2, abs=1e-5)
