@@ -100,7 +100,9 @@ def _ties(anatomy: Anatomy, parts: Parts, organs: Organs) -> Ints:
         gaps = length((second, first)[side] - organs.pivots[organ]) - edges
         gaps -= 2 * parts.stems.radii[row] * on_stem
         forks = common_ancestors(skeleton.parents, row, seat.clip(min=0))
-        detours = np.maximum(skeleton.arcs[row], skeleton.arcs[seat]) - skeleton.arcs[forks]
+        ways = skeleton.arcs[[row, seat]] - skeleton.arcs[forks]
+        # Two ways that run abreast part less than two that do not.
+        detours = np.minimum(ways.sum(axis=0), ways.max(axis=0) + np.ptp(ways, axis=0))
         on_stem &= (forks >= 0) & (detours < _ALONG_STEM + edges + 4 * parts.stems.radii[row])
         along_stem = on_stem & (skeleton.branches[row] == skeleton.branches[seat])
         aside = length((second, first)[side] - gather(skeleton.points, row))
