@@ -111,3 +111,12 @@ def test_swatches_share_out_the_area_and_blend_the_corners():
     )
     assert found.areas.sum() == pytest.approx(4)
     assert found.colours[:, 0] == pytest.approx((found.points[:, 0] + 1) / 2, abs=1e-5)
+
+
+def test_a_card_that_is_clear_at_the_bottom_starts_under_its_picture():
+    image = np.ones((8, 8, 4), np.float32)
+    image[:3, :, 3] = image[:, 4:, 3] = 0
+    shape = card(UP, (1, 0, 0), UP)
+    uvs = (shape.points[shape.faces.ravel()][:, ::2] + (1, 0)) / 2.001
+    grown = Grown(shape, paint=Paint([Finish(image=image)], np.zeros(1, int), uvs), detail=0.3)
+    assert grown.roots == pytest.approx(np.array([(-0.5, 0, 0)]), abs=0.15)

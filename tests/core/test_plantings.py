@@ -118,3 +118,5 @@ def test_a_bush_of_cards_spreads_from_its_middle():
     grown = Grown(shapes.merged(cards), detail=0.3)
     assert grown.kinds("all") == {Kind.LEAF}
     assert np.hypot(*grown.roots[:, :2].T).max() < 0.6
+    inner, middle, outer = np.split(grown.table.onset[grown.bound.rows[::4]], [3, 10])
+    assert inner.max() < middle.min() <= middle.max() < outer.min()

@@ -88,7 +88,8 @@ def schedule(
     # Every stalk ends late, so a herb's leaves go by how far up they are.
     many = np.interp(len(hung_on), _LEAF_COUNTS, (0, 1))
     turns = many * times + (1 - many) * skeleton.arcs / (skeleton.arcs.max() + TINY)
-    own = _schedule_organs(organs, np.append(turns, [0])[hung_on], height)
+    turns = np.where(hung_on < 0, _outwardness(organs), turns[hung_on])
+    own = _schedule_organs(organs, turns, height)
     # A leaflet comes out as the unrolling of its frond nears it.
     leaflets = np.flatnonzero((hung_on >= 0) & stems.on_blades[hung_on])
     leaflets = leaflets[organs.kinds[leaflets] == Kind.LEAF]
@@ -98,6 +99,13 @@ def schedule(
     hung = hung_on >= 0
     loads.append((hung_on[hung], organs.sizes[hung], organs.areas[hung], own["onset"][hung]))
     return for_stems | _laden(stems, loads, for_stems["onset"]), own
+
+
+def _outwardness(organs: Organs) -> Floats:
+    """A bush of cards has no stems to time it, and fills out from the middle of its foot."""
+    middle = np.average(organs.centres[:, :2], 0, organs.areas + TINY)
+    distances = length(organs.centres - np.append(middle, organs.pivots[:, 2].min()))
+    return 3 * (distances - distances.min()) / (np.ptp(distances) + TINY)
 
 
 def _laden(

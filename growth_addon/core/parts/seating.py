@@ -98,7 +98,7 @@ def find_seats(
             np.average(shapes.centres[:, :2], 0, shapes.areas + TINY), pivots[rooted, 2].min()
         )
         lying &= length(shapes.centres - hub) > sizes / 4
-        pivots[lying] = probes.closest_to(np.tile(hub, (len(sizes), 1)))[lying]
+        pivots[lying, :2] = probes.closest_to(np.tile(hub, (len(sizes), 1)))[lying, :2]
     cells, shoots = joints.cells.copy(), np.tile(_UP, (len(sizes), 1))
     enclosing, branches = np.zeros(len(sizes), bool), filled(len(sizes), -1)
     if bearers:
@@ -154,14 +154,12 @@ def _shoots(skeleton: Skeleton, nodes: Ints, sizes: Floats) -> Floats:
 
 
 def _feet(probes: Probes, shapes: Shapes) -> Floats:
-    """The middle of each organ's lowest part."""
-    heights = probes.points[:, 2] - shapes.low[probes.owners, 2]
+    """The middle of each organ's lowest part that shows."""
+    floors = group_min(probes.owners, probes.points[:, 2], probes.count)
+    heights = probes.points[:, 2] - floors[probes.owners]
     low = heights <= _FOOT * (shapes.high - shapes.low)[probes.owners, 2]
     owners, points = probes.owners[low], probes.points[low]
-    feet = (
-        group_min(owners, points, probes.count).clip(max=1)
-        + group_max(owners, points, probes.count).clip(min=0)
-    ) / 2
+    feet = (group_min(owners, points, probes.count) + group_max(owners, points, probes.count)) / 2
     feet[:, 2] = shapes.low[:, 2]
     return feet
 
