@@ -1,5 +1,7 @@
 """Several plants in one selection, their colours, and skins that must not tear."""
 
+from functools import partial
+
 import bpy
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ from fused_plants import HEIGHTS, herb
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.ui import watching
-from looking import FIRST, LAST, MIDDLE, ages, evaluated, points_of, select
+from looking import FIRST, LAST, MIDDLE, ages, evaluated, points_of, select, triangles
 from truth import area
 
 FLOWER = pole(0, 0.04) + foliage([1, 1.5, 2, 2.5]) + bloom(4 * UP)
@@ -168,3 +170,26 @@ def test_leaves_that_start_deep_in_a_pot_soon_show_above_it():
     api.grow([objects.add(pot), obj := objects.add(shapes.merged(leaves))], detail=0.4)
     assert area(points_of(obj, FIRST)[attributes.triangles(obj.data)]) < 1e-6
     assert points_of(obj, 16)[:, 2].max() > 0.9
+
+
+@pytest.mark.parametrize("record", [api.bake_shape_keys, partial(api.make_rig, max_bones=8)])
+def test_a_recording_keeps_each_plant_to_its_own_age(record, scene):
+    scene.frame_end, frames = 25, range(3, 25, 3)
+    obj = objects.add(FLOWER + FLOWER.moved((3, 0, 0), 0.5) + FLOWER.moved((6, 0, 0)))
+    objects.paint(obj, "red", RED)
+    plant = api.grow(obj, detail=0.3, stagger=0.6, tint=True)
+    before = np.array([ages(obj, frame) for frame in frames])
+    record(plant)
+    [shown] = [each for each in scene.objects if each.type == "MESH" and each.visible_get()]
+    errors = np.abs([ages(shown, frame) for frame in frames] - before)
+    assert errors.mean() < 0.02
+    assert errors[before < 0.1].max() < 0.06
+
+
+def test_a_potted_plant_is_scattered_onto_the_ground_and_not_above_it():
+    pot = turned([(0.35, 0), (0.5, 0.6), (0.45, 0.6), (0.4, 0.55)])
+    plant = api.grow(obj := objects.add(pot + FLOWER.moved((0, 0, 0.5))), detail=0.3)
+    assert plant.parts["support"] == 1
+    api.scatter(plant, ground := objects.add(shapes.sheet(2).moved(scale=9)), count=3)
+    obj.hide_viewport = ground.hide_viewport = True
+    assert triangles(LAST)[..., 2].min() == pytest.approx(0, abs=0.03)

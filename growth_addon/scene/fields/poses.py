@@ -173,7 +173,7 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
             live.play(looking, every_host)
             live.finish_as_rendered(looking, hosts)
             (shown,) = live.evaluated([lead])
-            matrix, foot = shown.matrix_world.copy(), _foot_of(shown, plant.table)
+            matrix, foot = shown.matrix_world.copy(), _foot_of(shown, plant)
             unwanted = len(live.mesh_of(shown).vertices) * len(first)
             mesh = live.bound_copy(changes, first + hosts, plant, np.linalg.inv(np.array(matrix)))
     _check_size(lead, len(mesh.vertices))
@@ -200,11 +200,14 @@ def _check_size(lead: Any, vertices: int) -> None:
         )
 
 
-def _foot_of(lead: Any, table: Any) -> Any:
+def _foot_of(lead: Any, plant: Plant) -> Any:
     """The place in the world that is set on the ground: its origin, if that is at its roots."""
-    matrix = lead.matrix_world.copy()
+    matrix, table = lead.matrix_world.copy(), plant.table
     points = attributes.transformed(attributes.positions(table), np.array(matrix))
     roots = points[attributes.read(table, schema.PARENT) < 0]
     middle = Vector((*roots[:, :2].mean(axis=0), roots[:, 2].min()))
     size = max(np.linalg.norm(np.ptp(points, axis=0)), lead.dimensions.length)
-    return matrix.translation if (matrix.translation - middle).length < _AT_FOOT * size else middle
+    # The origin of a potted plant is under its pot, which is not scattered.
+    lifted = matrix.translation.z < middle.z and plant.parts.get("support")
+    at_foot = (matrix.translation - middle).length < _AT_FOOT * size and not lifted
+    return matrix.translation if at_foot else middle

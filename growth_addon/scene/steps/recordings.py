@@ -14,7 +14,7 @@ from ..playback import modifiers
 from ..stand_ins import hiding
 from ..store import baked_keys, controls, keyframes, records, stack
 from ..store.plants import Hosts, Plant
-from ..store.schema import AGE, REST, Field, Group, Input, Role
+from ..store.schema import AGE, AGEING, REST, Field, Group, Input, Role
 from .housekeeping import delete, rehouse, retire, set_aside, worked_on
 
 
@@ -93,7 +93,7 @@ def _remove_baked_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
     for key in keys:
         changes.set(key, "mute", True)
     records.replace(changes, block, None)
-    for name in (REST, AGE):
+    for name in (REST, AGE, AGEING):
         changes.on_success(partial(attributes.remove, obj.data, name))
     remove_keys(changes, obj, keys)
     if made_basis and left == 1:

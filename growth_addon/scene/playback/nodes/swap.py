@@ -12,6 +12,7 @@ from ...store.schema import Input
 from .source import others_than_mesh
 
 Pairs = tuple[tuple[Any, Any], ...]
+YOUNG = 0.25  # of its greatest age: the middle one of the moments in `AGEING`
 _CHOICE = Attribute("growth_choice", "INT")
 
 
@@ -81,7 +82,10 @@ def build(swaps: Swaps, tree: Tree) -> None:
     geometry = tree.input(Input.GEOMETRY, "Geometry")
     # A recording stores each vertex's last age, and keys how far the present is short of that.
     lag = tree.input(Input.LAG, "Float", hide_in_modifier=True)
-    age, grows = (tree.attribute(schema.AGE) - lag) | 0, tree.attribute(schema.ROW) + 1
+    greatest, grows = tree.attribute(schema.AGE), tree.attribute(schema.ROW) + 1
+    none, some, full = tree.components(tree.attribute(schema.AGEING))
+    share = tree.mix(tree.ramp(lag, some, full), tree.ramp(lag, none, some), YOUNG)
+    age = tree.choose(tree.has(geometry, schema.AGEING), greatest * share, (greatest - lag) | 0)
     geometry = tree.choose(lag, tree.store(geometry, schema.AGE, age, selection=grows), geometry)
     geometry = _with_chosen(tree, geometry, swaps)
     copied = _with_copies(tree, geometry, swaps)
