@@ -14,6 +14,7 @@ from core.specimens import (
     bloom,
     card,
     foliage,
+    fused,
     leaf,
     pole,
     stick,
@@ -23,6 +24,7 @@ from growth_addon.core.geometry.graph import path_sums
 from growth_addon.core.parts.kinds import Kind
 from growth_addon.core.parts.pieces import NothingToGrow
 
+GREEN = (0.2, 0.45, 0.1)
 PLANT = {"stem": pole(0, 0.04, 3), "leaves": foliage([1.4, 1.8, 2.2, 2.6])}
 POT = turned([(0.35, -0.05), (0.45, 0.65), (0.52, 0.65), (0.52, 0.8), (0.45, 0.8), (0.45, 0.7)], 24)
 SOIL = turned([(0.44, 0.72), (0.01, 0.72)], 12, capped=False)
@@ -310,3 +312,21 @@ def test_a_pot_or_a_ground_that_is_one_surface_with_its_plant_stays_put(name):
 )
 def test_a_root_flare_or_a_bulb_is_no_pedestal(foot):
     assert not tree_on(foot).planting.static.any()
+
+
+def test_a_round_pot_with_heaped_soil_is_told_from_a_bulb_by_its_colour():
+    model = PLANT | {"pot": turned([(0.3, -0.05), (0.55, 0.4), (0.4, 0.75), (0.02, 0.8)])}
+    for pot, found in (((0.9, 0.9, 0.9), {"pot"}), (GREEN, set())):
+        colours = {"stem": GREEN, "leaves": GREEN, "pot": pot}
+        assert still(Grown(model, colours=colours, detail=0.3)) == found
+
+
+def test_leaves_that_are_one_surface_with_their_pot_grow_however_low_they_are():
+    tuft = [shapes.rod(0.25 * out, 0.35 * out + 0.4 * UP, 0.04, 20) for out in around(3)]
+    spots = np.concatenate([reach * around(30) for reach in np.linspace(0, 0.5, 6)])
+    pot = [shapes.rod(0.85 * spot - 0.7 * UP, spot - 0.1 * UP, 0.1, 12) for spot in spots]
+    skin = fused([shapes.rod(0 * UP, 2.5 * UP, 0.06, 80), *tuft, *pot], 0.04)
+    grown = Grown(skin, detail=0.4)
+    heights, static = grown.points[:, 2], grown.planting.static
+    assert static[heights < -0.05].all()
+    assert not static[heights > 0.2].any()

@@ -119,7 +119,7 @@ class _Contours:
         behind = marked_ancestors(self.parents, tubes)
         ahead = -subtree_maxima(self.parents, np.where(tubes, -self.arcs, -np.inf))
         gaps = (ahead - self.arcs[behind]) / self.survey.local_radii[behind]
-        return ramp(gaps, 2 * _STEADY, _STEADY) * tubes[behind]
+        return ramp(gaps, 2 * _STEADY, _STEADY) * (tubes[behind] & ~self.tied)
 
     def _feet(self, low: Mask, stands: bool) -> Mask:
         """Nodes that are stem whatever they look like: a root flare is no leaf, and a body is no

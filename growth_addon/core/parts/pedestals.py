@@ -17,6 +17,7 @@ from ..geometry.arrays import (
     indices,
     length,
     pair_keys,
+    ramp,
     thinned,
     unit,
     whole,
@@ -54,9 +55,9 @@ def find_pedestal(pieces: Pieces) -> Mask:
     for level, radius in filter(None, map(survey.top_at, tried)):
         greens = _greens(pieces, floor + level)
         if survey.holds_a_plant(level, radius, greens):
-            return _below(
-                surface, pieces.of_vertex == piece, floor + survey.mound(level, radius), top
-            )
+            height = floor + survey.mound(level, radius)
+            rise = min((top - height) / 4, radius / 3)
+            return _below(surface, pieces.of_vertex == piece, height, rise)
     return found
 
 
@@ -82,6 +83,8 @@ class _Profile:
         self.away, self.heights, self.area = np.abs(places), heights, area
         self.sectors = whole((np.angle(places) / (2 * np.pi) + 1) * _SECTORS) % _SECTORS
         self.level = np.abs(normals[:, 2]) > 0.75
+        outward = normals[:, 0] * places.real + normals[:, 1] * places.imag
+        self.turned = np.abs(outward) > 0.7 * self.away  # as all of a wall is, and some leaves
 
     def _all_round(self, chosen: Mask) -> float:
         """How far some samples reach in the direction in which they reach least."""
@@ -118,6 +121,7 @@ class _Profile:
             * np.median(np.bincount(self.sectors[over], minlength=_SECTORS))
             * self.area
             * (1 - max(greens[1] - greens[0], 0))
+            * ramp(np.array(self.turned[over].sum() / (over.sum() + TINY)), 0.45, 0.8)
             / (1.5 * radius**2)
         )
         if wall > 0.2 or tall < 0.5 * radius or (~below).mean() < 0.12:
@@ -134,8 +138,10 @@ class _Profile:
         ]
         steep = ~self.level[below]
         smooth = (away[below] > 0.7 * np.array(widths)[bands])[steep].sum() > 0.75 * steep.sum()
+        smooth &= self.turned[below][steep].sum() > 0.65 * steep.sum()
         sole = self._all_round(heights < height / 12)  # a bulb is round underneath
-        flared = radius > 0.85 * max(widths) and min(sole, *widths) > 0.45 * radius
+        widths += [sole] * bool(height > 0.6 * radius)
+        flared = radius > 0.85 * max(widths) and min(widths) > 0.45 * radius
         return bool(smooth and flared and height < 3 * radius and greens[0] < 0.5)
 
 
@@ -144,15 +150,15 @@ def _greens(pieces: Pieces, height: float) -> Floats:
     return green_and_showy(pieces.swatches, above.astype(np.int64), 2)[0]
 
 
-def _below(surface: Surface, own: Mask, height: float, top: float) -> Mask:
-    """All of a piece but what rises high above a height, with the leaves that droop from that."""
+def _below(surface: Surface, own: Mask, height: float, rise: float) -> Mask:
+    """All of a piece but what rises so far above a height, with the leaves that droop from that."""
     heights = surface.points[:, 2]
     above = heights > height
     edges = surface.edges[:, above[surface.edges[0]] == above[surface.edges[1]]].astype(np.int64)
     patches, count = components(len(above), *edges)
     highest, lowest = (side * group_max(patches, side * heights, count) for side in (1, -1))
     base = own & (lowest[patches] <= heights[own].min() + TINY)
-    plant = own & (highest[patches] > height + (top - height) / 4)
+    plant = own & (highest[patches] > height + rise)
     # Each of the other patches, a pebble or the tip of a leaf, goes with what it is joined to.
     others = own & ~base & ~plant
     joined = surface.edges[:, (others | plant)[surface.edges].all(axis=0)].astype(np.int64)

@@ -51,6 +51,7 @@ _POT_LIFT = 0.08  # of the whole's height: a pot stands at the bottom, or on a s
 _FLAT_POT = 0.6  # flatness: a squat pot may pass for a sheet, slice by slice, but has less
 _RIM = 0.08  # of a pot's height: the band that counts as its rim, or as its foot
 _WIDE_RIM = 0.82  # of its greatest radius: a pumpkin rounds in further than this at its very top
+_PLAIN_RIM = 0.6  # the same where only green things come out of what is not green
 _WIDE_FOOT = 0.3
 _SQUAT = 1.7  # height over width; a taller vessel must hold its stems deep
 _DEEP = 0.4  # of its height
@@ -67,7 +68,7 @@ def find_supports(pieces: Pieces) -> tuple[Mask, int]:
     if count == 1 or not len(candidates):
         return _fused(pieces)
     points, owners = _scattered(pieces.surface, pieces.of_vertex, shapes, candidates)
-    planted = found.copy()
+    planted, green = found.copy(), pieces.colours[0] > 0.5
     for piece in candidates:
         others = ~found & (indices(count) != piece)
         own, rest = points[owners == piece], others[owners]
@@ -89,20 +90,24 @@ def find_supports(pieces: Pieces) -> tuple[Mask, int]:
             found[piece], things = True, things + 1
         elif (
             not _is_dished_leaf(piece, shapes)
-            and _is_pot(piece, own, points[rest], owners[rest], shapes)
+            and _is_pot(piece, own, points[rest], owners[rest], shapes, green)
             and (buried < _POT_LIFT or _is_raised_pot(piece, points[rest], owners[rest], shapes))
         ):
-            found |= _with_contents(piece, shapes, pieces.colours[0] > 0.5) & pieces.unlabelled
+            found |= _with_contents(piece, shapes, green) & pieces.unlabelled
             things += 1
             # What stands in a pot is its plant, even if that has the shape of a cup.
             over = np.abs(shapes.centres - shapes.centres[piece])[:, :2] < sizes[piece] / 4
             planted |= (
                 over.all(axis=1)
                 & (sizes < sizes[piece])
-                & ((pieces.colours[0] > 0.5) | ~shapes.solid | (sizes < _FILLING * sizes[piece]))
+                & (green | ~shapes.solid | (sizes < _FILLING * sizes[piece]))
                 & (shapes.low[:, 2] < shapes.high[piece, 2] - _NEAR * sizes[piece] / 3)
             )
-    return (found[pieces.of_vertex], things) if things and not found.all() else _fused(pieces)
+    static, fused = found[pieces.of_vertex], _fused(pieces)
+    # A pot that is one surface with its lower leaves has the outline of a taller pot.
+    heights = pieces.surface.points[:, 2]
+    leafy = fused[0].any() and heights[fused[0]].max() < 0.75 * heights[static].max(initial=0)
+    return (static, things) if things and not found.all() and not leafy else fused
 
 
 def _fused(pieces: Pieces) -> tuple[Mask, int]:
@@ -197,7 +202,9 @@ def _is_square(points: Floats, normal: Floats) -> bool:
     return bool(np.min(corners, axis=0).max() > _SQUARE)
 
 
-def _is_pot(piece: int, own: Floats, points: Floats, pieces: Ints, shapes: Shapes) -> bool:
+def _is_pot(
+    piece: int, own: Floats, points: Floats, pieces: Ints, shapes: Shapes, green: Mask
+) -> bool:
     low, high = shapes.low[piece], shapes.high[piece]
     height, centre = high[2] - low[2], (low[:2] + high[:2]) / 2
     radii, levels = np.hypot(*(own[:, :2] - centre).T), (own[:, 2] - low[2]) / (height + TINY)
@@ -219,7 +226,8 @@ def _is_pot(piece: int, own: Floats, points: Floats, pieces: Ints, shapes: Shape
         return False
     deep = (1 - (shapes.low[planted, 2].min() - low[2]) / height) > _DEEP
     lip = radii[levels > 1 - _RIM / 4]
-    bowl = lip.max() > _WIDE_RIM * radii.max() and slimness < _SQUAT
+    plain = green[planted].all() and not green[piece] and rim > _PLAIN_RIM * radii.max()
+    bowl = (plain or lip.max() > _WIDE_RIM * radii.max()) and slimness < _SQUAT
     # A vase has a mouth, where a bulb or a cactus is closed.
     mouth = lip.min() > _SLENDER_STEM * rim > 0
     bellied = rim < _WIDE_RIM * radii.max() and foot < 0.9 * radii.max() and slimness > 1
