@@ -52,6 +52,11 @@ def points_of(obj, frame=None):
     return in_world(attributes.positions(mesh), shown.matrix_world)
 
 
+def points_of_all(objects, frame):
+    bpy.context.scene.frame_set(frame)
+    return np.concatenate([points_of(obj) for obj in objects])
+
+
 def grown(obj, frame=None):
     """Which vertices are where they were modelled."""
     return (
@@ -101,7 +106,8 @@ def rendered(frame, scene=None):
         camera := bpy.data.objects.new("eye", bpy.data.cameras.new("eye"))
     )
     scene.render.engine, scene.camera, scene.render.resolution_percentage = "RECORDER", camera, 1
-    scene.frame_set(frame), bpy.context.scene.frame_set(frame)
+    for each in dict.fromkeys((scene, bpy.context.scene)):
+        each.frame_set(frame)
     bpy.ops.render.render(scene=scene.name)
     scene.render.engine, scene.camera = before
     scene.render.resolution_percentage = 100

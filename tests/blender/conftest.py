@@ -5,6 +5,8 @@ import awkward
 import growth_addon
 import objects
 import shapes
+from growth_addon.export.engines import encoding
+from growth_addon.scene.fields import poses
 from growth_addon.scene.playback import groups
 from growth_addon.scene.steps import growing
 from looking import select
@@ -39,6 +41,15 @@ def scene(request, monkeypatch, shortcuts):
 def brief(scene):
     """A scene of nine frames, since a bake plays every frame that there is."""
     scene.frame_end = 9
+
+
+@pytest.fixture
+def few_poses(monkeypatch):
+    """Each pose of a field or a shader takes an evaluation, and many tests are not about motion."""
+    monkeypatch.setattr(poses, "_FEWEST", 6)
+    monkeypatch.setattr(poses, "_MOST", 6)
+    monkeypatch.setattr(encoding, "_FEWEST_MOMENTS", 6)
+    monkeypatch.setattr(encoding, "_MOST_MOMENTS", 6)
 
 
 @pytest.fixture

@@ -359,17 +359,22 @@ def test_materials_get_an_age_and_a_rest_position(pole):
 
 @pytest.mark.parametrize("linked", [False, True])
 @pytest.mark.parametrize("plant", ["leafy", "crowd"])
-def test_a_copy_has_its_own_timing(request, plant, linked):
+def test_a_copy_has_its_own_timing(request, scene, plant, linked):
     request.getfixturevalue(plant)
     original = api.grow().players
     bpy.ops.object.duplicate(linked=linked)
     copies = list(bpy.context.view_layer.objects.selected)
     api.configure(copies, frame_start=LAST, frame_end=121)
-    assert all(grown(obj, LAST).all() for obj in original)
-    assert not any(ages(obj, LAST).any() for obj in copies)
-    assert all(grown(obj, 121).all() for obj in copies)
+    scene.frame_set(LAST)
+    assert all(grown(obj).all() for obj in original)
+    assert not any(ages(obj).any() for obj in copies)
+    scene.frame_set(121)
+    assert all(grown(obj).all() for obj in copies)
     api.remove(copies)
-    assert all(grown(obj, LAST).all() and not ages(obj, FIRST).any() for obj in original)
+    scene.frame_set(LAST)
+    assert all(grown(obj).all() for obj in original)
+    scene.frame_set(FIRST)
+    assert not any(ages(obj).any() for obj in original)
 
 
 def test_panel_properties_reach_the_plant(pole, scene):

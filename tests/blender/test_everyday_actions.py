@@ -17,6 +17,8 @@ from looking import FIRST, LAST, same_shape, select, triangles
 from shading import ramped
 from truth import area
 
+pytestmark = pytest.mark.usefixtures("few_poses")
+
 STEPS = 9
 
 

@@ -19,6 +19,7 @@ from looking import (
     LAST,
     MIDDLE,
     points_of,
+    points_of_all,
     rendered,
     same_shape,
     select,
@@ -29,12 +30,7 @@ from truth import area
 
 
 def poses(players):
-    return np.array(
-        [
-            np.concatenate([points_of(obj, frame) for obj in players])
-            for frame in range(FIRST, LAST + 1)
-        ]
-    )
+    return np.array([points_of_all(players, frame) for frame in range(FIRST, LAST + 1)])
 
 
 def within_tolerance(young, finished):
@@ -241,6 +237,7 @@ def keyed_girth(pole):
         (wave, {}, None),
     ],
 )
+@pytest.mark.usefixtures("few_poses")
 def test_motion_that_an_export_drops_is_named(pole, scene, tmp_path, move, kind, warning):
     move(pole)
     scene.frame_end = 9
@@ -254,6 +251,7 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("engine", api.ENGINES)
+@pytest.mark.usefixtures("few_poses")
 def test_an_export_shares_no_file_with_others_in_its_folder(pole, tmp_path, engine):
     """So none can break another, whichever version wrote it, and even when asked to overwrite."""
     api.grow(pole, frame_end=9)

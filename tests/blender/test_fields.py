@@ -155,6 +155,7 @@ def test_size_turn_and_alignment(pole, ground):
     assert np.allclose(ups, (np.sin(0.5), 0, np.cos(0.5)), atol=1e-4)
 
 
+@pytest.mark.usefixtures("few_poses")
 def test_species_have_their_shares_and_stand_on_their_feet(pole, leafy, ground):
     pole.data.transform(Matrix.Translation((0, 20, 0)))
     field = api.scatter([pole, *leafy], ground, count=600, shares=[1, 3])
@@ -240,6 +241,7 @@ def test_it_plays_after_reload_without_the_add_on(pole, ground, tmp_path):
     assert api.get_settings(bpy.data.objects[name])["source"] == ("source",)
 
 
+@pytest.mark.usefixtures("few_poses")
 def test_the_button_grows_plants_first_and_remove_takes_the_field_away_whole(leafy, ground, scene):
     source = objects.link("source", None)
     select(ground, source, *leafy)
@@ -255,6 +257,7 @@ def test_the_button_grows_plants_first_and_remove_takes_the_field_away_whole(lea
     assert snapshot() == before
 
 
+@pytest.mark.usefixtures("few_poses")
 def test_a_pot_is_not_scattered(ground):
     plant = objects.add(shapes.merged([*garden.flower().values(), shapes.sheet(1)]))
     assert set(shown(api.scatter(plant, ground, count=5), LAST)[2]) == {
@@ -325,6 +328,7 @@ def test_the_node_grows_instances_in_the_artists_own_tree(pole, ground):
     assert heights.max() == pytest.approx(4, abs=1e-4)
 
 
+@pytest.mark.usefixtures("few_poses")
 def test_a_field_exports_each_plant_once_with_its_instances(pole, leafy, ground, tmp_path):
     field = api.scatter([pole, *leafy], ground, count=40)
     wanted, before = places(field), snapshot()
@@ -341,6 +345,7 @@ def test_a_field_exports_each_plant_once_with_its_instances(pole, leafy, ground,
 
 @pytest.mark.parametrize("mirror", [1, -1])
 @pytest.mark.parametrize(("thickness", "align"), [(0, 1), (1, 0)])
+@pytest.mark.usefixtures("few_poses")
 def test_plants_stand_on_top_of_a_mirrored_or_thick_ground(pole, ground, mirror, thickness, align):
     ground.scale.x = mirror
     if thickness:
@@ -353,6 +358,7 @@ def test_plants_stand_on_top_of_a_mirrored_or_thick_ground(pole, ground, mirror,
 
 
 @pytest.mark.parametrize("spacing", [0, 0.01])
+@pytest.mark.usefixtures("few_poses")
 def test_weights_below_zero_or_on_a_small_patch_give_just_the_count(pole, ground, spacing):
     weights = np.full(len(ground.data.vertices), -1e-3)
     weights[attributes.positions(ground.data)[:, :2].sum(axis=1).argmax()] = 1e-3
@@ -377,6 +383,7 @@ def test_a_plant_with_a_deep_root_does_not_carry_another_on_the_same_floor(pole,
     assert len(api.scatter([pole, beet], ground, count=4).poses) == 2
 
 
+@pytest.mark.usefixtures("few_poses")
 def test_settings_for_two_fields_at_once_are_refused(pole, ground):
     fields = [api.scatter(pole, ground, count=2) for _ in range(2)]
     with pytest.raises(api.GrowthError, match="different fields"):

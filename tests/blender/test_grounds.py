@@ -13,6 +13,8 @@ from growth_addon.scene.blender import attributes, versions
 from looking import FIRST, LAST, MIDDLE, points_of, rendered, same_shape, select, triangles
 from shading import worn
 
+pytestmark = pytest.mark.usefixtures("few_poses")
+
 
 @pytest.fixture
 def ground():

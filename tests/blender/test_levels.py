@@ -99,6 +99,7 @@ def test_levels_as_artists_arrange_them(tmp_path, arrange):
     assert sorted(node["name"] for node in read_glb(tmp_path / "out.glb")[0]["nodes"]) == names
 
 
+@pytest.mark.usefixtures("few_poses")
 def test_a_field_scatters_the_finest_level_alone(tmp_path):
     fine = len(levels_of_detail()[0].data.polygons)
     objects.add(shapes.sheet(2).moved(scale=30), "ground")

@@ -6,6 +6,8 @@ import objects
 import shapes
 from growth_addon import api
 
+pytestmark = pytest.mark.usefixtures("few_poses")
+
 ENDINGS = [(".glb", ".fbx"), (".fbx", ".glb")]
 
 

@@ -281,6 +281,7 @@ def bake_copies(plant):
 @pytest.mark.parametrize("off", [0, 1])
 @pytest.mark.parametrize("copy", [scatter_one, bake_copies, lambda p: api.make_rig(p, max_bones=3)])
 @pytest.mark.usefixtures("brief")
+@pytest.mark.usefixtures("few_poses")
 def test_a_member_that_is_off_in_renders_stays_out(leafy, tmp_path, copy, off):
     plant = api.grow(frame_end=9, detail=0.3)
     leafy[off].hide_render = True

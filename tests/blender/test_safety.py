@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import bpy
@@ -12,7 +13,7 @@ import pytest
 import objects
 import shapes
 from growth_addon import api, errors
-from growth_addon.scene.blender.changes import transaction
+from growth_addon.scene.blender.changes import transaction, under_way
 from growth_addon.scene.blender.node_builder import Tree
 from growth_addon.scene.playback import groups
 from growth_addon.scene.store import schema
@@ -141,11 +142,23 @@ def can_fail(code):
     return not code.co_qualname.startswith("Changes.")
 
 
-def run_until(call, doomed):
+def state():
+    layer, frame = bpy.context.view_layer, bpy.context.scene.frame_current
+    return snapshot(), set(layer.objects.selected), layer.objects.active, frame
+
+
+def at_stake(folder):
+    """All that a failure at this moment would have to put back."""
+    journals = [(id(each), len(each._undo._exit_callbacks)) for each in under_way]
+    return state(), journals, sorted(folder.rglob("*"))
+
+
+def run_until(call, doomed, note=lambda: None):
     """Run, and fail on first entering the function whose code is `doomed`.
 
-    Gives the functions entered. The last step of each operation is a list of plain deletions that
-    cannot be undone, and `test_nothing_is_worked_out_while_deleting` holds it to that.
+    Gives the functions entered, each with its `note`. The last step of each operation is a list of
+    plain deletions that cannot be undone, and `test_nothing_is_worked_out_while_deleting` holds it
+    to that.
     """
     entered = {}
 
@@ -156,7 +169,7 @@ def run_until(call, doomed):
         while frame := frame.f_back:
             if frame.f_code.co_qualname in ("Changes.undo", "Changes.finish", "_on_update"):
                 return
-        entered[code] = None
+        entered[code] = note()
         if doomed:
             raise Injected
 
@@ -166,7 +179,7 @@ def run_until(call, doomed):
         call()
     finally:
         sys.settrace(before)
-    return list(entered)
+    return entered
 
 
 QUICK = {"detail": 0.25, "frame_end": 5}
@@ -202,10 +215,6 @@ def three_stems():
 
 
 def assert_failures_change_nothing(call, functions, folder):
-    def state():
-        layer, frame = bpy.context.view_layer, bpy.context.scene.frame_current
-        return snapshot(), set(layer.objects.selected), layer.objects.active, frame
-
     shown, before, files = triangles(3), state(), os.listdir(folder)
     for function in functions:
         with pytest.raises(Injected):
@@ -228,6 +237,7 @@ def with_node_groups(tmp_path_factory):
 
 @pytest.mark.afresh
 @pytest.mark.parametrize("step", STEPS)
+@pytest.mark.usefixtures("few_poses")
 def test_a_failure_anywhere_changes_nothing(
     step, with_node_groups, shortcuts, monkeypatch, tmp_path
 ):
@@ -240,8 +250,11 @@ def test_a_failure_anywhere_changes_nothing(
 
     fresh()
     (rehearsal := tmp_path / "rehearsal").mkdir()
-    functions = run_until(lambda: act(rehearsal), None)
-    assert len(functions) > 40
+    stakes = run_until(lambda: act(rehearsal), None, lambda: at_stake(rehearsal))
+    assert len(stakes) > 40
+    functions = list(stakes)
+    if not os.environ.get("GROWTH_EVERY_FAILURE"):
+        functions = [next(alike) for _, alike in groupby(functions, stakes.get)]
     fresh()
     in_core = [code for code in functions if Path(SOURCE, "core") in Path(code.co_filename).parents]
     # The core gives the same result each time, and asks the scene only for the plant's supports.
@@ -256,7 +269,7 @@ def test_a_failure_anywhere_changes_nothing(
 @pytest.mark.afresh
 def test_a_failure_takes_new_node_groups_away(tmp_path):
     three_stems()
-    functions = run_until(lambda: api.grow(**QUICK), None)
+    functions = list(run_until(lambda: api.grow(**QUICK), None))
     three_stems()
     doomed = [Tree.output.__code__, functions[-1]]
     assert_failures_change_nothing(lambda: api.grow(**QUICK), doomed, tmp_path)

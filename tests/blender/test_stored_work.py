@@ -202,6 +202,7 @@ def test_migrating_one_plant_leaves_the_others(sample):
     }
 
 
+@pytest.mark.usefixtures("few_poses")
 def test_it_takes_edits_binds_and_is_removed(sample):
     for field in fields():
         api.configure(field, count=5)
