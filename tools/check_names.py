@@ -26,8 +26,8 @@ ADD_ON = Path(__file__).resolve().parent.parent / "growth_addon"
 _VERSION_MODULE = "versions.py"
 # The same goes for these, which are used behind a check of their own.
 _GUARDED = {"media_type", "VIDEO"}
-# Every Blender has these, though the older stubs leave them out.
-_NOT_IN_STUBS = {"LINES", "TRIS"}
+# Every Blender has these, though some stubs leave them out. Cycles is an add-on.
+_NOT_IN_STUBS = {"LINES", "TRIS", "cycles"}
 # These are Python's or the add-on's own, in a way that does not show in the source.
 _NOT_BLENDERS = {"FIELD", "loader", "mark_group", "mark_material"}
 # The stubs of 4.2 are of a late release, and have these, which 4.2.0 lacks.
