@@ -293,3 +293,13 @@ def test_a_sapling_with_a_thick_burl_stands_on_its_foot_beside_a_tree():
 def test_an_udder_is_no_foot():
     udder = rod((0, 0, 1), (0, 0, 0.45), 0.15, 10)
     assert len(Grown(fused([*beast(0.7, 0.16), udder], 0.06), detail=0.7).roots) == 4
+
+
+@pytest.mark.parametrize("height", [2.7, 3.0, 3.3])
+def test_a_root_marked_on_a_stem_beside_a_leaf_is_the_stems(height):
+    trunk = pole(0, 0.1)
+    place = trunk.points[np.linalg.norm(trunk.points - (0.1, 0, height), axis=1).argmin()]
+    beside = leaf(np.add(place, (0.01, 0, 0)), np.add(place, (0.6, 0, 0.1)))
+    grown = Grown({"trunk": trunk, "leaf": beside}, marked_roots=place[None], detail=0.4)
+    assert grown.carriers("leaf") == {"trunk"}
+    assert_roots(grown, [place], 0.3)

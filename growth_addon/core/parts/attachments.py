@@ -118,14 +118,21 @@ def attach(
 
     def parts_at(places: Floats) -> tuple[Ints, Ints]:
         """The part at each place, and its cell there or -1."""
-        cells = survey.cell_graph.points if survey else np.empty((0, 3), np.float32)
-        owners = survey.cell_graph.pieces if survey else indices(0)
-        if organs and len(places):
+        if not len(places):
+            return indices(0), indices(0)
+        points, cells, owners = np.empty((0, 3), np.float32), indices(0), indices(0)
+        if tracing:
+            # With their vertices, since a leaf beside a stem is often nearer than a cell's middle.
+            graph = tracing.survey.cell_graph
+            points = stacked(graph.points, tracing.surface.points)
+            cells = np.append(indices(len(graph.points)), graph.cell_of_vertex)
+            owners = graph.pieces[cells]
+        if organs:
+            points = stacked(points, organs.probes.points)
             owners = np.append(owners, len(blades) + organs.probes.owners)
-            found = nearest(stacked(cells, organs.probes.points), places)[0]
-        else:
-            found = nearest(cells, places)[0] if len(places) else indices(0)
-        return owners[found], np.where(found < len(cells), found, -1)
+            cells = np.append(cells, filled(len(organs.probes.owners), -1))
+        found = nearest(points, places)[0]
+        return owners[found], cells[found]
 
     roots, cells = parts_at(np.concatenate([root_hints.chosen, root_hints.marked]))
     if survey and len(root_hints.chosen):
