@@ -85,6 +85,8 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
             collection.objects.link(obj)
     changes.pass_selection(dict.fromkeys(hosts, armature))
     hiding.hide(changes, hosts)
+    for obj, level in zip(copies.objects, copies.levels, strict=True):
+        hiding.pass_on_keys(changes, [each for h in level for each in plant.hosts[h] or [h]], obj)
     for obj in (armature, *copies.objects):
         derived.mark_untouched(changes, obj)
     return rigged

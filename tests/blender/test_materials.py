@@ -327,3 +327,12 @@ def test_a_copy_follows_the_settings_of_cycles(pole):
     pole.active_material.cycles.emission_sampling = "NONE"
     api.refresh()
     assert [each.cycles.emission_sampling for each in worn(pole, MIDDLE)] == ["NONE"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_remapping_a_material_to_another_of_the_plant_takes_its_tinted_copy_too(leafy, step):
+    old, new = (obj.active_material for obj in leafy[::step])
+    api.grow(tint=True, detail=0.3)
+    old.user_remap(new)
+    api.refresh()
+    assert {each.name for obj in leafy for each in worn(obj, MIDDLE)} == {f"{new.name} Growing"}

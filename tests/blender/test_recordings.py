@@ -534,3 +534,53 @@ def test_a_key_that_corrects_a_baked_one_does_the_same_without_it(pole):
     api.remove_shape_keys(pole)
     assert points_of(pole, LAST) == pytest.approx(before, abs=1e-4)
     assert bpy.data.objects["pole Baked"].hide_render
+
+
+def key_out_of_renders(obj):
+    for frame, off in ((1, False), (8, True)):
+        obj.hide_render = off
+        obj.keyframe_insert("hide_render", frame=frame)
+
+
+@pytest.mark.parametrize("when", ["before Grow", "after Grow", "rigged"])
+def test_keys_on_render_visibility_hold_for_what_plays(pole, when):
+    # An object that another one reads plays through a stand-in.
+    reader = objects.add(shapes.ball(3).moved((0, 0, 1), 0.3), "reader")
+    if when != "rigged":
+        reader.modifiers.new("wrap", "SHRINKWRAP").target = pole
+    reader.hide_render = True
+    whole = area(rendered(FIRST))
+    if when != "after Grow":
+        key_out_of_renders(pole)
+    bpy.context.scene.frame_set(FIRST)
+    plant = api.grow(pole if when == "rigged" else [pole, reader], frame_end=9)
+    if when == "after Grow":
+        key_out_of_renders(pole)
+    if when == "rigged":
+        api.make_rig(plant, max_bones=3)
+    assert pole not in plant.players
+    assert 0 < area(rendered(5)) < 0.8 * whole
+    assert area(rendered(9)) == 0
+    api.remove(plant)
+    assert set(bpy.context.scene.objects) == {pole, reader}
+    assert (area(rendered(5)), area(rendered(9))) == pytest.approx((whole, 0))
+
+
+def exchange_materials(wood, leaves):
+    wood.active_material, leaves.active_material = leaves.active_material, wood.active_material
+
+
+def key_one_object(wood, leaves):
+    for frame, x in ((9, 2), (1, 0)):
+        wood.location.x = x
+        wood.keyframe_insert("location", frame=frame)
+
+
+@pytest.mark.parametrize("edit", [exchange_materials, key_one_object])
+def test_a_rig_notices_what_changes_between_its_objects(leafy, edit):
+    for obj in leafy:
+        objects.paint(obj, obj.name, (1, 0, 0))
+    api.make_rig(plant := api.grow(frame_end=5, detail=0.3), max_bones=3)
+    bpy.context.scene.frame_set(FIRST)
+    edit(plant.lead, *(set(leafy) - {plant.lead}))
+    assert api.status(plant) is api.Status.RECORDING_CHANGED

@@ -39,7 +39,9 @@ class _Motion(derived.ArtistsData):
 
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
         hosts, scene = list(plant.hosts), next(iter(plant.lead.users_scene), current.scene())
-        self._hosts, self._carriers = set(hosts), set(_with_ancestors(plant.lead))
+        self._hosts = set(hosts)
+        # What moves only some of the objects is motion within the plant.
+        self._carriers = set(_with_ancestors(plant.lead)).intersection(*map(_with_ancestors, hosts))
         # Keys in the plant's own objects leave their paint, materials and looks as live as ever.
         self._in_place = {obj for obj in hosts if not records.get(obj, Field.BAKED_COPY)}
         self._own_meshes = {obj.data for obj in self._in_place}

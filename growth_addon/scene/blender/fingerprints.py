@@ -70,10 +70,12 @@ class Fingerprint:
     def __init__(self, blocks: Iterable[Any], named: Iterable[Any] = ()) -> None:
         self.checksums: Checksums = {}
         self.named = {block: place for place, block in enumerate(named)}
+        self._shape = 0
         self._waiting = list(dict.fromkeys(blocks))
         self._seen = set(self._waiting)
         while self._waiting:
             self._block(self._waiting.pop())
+        self._shape = 0
 
     def enters(self, block: Any) -> bool:
         """Whether the content of a data-block that another points at counts."""
@@ -89,7 +91,8 @@ class Fingerprint:
 
     def note(self, kind: str, place: Any, value: Any) -> None:
         data = value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode()
-        own = zlib.crc32(data, zlib.crc32(repr(place).encode()))
+        own = zlib.crc32(data, zlib.crc32(repr(place).encode(), self._shape))
+        own = own * own >> 16  # checksums are linear, and in a sum an exchange could cancel out
         self.checksums[kind] = (self.checksums.get(kind, 0) + own) % 2**32
 
     def note_blocks(self, kind: str, blocks: Iterable[Any]) -> None:
@@ -98,6 +101,8 @@ class Fingerprint:
 
     def _block(self, block: Any) -> None:
         self.block: Any = block
+        # Names and order do not count, so this is what tells one object's values from another's.
+        self._shape = len(getattr(getattr(block, "data", block), "vertices", ()))
         curves = versions.all_curves(block) if hasattr(block, "animation_data") else []
         # A keyed value changes with the frame, so its keys count in its place.
         self._keyed: dict[str, set[int]] = {}

@@ -85,7 +85,9 @@ def status_of(field: Scattered) -> Status:
         or dressing.is_behind(field.poses)
         or any(obj.mode == "EDIT" for plant in plants for obj in plant.members)
     )
-    return Status.FIELD_CHANGED if behind else Status.GROWING
+    if behind:
+        return Status.FIELD_CHANGED
+    return Status.GROWING if len(plants) == len(field.poses) else Status.PLANT_MISSING
 
 
 def check_current(field: Scattered) -> None:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..blender import visibility
+from ..blender import versions, visibility
 from ..blender.changes import Changes
-from ..store import keyframes, records
+from ..store import derived, keyframes, records
 from ..store.schema import Field
+
+_RENDER = "hide_render"
 
 
 def hide(changes: Changes, objects: list[Any]) -> None:
@@ -26,6 +28,45 @@ def hide(changes: Changes, objects: list[Any]) -> None:
             changes, obj, {Field.HIDDEN_BEFORE: before, Field.HELD_HIDDEN: " ".join(held) or None}
         )
     visibility.set_flags(changes, dict.fromkeys(objects, (True, True)))
+
+
+def pass_on_keys(changes: Changes, originals: list[Any], player: Any) -> None:
+    """Keys that take the originals out of renders do so to what plays for them."""
+    keys = _render_keys(originals[0])
+    keys = keys if keys and all(_render_keys(obj) == keys for obj in originals) else []
+    drivers = player.animation_data and player.animation_data.drivers
+    own = drivers.find(_RENDER) if drivers else None
+    if keys == _keys_of(own) or (own and own.driver.expression != "frame") or _render_keys(player):
+        return
+    untouched = not derived.is_touched(player)
+    changes.on_failure(partial(_drive_by, player, _keys_of(own), player.hide_render))
+    _drive_by(player, keys, not rendered(originals[:1]))
+    hide(changes, [obj for obj in originals if records.get(obj, Field.HIDDEN_BEFORE)])
+    if untouched:
+        derived.mark_untouched(changes, player)
+
+
+def _keys_of(curve: Any) -> list[tuple[float, float]]:
+    return [tuple(key.co) for key in curve.keyframe_points] if curve and not curve.mute else []
+
+
+def _render_keys(obj: Any) -> list[tuple[float, float]]:
+    curves = (c for c in versions.all_curves(obj) if c.data_path == _RENDER and not c.driver)
+    return _keys_of(next(curves, None))
+
+
+def _drive_by(obj: Any, keys: list[tuple[float, float]], otherwise: bool) -> None:
+    """A driver's curve holds them, since an action would be taken for the artist's own."""
+    obj.driver_remove(_RENDER)
+    obj.hide_render = otherwise
+    if keys:
+        curve = obj.driver_add(_RENDER)
+        curve.driver.expression, curve.extrapolation = "frame", "CONSTANT"
+        curve.keyframe_points.clear()
+        for modifier in list(curve.modifiers):
+            curve.modifiers.remove(modifier)
+        for key in keys:
+            curve.keyframe_points.insert(*key).interpolation = "CONSTANT"
 
 
 def show_again(changes: Changes, objects: list[Any]) -> None:

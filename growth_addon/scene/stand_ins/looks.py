@@ -14,7 +14,7 @@ from ..blender.changes import Changes
 from ..store import derived, records
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import likeness, views
+from . import hiding, likeness, views
 
 
 def follow(changes: Changes, hosts: Hosts) -> None:
@@ -22,6 +22,7 @@ def follow(changes: Changes, hosts: Hosts) -> None:
         shown = views.shown_by(stand_in) if records.role(stand_in) == Role.VIEW else originals
         if originals and shown:
             _follow(changes, stand_in, shown[0])
+            hiding.pass_on_keys(changes, originals, stand_in)
 
 
 def _follow(changes: Changes, stand_in: Any, original: Any) -> None:

@@ -37,7 +37,7 @@ class Swaps:
         for node in group.nodes:
             own = [socket.default_value for socket in node.inputs if socket.type == "MATERIAL"]
             if node.type == "REPLACE_MATERIAL":
-                copies[own[0]] = own[1]
+                copies.setdefault(own[0], own[1])  # after Remap Users, two may replace one
             elif own:
                 steps.setdefault(node.label, []).extend(own)
         wanted = {f"chosen {place}": set(pair) for place, pair in enumerate(self.chosen)}
