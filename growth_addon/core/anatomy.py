@@ -216,6 +216,7 @@ def _organs(
         marked_ancestors(seats.carriers, marked | (labels != Label.SPUR))
     ]
     thickets = known.get("thicket", np.zeros(pieces.count, bool))[own]
-    organs = organ_parts.describe(shapes, kinds, seats, heads, ~pieces.rigid[own], thickets)
+    bendable = ~pieces.rigid[own] | (~pieces.instanced[own] & (kinds == Kind.PETAL))
+    organs = organ_parts.describe(shapes, kinds, seats, heads, bendable, thickets)
     organs, organ_of_piece[own] = organ_parts.without_ornaments(organs, marked)
     return organs, organ_of_piece

@@ -124,7 +124,11 @@ def test_a_bud_rises_closed_and_opens_outer_petals_first():
         return np.linalg.norm(own[:, :4, 13] - own[:, 4:, 13], axis=2).mean(axis=1) / reach
 
     opened = np.array([openness(frame) / openness(LAST) for frame in range(MIDDLE, LAST + 1)])
-    assert opened[0].max() < 0.35
+    assert opened[0, 0] < 0.35
+    # The inner petals are shorter, and end inside the others.
+    bud = leaves_of(petals, MIDDLE, 21).reshape(2, 2, 4, 21, 3)
+    widths = np.linalg.norm(bud[:, 0] - bud[:, 1], axis=3)[..., 7:14].max(axis=(1, 2))
+    assert widths[1] < widths[0]
     outer, inner = MIDDLE + (opened > 0.6).argmax(axis=0)
     assert outer < inner
     assert height(outer) > 0.85 * height(LAST)

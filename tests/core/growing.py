@@ -157,7 +157,9 @@ class Grown:
     def rows(self, name):
         """Those that a shape's vertices follow, with each flap counted as its organ."""
         rows = self.bound.rows[self.of(name)]
-        return np.unique(np.where(self.table.rigid[rows], self.table.tail[rows], rows))
+        tails = self.table.tail
+        organs = marked_ancestors(tails, tails == np.arange(len(tails)))
+        return np.unique(np.where(self.table.rigid[rows], organs[rows], rows))
 
     def kinds(self, name):
         return set(map(Kind, np.unique(self.bound.kinds[self.of(name)])))

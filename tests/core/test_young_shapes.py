@@ -18,7 +18,6 @@ from core.specimens import (
     pole,
     stick,
     strap,
-    tilted,
     turned,
 )
 from growth_addon.core.parts.kinds import Kind
@@ -144,12 +143,6 @@ def test_a_closed_leaf_lies_along_its_shoot_and_an_upright_one_still_tips():
     assert size(flower().table.bend[flower().rows("upright")]) > np.radians(20)
 
 
-def test_closed_petals_lean_in_over_their_axis():
-    directions = closed_directions(flower(), "bloom")
-    assert directions[:, 2].min() > 0.95
-    assert (directions * around(6)).sum(axis=1).max() < 0
-
-
 def test_a_leaf_folds_upward_along_its_midrib_and_a_card_cannot():
     grown = flower()
     own = grown.of("leaf")
@@ -168,26 +161,22 @@ def test_small_leaves_flutter_most():
         for name in ("leaf", "great leaf", "bloom")
     )
     assert small > 1.3 * great > 0
-    assert small > 2 * petal > 0
+    assert petal == 0  # or the meridians of its bloom would part
 
 
-def test_a_cap_closes_downward_a_corolla_upward_and_a_ball_not_at_all():
+def test_a_cap_closes_downward_and_a_ball_not_at_all():
     heads = {
         "cap": turned([(0.05, 0), (0.6, -0.1), (0.5, 0.12), (0.3, 0.25), (0.05, 0.3)]),
-        "corolla": turned([(0.04, 0), (0.25, 0.15), (0.4, 0.4), (0.5, 0.6)], capped=False),
         "ball": ball((0, 0, 0.1), 0.5),
     }
     model = {name: head.moved((2 * x, 0, 1.98)) for x, (name, head) in enumerate(heads.items())}
-    grown = Grown(model | {f"stalk {x}": pole(2 * x, 0.06, 2) for x in range(3)}, detail=0.5)
-    for name, side in (("cap", -1), ("corolla", 1)):
-        own = grown.of(name)
-        [rim] = set(grown.bound.rows[own])
-        assert 0.3 < grown.table.tuck[rim] < 1
-        assert side * (grown.places[rim, 2] - 2) > 0.2
-        away = size((grown.points[own] - grown.places[rim])[:, :2])
-        assert grown.bound.along[own][[away.argmin(), away.argmax()]] == pytest.approx(
-            [0, 1], abs=0.1
-        )
+    grown = Grown(model | {f"stalk {x}": pole(2 * x, 0.06, 2) for x in range(2)}, detail=0.5)
+    own = grown.of("cap")
+    [rim] = set(grown.bound.rows[own])
+    assert 0.3 < grown.table.tuck[rim] < 1
+    assert grown.places[rim, 2] < 1.8
+    away = size((grown.points[own] - grown.places[rim])[:, :2])
+    assert grown.bound.along[own][[away.argmin(), away.argmax()]] == pytest.approx([0, 1], abs=0.1)
     assert not grown.table.tuck[grown.bound.rows[grown.of("ball")]].any()
 
 
@@ -241,19 +230,6 @@ def test_the_wind_never_turns_a_row_so_far_that_it_would_look_stretched():
     assert 0.4 < np.abs(Grown(model, detail=0.5).table.bendiness).max() <= 0.7 + 1e-6
 
 
-def test_petals_fold_toward_their_axis_however_the_bloom_nods():
-    head = tilted(bloom(3 * UP, rise=0.2), 2.6, 3 * UP)
-    grown = Grown(
-        {"stem": bent([(-1, 0, 0), (-1, 0, 4), (-0.5, 0, 3.9), 3 * UP], 0.03), "bloom": head},
-        detail=0.5,
-    )
-    rows = grown.bound.rows[grown.of("bloom")]
-    offsets = grown.points[grown.of("bloom")] - grown.places[rows]
-    lifts = (rotated(offsets, grown.table.bend[rows]) - offsets) @ (np.sin(2.6), 0, np.cos(2.6))
-    assert grown.kinds("bloom") == {Kind.PETAL}
-    assert -0.015 < lifts.min() < 0.03 < lifts.max()
-
-
 @pytest.mark.parametrize("kind", list(Kind))
 def test_any_kind_may_be_marked_among_leaves_that_each_end_a_stem(kind):
     model = {
@@ -264,16 +240,6 @@ def test_any_kind_may_be_marked_among_leaves_that_each_end_a_stem(kind):
     grown = Grown(model, marks={"marked": kind}, detail=0.3)
     assert kind == Kind.SUPPORT or grown.kinds("marked") == {kind}
     assert all(np.isfinite(column).all() for column in vars(grown.table).values())
-
-
-def test_petals_fold_less_than_leaves():
-    def fold(kind):
-        grown = Grown(
-            {"stem": pole(), "it": leaf((0.1, 0, 2), (0.9, 0, 2))}, marks={"it": kind}, detail=0.3
-        )
-        return size(grown.table.bend[-1])
-
-    assert 0.2 < fold(Kind.PETAL) < 0.7 * fold(Kind.LEAF)
 
 
 def test_a_bough_under_a_small_crown_moves_as_a_bare_one():

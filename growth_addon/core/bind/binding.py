@@ -31,7 +31,8 @@ from ..motion.style import stands_as_a_plant
 from ..motion.table import ROWS_ALONG, Table, build_table
 from ..parts.kinds import Kind
 from ..skeletonize.skeleton import Skeleton
-from .anchors import find_anchors
+from .anchors import find_anchors, packed
+from .blooms import as_wholes
 from .cone import search
 from .loops import find_loops, in_step
 from .matching import Finder, match_cells, stretches_around
@@ -91,11 +92,10 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
         rows[loose], along[loose] = _same_places(skeleton, fine, segments[loose], shares[loose])
 
     read = Parts(stems, organs, hung_on, anatomy.organ_of_vertex, rows, along, partners, leans)
-    parts = without_ties(anatomy, read)
-    table, rows, along = _tabled(anatomy, parts)
-    kinds = table.kind.take(rows)
-    if organs and parts is not read:  # a thicket has rows of one kind for parts of all kinds
-        kinds[kinds == Kind.CROWN] = Kind.STEM
+    table, parts = _tabled(anatomy, without_ties(anatomy, as_wholes(anatomy, read)))
+    kinds = table.kind.take(parts.rows)
+    if organs:  # a thicket or a bloom has rows of one kind for parts of all kinds
+        kinds[np.isin(kinds, (Kind.CROWN, Kind.PETAL))] = Kind.STEM
         kinds[in_organ] = organs.kinds[own]
 
     def stored(part: slice) -> tuple[Floats, Floats]:
@@ -109,8 +109,8 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
     return Binding(
         displacements,
         gradients,
-        rows,
-        along,
+        parts.rows,
+        parts.along,
         parts.partners,
         parts.leans,
         kinds,
@@ -120,8 +120,8 @@ def bind(anatomy: Anatomy, skeleton: Skeleton, cone_angle: float) -> Binding:
     )
 
 
-def _tabled(anatomy: Anatomy, parts: Parts) -> tuple[Table, Ints, Floats]:
-    """The table, and each vertex's row and share in it."""
+def _tabled(anatomy: Anatomy, parts: Parts) -> tuple[Table, Parts]:
+    """The table, and the parts with the rows in it that their organs' vertices follow."""
     rows, along, in_organ = parts.rows, parts.along, np.flatnonzero(parts.organ_of_vertex >= 0)
     on_stems = parts.organ_of_vertex < 0 if len(in_organ) else slice(0)
     seams = anatomy.seams[parts.organ_of_vertex[anatomy.seams] >= 0]
@@ -132,10 +132,15 @@ def _tabled(anatomy: Anatomy, parts: Parts) -> tuple[Table, Ints, Floats]:
         np.searchsorted(in_organ, seams),
     )
     holds = find_holds(parts.stems, anatomy.support_distance, anatomy.vessel)
-    table, rows[in_organ], along[in_organ] = build_table(
+    table, flaps = build_table(
         parts.stems, (rows[on_stems], along[on_stems]), parts.organs, parts.hung_on, vertices, holds
     )
-    return table, rows, along
+    rows[in_organ], along[in_organ] = flaps.of_vertex, flaps.along
+    parts.partners[in_organ], parts.leans[in_organ] = (
+        packed(flaps.partners, flaps.along),
+        flaps.leans,
+    )
+    return table, parts
 
 
 def _bind_wood(

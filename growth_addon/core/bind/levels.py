@@ -34,7 +34,8 @@ def with_level(binding: Binding, finest: Floats, frame: Frame, level: Surface) -
     if len(astray := np.flatnonzero(rigid & ~organs[pieces])) and len(woody):
         partners[astray] = woody[nearest(frame.inward(finest[woody]), points[astray])[0]]
         rows, along = binding.rows[partners], binding.along[partners]
-    whole_ = organs[pieces]
+    # A bloom bends by place alone, so its vertices may each follow their own partners.
+    whole_ = organs[pieces] & (table.kinds_at(own) != Kind.PETAL)[pieces]
     rows = np.where(whole_, own[pieces], rows)
     if len(points) <= _PICTURE_VERTICES and group_size(pieces, points, count).min() > _PICTURE:
         rows, whole_ = filled(len(points), len(table.parent)), np.ones(len(points), bool)

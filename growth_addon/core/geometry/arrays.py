@@ -196,6 +196,13 @@ def group_mode(groups: Ints, labels: Ints, count: int, weights: Floats | None = 
     return through(group_best(pairs // size, votes, count), pairs % size)
 
 
+def group_quantile(groups: Ints, values: Floats, share: float, count: int) -> Floats:
+    """The value that a share of each group's are below; zero for an empty group."""
+    sizes = np.bincount(groups, minlength=count)
+    ordered = np.append(values[np.lexsort((values, groups))], [0])
+    return ordered[np.where(sizes > 0, running_total(sizes) - sizes + whole(share * sizes), -1)]
+
+
 def group_size(groups: Ints, points: Floats, count: int) -> Floats:
     """The diagonal of each group's bounding box; 0 for an empty group."""
     return length((group_max(groups, points, count) - group_min(groups, points, count)).clip(min=0))

@@ -71,3 +71,45 @@ class OrganVertices:
     owners: Ints  # (n,)
     edges: Ints  # (2, e) between those, with the diagonals of faces
     fused: Ints  # those that share an edge with another part
+
+
+@dataclass(frozen=True)
+class Flaps:
+    """Further rows of organs, toward which their vertices blend."""
+
+    organs: Ints  # (flaps,) the one that each is of
+    tails: Ints  # (flaps,) the flap from which it is blended, or -1 for its organ
+    positions: Floats  # (flaps, 3)
+    bends: Floats  # (flaps, 3)
+    tucks: Floats  # (flaps,)
+    delays: Floats  # (flaps,) of its opening, as a share of its organ's span
+    of_vertex: Ints  # -1 for a vertex that follows its organ's own row
+    along: Floats  # for each vertex, how far it follows its flap
+    partners: Ints  # for each vertex, a second flap
+    leans: Floats  # and the weight of that
+
+    @staticmethod
+    def none(vertices: int) -> Flaps:
+        empty, nowhere = np.zeros(0), np.zeros((0, 3))
+        weights = np.zeros((2, vertices), np.float32)
+        followed = filled(vertices, -1), weights[0], filled(vertices, -1), weights[1]
+        return Flaps(indices(0), indices(0), nowhere, nowhere, empty, empty, *followed)
+
+    def __add__(self, other: Flaps) -> Flaps:
+        """No vertex may follow both."""
+        tails, rows, partners = (
+            np.where(each < 0, -1, each + len(self.organs))
+            for each in (other.tails, other.of_vertex, other.partners)
+        )
+        return Flaps(
+            np.append(self.organs, other.organs),
+            np.append(self.tails, tails),
+            np.concatenate([self.positions, other.positions]),
+            np.concatenate([self.bends, other.bends]),
+            np.append(self.tucks, other.tucks),
+            np.append(self.delays, other.delays),
+            np.maximum(self.of_vertex, rows),
+            np.where(rows < 0, self.along, other.along),
+            np.maximum(self.partners, partners),
+            self.leans + other.leans,
+        )

@@ -1,7 +1,7 @@
 """The table that playback reads: a row for each short piece of skeleton, and for each organ.
 
 Stems come first, then organs with those that carry others before the rest, then the flaps by which
-leaves fold and caps close.
+leaves fold, and caps and blooms close.
 """
 
 from __future__ import annotations
@@ -26,10 +26,11 @@ from ..geometry.arrays import (
 from ..geometry.graph import depths, path_maxima, path_sums, subtree_maxima
 from ..parts.kinds import Kind
 from ..parts.organs import Organs
+from .buds import find_lattices
 from .flaps import find_flaps
 from .fronds import with_fronds
 from .holds import Holds
-from .rows import OrganVertices, Stems
+from .rows import Flaps, OrganVertices, Stems
 from .seats import Places, seat_bendiness
 from .shoots import develop_shoots
 from .unfolding import schedule, unfold_organs
@@ -128,9 +129,9 @@ def build_table(
     hung_on: Ints,
     vertices: OrganVertices,
     holds: Holds,
-) -> tuple[Table, Ints, Floats]:
-    """Also the row and share of each organ vertex. `anchors` are those of the wood's vertices, and
-    `hung_on` is each organ's stem row, or -1."""
+) -> tuple[Table, Flaps]:
+    """Also what the organs' vertices follow, as rows of it. `anchors` are those of the wood's
+    vertices, and `hung_on` is each organ's stem row, or -1."""
     skeleton, count = stems.skeleton, len(stems.steps)
     stems = with_fronds(stems, organs, hung_on) if organs else stems
     unseen = np.where(holds.buried, _UNSEEN, 1)
@@ -143,7 +144,7 @@ def build_table(
     block["bendiness"], block["flutter"] = bendiness(stems, holds), np.zeros((count, 3))
     times = path_sums(skeleton.parents, block["step_develop"])
     for_blades, for_organs = schedule(stems, organs, hung_on, times)
-    blocks, rows, along = [block | for_blades], indices(0), np.empty(0, np.float32)
+    blocks, flaps = [block | for_blades], Flaps.none(0)
     if organs:
         order = np.argsort(
             ~among(organs.carriers[organs.carriers >= 0], len(hung_on)), kind="stable"
@@ -156,23 +157,26 @@ def build_table(
             skeleton, blocks[0]["bendiness"], anchors, organs.pivots, on_stems
         )
         blocks.append({name: values[order] for name, values in block.items()})
-        flaps = find_flaps(organs, vertices)
+        flaps, first = (
+            find_flaps(organs, vertices) + find_lattices(organs, vertices),
+            count + len(order),
+        )
         own = {name: values[flaps.organs] for name, values in block.items()}
         own |= {
             "parent": own["tail"],
+            "tail": np.where(flaps.tails < 0, own["tail"], first + flaps.tails),
+            "opening": own["opening"] + flaps.delays,
             "position": flaps.positions,
             "bend": flaps.bends,
             "tuck": flaps.tucks,
         }
         blocks.append({n: v for n, v in own.items() if not n.startswith(_SUMMED)})
-        rows = np.where(
-            flaps.of_vertex < 0, own_rows[vertices.owners], count + len(order) + flaps.of_vertex
-        )
-        along = flaps.along
+        rows = np.where(flaps.of_vertex < 0, own_rows[vertices.owners], first + flaps.of_vertex)
+        flaps = replace(flaps, of_vertex=rows, partners=first + flaps.partners)
     columns = _stacked(blocks)
     columns["area"] = _representative(columns["area"])
     columns["hidden"][:] = _hidden_share(columns, holds, organs)
-    return Table(**columns), rows, along
+    return Table(**columns), flaps
 
 
 def _hidden_share(columns: Columns, holds: Holds, organs: Organs | None) -> float:

@@ -11,19 +11,18 @@ from ..geometry.arrays import (
     Mask,
     cross,
     distinct,
-    dot,
     gather,
     group_max,
     group_min,
     group_sum,
     length,
-    rejected,
     renumbered,
     unit,
 )
 from ..geometry.graph import path_maxima, subtree_maxima, subtree_sums
 from ..parts.kinds import Kind
 from ..parts.organs import Organs
+from .buds import hinge_instances
 from .rows import OrganVertices, Stems
 from .shoots import UP, limited, scattered, turn_between
 
@@ -46,7 +45,7 @@ BLADE_LAG = 0.5  # of a blade's span: how long after its base its tip unrolls
 _HEAVY = 0.06  # of the plant's size: a smaller organ does not need a stalk that shows
 _FEW = 6
 _AHEAD = 0.3  # of that lag, which a leaflet has
-_INNER_PETALS = 0.12  # of their span: how much later than the outer ones they open
+_BLOOMS_APART = 0.16  # of the time: how much quicker the first of many blooms is than the last
 _ROOM = 0.4  # of the plant's height at any time: the largest that an organ is then
 _BUTTON = 1.6  # times that for a cap, which is most of a young mushroom
 _LEAF_RAISED = 0.85  # of the angle to its shoot
@@ -152,21 +151,19 @@ def _schedule_organs(organs: Organs, times: Floats, height: float) -> Columns:
     leaves = kinds == Kind.LEAF
     ranks[leaves] = _staggered(ranks[leaves], int(leaves.sum()))
     ranks[petals] = group_min(whorls, ranks[petals], blooms)[whorls]
+    spans[petals] -= _BLOOMS_APART * (ranks[petals].max(initial=0) - ranks[petals])
     onsets = path_maxima(organs.carriers, first + (last - first) * ranks)
     # A cap or a tier opens for as long as the plant grows.
     spans = np.where(
         (kinds == Kind.CROWN) | (kinds == Kind.FRUIT), 1 - onsets, np.minimum(spans, 1 - onsets)
     )
-    rises = dot(unit(organs.centres - organs.pivots), organs.axes)[petals]
-    rises -= group_min(whorls, rises, blooms)[whorls]
-    openings[petals] += _INNER_PETALS * (2 * rises).clip(max=1)
     rooms = np.maximum(1, _ROOM * height / (organs.sizes + TINY))
     rooms *= np.where((kinds == Kind.CROWN) & organs.radial & organs.on_lone_stem, _BUTTON, 1)
     return {"onset": onsets, "span": spans, "opening": openings, "room": rooms}
 
 
 def unfold_organs(organs: Organs, vertices: OrganVertices, hung_on: Ints, still: Mask) -> Columns:
-    """A closed leaf lies along its shoot, and a closed petal leans in over its bloom's axis."""
+    """A closed leaf lies along its shoot."""
     outward, against_something = organs.centres - organs.pivots, still[hung_on] & (hung_on >= 0)
     directions = unit(outward)
     raised = (
@@ -179,13 +176,7 @@ def unfold_organs(organs: Organs, vertices: OrganVertices, hung_on: Ints, still:
         (length(raised) < _LEAST_RAISED)[:, None], tipped, limited(raised, _MOST_RAISED)
     )
     hinged = (organs.kinds == Kind.LEAF) & (hung_on >= 0) & (length(outward) > organs.sizes / 8)
-    bends = raised * hinged[:, None]
-
-    petals = np.flatnonzero((organs.blooms >= 0) & ~organs.radial & organs.normals.any(axis=1))
-    middles, axes = organs.bases[petals], organs.axes[petals]
-    reaches = 2 * length(outward[petals])
-    inward = limited(rejected(middles - organs.pivots[petals], axes), reaches * 0.7)
-    bends[petals] = turn_between(directions[petals], unit(inward + axes * reaches[:, None]))
+    bends = raised * hinged[:, None] + hinge_instances(organs, vertices)
     # What is fused along a wide foot turns only so far as keeps that foot in place.
     owners = vertices.owners[vertices.fused]
     feet = length(vertices.points[vertices.fused] - organs.pivots[owners])

@@ -23,7 +23,7 @@ _MOST_PLIANT = 8
 _LEAN = 0.22  # of the longest path: how far the farthest tip moves at full strength
 _BRANCH_SWAY = 0.07
 _MOST_ANGLE = 0.7  # radians, beyond which moving sideways would look like stretching
-_FLUTTER = {Kind.LEAF: 1.0, Kind.PETAL: 0.35, Kind.FRUIT: 0.3, Kind.CROWN: 0.08}
+_FLUTTER = {Kind.LEAF: 1.0, Kind.FRUIT: 0.3, Kind.CROWN: 0.08}
 _LARGE_LEAF = 0.1  # of the plant's size: a larger one flutters through a smaller angle
 
 

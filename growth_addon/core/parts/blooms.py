@@ -136,12 +136,12 @@ def _distinctness(shapes: Shapes, leaves: Mask, own: Ints, groups: Ints, rings: 
 
 def place_blooms(
     shapes: Shapes, seats: Seats, heads: Heads, petals: Mask
-) -> tuple[Ints, Floats, Floats, Mask]:
-    """Each organ's bloom or -1, that bloom's base and axis, and whether it is the whole head."""
+) -> tuple[Ints, Floats, Floats]:
+    """Each organ's bloom or -1, and that bloom's base and axis."""
     own, blooms = np.flatnonzero(petals), np.full(len(petals), -1, np.int64)
-    bases, axes, whole_heads = seats.pivots.copy(), seats.shoots.copy(), np.zeros(len(petals), bool)
+    bases, axes = seats.pivots.copy(), seats.shoots.copy()
     if not len(own):
-        return blooms, bases, axes, whole_heads
+        return blooms, bases, axes
     groups, count = renumbered(heads.groups[own])
     parts = shapes.take(own)
     # A disc or a stamen starts anywhere, so it counts for little beside a petal.
@@ -166,5 +166,4 @@ def place_blooms(
     lone_sheet = parts.sheets[largest] & ~faced[:, 0] & ~ringed
     found = np.where(ringed[:, None], rings, np.where(lone_sheet[:, None], shoots, found))
     blooms[own], bases[own], axes[own] = groups, middles[groups], found[groups]
-    whole_heads[own[largest]] = ~ringed & ~lone_sheet
-    return blooms, bases, axes, whole_heads
+    return blooms, bases, axes

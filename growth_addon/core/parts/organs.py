@@ -34,6 +34,7 @@ class Organs:
     blooms: Ints  # the bloom that a petal is of; else -1
     bases: Floats  # of its bloom: where the stalk ends
     axes: Floats  # of its bloom, or of a cap; else zero
+    hearts: Floats  # the radius of the ring on which its bloom's petals stand
     radial: Mask  # whether it lies all round its axis
     bendable: Mask  # an instance is not
     thickets: Mask  # many leaves and twigs that have run together
@@ -48,7 +49,7 @@ class Organs:
 def describe(
     shapes: Shapes, kinds: Ints, seats: Seats, heads: Heads, bendable: Mask, thickets: Mask
 ) -> Organs:
-    blooms, bases, axes, whole_heads = place_blooms(shapes, seats, heads, kinds == Kind.PETAL)
+    blooms, bases, axes = place_blooms(shapes, seats, heads, kinds == Kind.PETAL)
     return Organs(
         kinds,
         seats.pivots,
@@ -64,7 +65,8 @@ def describe(
         blooms,
         bases,
         np.where((blooms >= 0)[:, None], axes, seats.shoots * seats.radial[:, None]),
-        seats.radial | whole_heads,
+        np.zeros(len(kinds), np.float32),
+        seats.radial,
         bendable,
         thickets,
     )

@@ -32,7 +32,8 @@ class Pieces:
     of_vertex: Ints  # each of the surface's vertices' piece
     shapes: Shapes
     marks: Ints  # (pieces,) the kind that the artist has given, or UNMARKED
-    rigid: Mask  # (pieces,) instances and crossed cards, which cannot bend
+    rigid: Mask  # (pieces,) instances and crossed cards, which are never traced
+    instanced: Mask  # (pieces,)
     swatches: Swatches | None
     cell_graph: CellGraph | None  # of the whole surface, if finding the pieces has made one
     organ_faces: Mask | None = None  # (faces,) those that join a fused organ, and are more its own
@@ -68,9 +69,8 @@ class Pieces:
         old = filled(count, 0)
         old[of_vertex] = self.of_vertex
         shapes = measure(self.surface, of_vertex, count)
-        return replace(
-            self, of_vertex=of_vertex, shapes=shapes, marks=self.marks[old], rigid=self.rigid[old]
-        )
+        own = {name: getattr(self, name)[old] for name in ("marks", "rigid", "instanced")}
+        return replace(self, of_vertex=of_vertex, shapes=shapes, **own)
 
     def with_cards_crossed(self) -> Pieces:
         """Cards that stand through one another are one piece."""
@@ -117,7 +117,9 @@ def find_pieces(
     if swatches := swatches and swatches.renumbered(index):
         swatches = replace(swatches, points=frame.inward(swatches.points))
     shapes = measure(surface, of_vertex, count)
-    return Pieces(frame, surface, index, of_vertex, shapes, marks, rigid, swatches, cell_graph)
+    return Pieces(
+        frame, surface, index, of_vertex, shapes, marks, rigid, rigid, swatches, cell_graph
+    )
 
 
 def _on_welded(labels: Ints | None, index: Ints, count: int) -> Ints | None:

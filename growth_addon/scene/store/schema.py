@@ -30,7 +30,8 @@ VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
     ("growth_gradient", "FLOAT", "Arc length from root to reference, over the plant's longest"),
     ("growth_row", "INT", "The anchor's row; -1 stays put"),
     ("growth_along", "FLOAT", "The anchor's share of that row's segment"),
-    ("growth_partner", "FLOAT", "Near a seam, a row plus share on the other branch"),
+    ("growth_partner", "FLOAT",
+     "Near a seam or in a bloom, a row plus share on another branch or meridian"),
     ("growth_lean", "FLOAT", "The weight toward that partner"),
     ("growth_kind", "INT", "The kind of part that it is of, for materials"),
 )
@@ -80,7 +81,7 @@ TABLE = (
     ("collar", "FLOAT", "How far it lies inside that row's stem, and so goes with it"),
     ("bend", "FLOAT_VECTOR", "Its turn while young or closed, as an axis times an angle"),
     ("curl", "FLOAT_VECTOR", "Its further turn while coiled"),
-    ("tuck", "FLOAT", "For the rim of a cap or a corolla, how far it draws in while closed"),
+    ("tuck", "FLOAT", "For the rim of a cap, how far it draws in while closed"),
     ("flex", "FLOAT", "Its angle as a growing tip circles"),
     ("bendiness", "FLOAT_VECTOR",
      "Its angle for each of the wind's three signals; an organ's matches its bark"),

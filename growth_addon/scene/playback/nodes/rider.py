@@ -52,18 +52,21 @@ def build(tree: Tree) -> None:
     at_rest = tree.store(tree.choose(count, bound, mesh), schema.REST, tree.position())
 
     row, along = tree.attribute(schema.ROW), tree.attribute(schema.ALONG)
-    start, end, youth, lag = (
-        tree.sample(tree.geometry_of(lead), value, row, "INSTANCE")
-        for value in (
-            tree.attribute(_START),
-            tree.node("GeometryNodeInstanceTransform")[0],
-            tree.attribute(_YOUTH),
-            tree.attribute(_LAG),
-        )
-    )
+    ends = tree.attribute(_START), tree.node("GeometryNodeInstanceTransform")[0]
+
+    def of_row(values: tuple[Value, ...], row: Value) -> list[Value]:
+        return [tree.sample(tree.geometry_of(lead), each, row, "INSTANCE") for each in values]
+
+    youth, lag = of_row((tree.attribute(_YOUTH), tree.attribute(_LAG)), row)
     age = 1 - tree.math("MULTIPLY_ADD", lag, along, youth, clamp=True)
     mesh = tree.store(at_rest, schema.AGE, age)
     outward = tree.matrix_of(lead, "RELATIVE")
-    place = outward @ blended(tree, start, end, along, tree.inverse(outward) @ tree.position())
-    mesh = tree.moved(mesh, place, row + 1)
+    rest = tree.inverse(outward) @ tree.position()
+    start, end = of_row(ends, row)
+    place = blended(tree, start, end, along, rest)
+    partner, lean = tree.attribute(schema.PARTNER), tree.attribute(schema.LEAN)
+    start, end = of_row(ends, tree.math("FLOOR", partner))
+    other = tree.mix(place, blended(tree, start, end, tree.math("FRACT", partner), rest), lean)
+    place = tree.choose(tree.statistic(at_rest, lean, "Max"), other, place)
+    mesh = tree.moved(mesh, outward @ place, row + 1)
     tree.output(tree.choose(output.equals(Output.AT_REST), at_rest, mesh))

@@ -1,0 +1,187 @@
+"""Make each bloom one organ, with its sepals and stamens, and measure the bud that it came from.
+
+Parts that swell and close as one cannot cut through each other.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..anatomy import Anatomy
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    among,
+    dot,
+    filled,
+    gather,
+    group_best,
+    group_max,
+    group_mean,
+    group_min,
+    group_outer,
+    group_quantile,
+    group_sum,
+    indices,
+    length,
+    rejected,
+    renumbered,
+    through,
+    unit,
+)
+from ..geometry.graph import common_ancestors, components, marked_ancestors, subtree_maxima
+from ..geometry.nearest import nearest
+from ..parts.organs import Organs
+from .thickets import Parts
+
+_ROUNDS = 4  # in each, every group of petals may join those nearest to its foot and its middle
+_NESTED = 0.7  # of the larger one's radius: groups that are this near are one bloom
+_SEPAL = 0.5  # of the bloom's radius: how far from its base a sepal may start
+_BEYOND = 1.35  # times that radius: how far from its middle a sepal or a stamen may reach
+_WIDEST_HEART = 0.6  # of the bloom's radius about its axis
+
+
+def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
+    """One petal of each bloom gets all its vertices. The others keep their rows, and so still
+    count as parts, but only an instance follows its own."""
+    organs, owners = parts.organs, parts.organ_of_vertex
+    if not organs or organs.blooms.max() < 0:
+        return parts
+    vertices = np.flatnonzero(owners >= 0)
+    points, own = anatomy.frame.inward(gather(anatomy.positions, vertices)), owners[vertices]
+    fused = among(owners[anatomy.seams].ravel(), len(organs.kinds) + 1)[:-1]
+    blooms, count = _regrouped(organs, fused, points, own)
+    petals = blooms[own] >= 0
+    centres, radii = _balls(blooms[own[petals]], points[petals], count)
+    bases, axes, hearts = _hubs(organs, blooms, points[petals], own[petals], radii)
+
+    members = np.flatnonzero(blooms >= 0)
+    carried = np.append(blooms, [-1])[organs.carriers[members]] == blooms[members]
+    offsets = length(organs.pivots[members] - bases[blooms[members]]) + organs.gaps[members]
+    leaders = members[group_best(blooms[members], fused[members] - offsets - 4 * carried, count)]
+
+    # A sepal is a leaf that starts at the base, and is no longer than the petals.
+    near = nearest(bases, organs.centres)[0]
+    offsets = points - gather(bases, near[own])
+    gaps = group_min(own, length(offsets), len(near))
+    reaches = group_max(own, length(points - gather(centres, near[own])), len(near))
+    sepals = (blooms < 0) & organs.bendable & organs.normals.any(axis=1) & ~organs.radial & ~fused
+    sepals &= (reaches < _BEYOND * radii[near]) & (gaps < _SEPAL * radii[near] + hearts[near])
+    # One that lies about the stalk would be stretched as its rim went up.
+    aside = length(rejected(offsets, axes[near[own]])) - hearts[near[own]]
+    below = -dot(offsets, axes[near[own]]) - 2 * aside.clip(min=0)
+    sepals &= group_max(own, below, len(near)) < _SEPAL / 2 * radii[near]
+    sepals &= ~subtree_maxima(organs.carriers, among(leaders, len(near)))
+    blooms = np.where(sepals, near, blooms)
+
+    inside = blooms >= 0
+    heads = np.where(inside, leaders[blooms], indices(len(blooms)))
+    takers = np.where(organs.bendable & organs.bendable[heads], heads, indices(len(heads)))
+    carriers = organs.carriers[heads]
+
+    def of_blooms(values: Floats, others: Floats) -> Floats:
+        return np.where(inside.reshape(-1, *[1] * (values.ndim - 1)), values[blooms], others)
+
+    whole = replace(
+        organs,
+        pivots=organs.pivots[heads],
+        gaps=organs.gaps[heads],
+        carriers=np.where(np.append(inside, False)[carriers] & inside, -1, carriers),
+        normals=organs.normals * ~inside[:, None],
+        centres=of_blooms(centres, organs.centres),
+        sizes=of_blooms(2 * radii, organs.sizes),
+        areas=group_sum(takers, organs.areas, len(takers)),
+        blooms=np.where(sepals, -1, blooms),
+        bases=of_blooms(bases, organs.bases),
+        axes=of_blooms(axes, organs.axes),
+        hearts=of_blooms(hearts, organs.hearts),
+        radial=organs.radial & ~inside,
+    )
+    hung_on = parts.hung_on[heads]
+    stamens = _stamens(parts, hung_on, hung_on[leaders], centres, radii)
+    stamens = np.where(organs.bendable[leaders[stamens]], through(stamens, leaders), -1)
+    owners = np.where(owners < 0, stamens[parts.rows], through(owners, takers))
+    return replace(parts, organs=whole, hung_on=hung_on, organ_of_vertex=owners)
+
+
+def _balls(groups: Ints, points: Floats, count: int) -> tuple[Floats, Floats]:
+    centres = (group_min(groups, points, count) + group_max(groups, points, count)) / 2
+    return centres, group_max(groups, length(points - gather(centres, groups)), count) + TINY
+
+
+def _regrouped(organs: Organs, fused: Ints, points: Floats, owners: Ints) -> tuple[Ints, int]:
+    """Each organ's bloom or -1, and how many there are.
+
+    Florets and whorls that lie within one another are one. Heads that are each one surface with a
+    stalk of their own stay apart, or all but one would be torn from it.
+    """
+    members, blooms = np.flatnonzero(organs.blooms >= 0), filled(len(fused), -1)
+    firsts = marked_ancestors(organs.carriers, organs.carriers < 0)[members]
+    groups, count = renumbered(organs.blooms[members])
+    stalked = fused[firsts] & (organs.blooms[firsts] >= 0)
+    middles = group_mean(groups, organs.pivots[firsts], count)[groups]
+    stalked &= length(organs.pivots[firsts] - middles) > organs.sizes[firsts] / 4
+    blooms[members], count = renumbered(np.where(stalked, count + firsts, groups))
+    petals = blooms[owners] >= 0
+    for by_feet in (True, False) * _ROUNDS * (count > 1):
+        centres, radii = _balls(blooms[owners[petals]], points[petals], count)
+        centres = group_mean(blooms[members], organs.pivots[firsts], count) if by_feet else centres
+        others, gaps = nearest(centres, centres, indices(count), indices(count))
+        held = among(blooms[members[fused[members]]], count)
+        near = (gaps < _NESTED * np.maximum(radii, radii[others])) & ~(held & held[others])
+        merged, count = components(count, np.flatnonzero(near), others[near])
+        blooms = through(blooms, merged)
+        if count == 1:
+            break
+    return blooms, count
+
+
+def _hubs(
+    organs: Organs, blooms: Ints, points: Floats, owners: Ints, radii: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The middle, the axis and the radius of the ring from which each bloom's petals spring."""
+    count, groups, members = len(radii), blooms[owners], np.flatnonzero(blooms >= 0)
+    shoots = group_mean(blooms[members], organs.shoots[members], count)
+    axes = group_mean(blooms[members], organs.axes[members], count, organs.areas[members] + TINY)
+    # Where its parts do not agree on an axis, the stalk has the last word.
+    axes = unit(axes + shoots * (1 - length(axes))[:, None])
+    middles = group_mean(groups, points, count)
+    offsets = points - gather(middles, groups)
+    # A bloom that is wide and round faces along the line in which it is thinnest.
+    spreads, lines = np.linalg.eigh(group_outer(groups, offsets, offsets, count))
+    wide = (spreads[:, 0] < 0.5 * spreads[:, 1]) & (spreads[:, 1] > 0.5 * spreads[:, 2])
+    normals = lines[..., 0] * np.where(dot(lines[..., 0], axes + shoots / 2) < 0, -1, 1)[:, None]
+    axes = np.where(wide[:, None], normals, axes).astype(np.float32)
+
+    heights, aside = dot(offsets, axes[groups]), length(rejected(offsets, axes[groups]))
+    widths = group_max(groups, aside, count) + TINY
+    feet, tips = (side * group_max(owners, side * aside, len(blooms))[members] for side in (-1, 1))
+    outer = tips > 0.7 * widths[blooms[members]]
+    hearts = group_quantile(blooms[members[outer]], feet[outer], 0.4, count)
+    # A flat head in one piece has a heart too, though nothing shows where.
+    flat = spreads[:, 0] < 0.15 * spreads[:, 1]
+    hearts = hearts.clip(0.2 * widths * flat, _WIDEST_HEART * widths)
+    # The ring is at the bottom of what lies just outside the heart.
+    beyond = np.abs(aside - hearts[groups] - 0.12 * widths[groups])
+    ring = beyond <= group_min(groups, beyond, count)[groups] + 0.08 * widths[groups]
+    levels = group_quantile(groups[ring], heights[ring], 0.05, count)
+    return middles + axes * levels[:, None], axes, hearts
+
+
+def _stamens(parts: Parts, hung_on: Ints, seats: Ints, centres: Floats, radii: Floats) -> Ints:
+    """For each row of the stems, the bloom from whose seat it grows without leaving it; or -1."""
+    skeleton = parts.stems.skeleton
+    near, gaps = nearest(centres, skeleton.points)
+    needed = among(hung_on, len(near) + 1)[:-1] | (skeleton.parents < 0)
+    needed[parts.stems.closings] = True
+    outside = subtree_maxima(skeleton.parents, needed | (gaps > radii[near]))
+    forks = marked_ancestors(skeleton.parents, outside)
+    blooms = near[forks]
+    own = seats[blooms].clip(min=0)
+    shared = common_ancestors(skeleton.parents, forks, own)
+    ways = skeleton.arcs[forks] + skeleton.arcs[own] - 2 * skeleton.arcs[shared]
+    within = ~outside & (shared >= 0) & (seats[blooms] >= 0) & (ways < _SEPAL * radii[blooms])
+    return np.where(within, blooms, -1)

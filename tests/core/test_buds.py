@@ -1,0 +1,112 @@
+"""Any bloom closes into a bud, with nothing stretched and nothing out of order."""
+
+import numpy as np
+import pytest
+
+import shapes
+from core.growing import Grown
+from core.specimens import (
+    UP,
+    around,
+    ball,
+    bloom,
+    foliage,
+    leaf,
+    pole,
+    stick,
+    subdivided,
+    tilted,
+    turned,
+)
+from core.test_young_shapes import rotated
+from growth_addon.core.parts.kinds import Kind
+
+TOP, GREEN, RED = 4 * UP, (0.2, 0.45, 0.1), (0.6, 0.05, 0.1)
+HERB = {"stalk": pole(0, 0.03), "leaves": foliage(np.linspace(0.5, 2.5, 8), 0.7)}
+RAYS = shapes.merged([leaf(TOP + 0.3 * out, TOP + 0.8 * out, 0.15) for out in around(14)])
+HEADS = {
+    "ring": bloom(TOP, 8, rise=0.1),
+    "whorls": bloom(TOP, 6, 0.6, -0.2) + bloom(TOP, 5, 0.5, 0.6, 0.5) + bloom(TOP, 4, 0.4, 2),
+    "corolla": turned([(0.04 + 0.5 * t**2, 4 + 0.3 * t) for t in np.linspace(0, 1, 9)], 24, False),
+    "disc and rays": RAYS + ball(0 * UP, 0.3).moved(TOP, (1, 1, 0.15)),
+}
+
+
+def closed(grown):
+    """The vertices as the rows would put them, with every organ full in size and closed."""
+    table, bound, places = grown.table, grown.bound, grown.places
+
+    def blend(rows, along):
+        start, end = (
+            places[each] + rotated(grown.points - places[each], table.bend[each])
+            for each in (table.tail[rows], rows)
+        )
+        return start + (end - start) * along[:, None]
+
+    own = blend(bound.rows, bound.along)
+    return (
+        own + (blend(bound.partners.astype(int), bound.partners % 1) - own) * bound.leans[:, None]
+    )
+
+
+def flower(model, lean=0):
+    model = {name: tilted(shape, lean) for name, shape in (HERB | model).items()}
+    return Grown(model, colours=dict.fromkeys(model, GREEN) | {"head": RED}, detail=0.3)
+
+
+@pytest.mark.parametrize("lean", [0, 0.6])
+@pytest.mark.parametrize("name", HEADS)
+def test_a_bud_is_narrow_and_shut_and_its_petals_keep_their_length(name, lean):
+    head = subdivided(HEADS[name])
+    grown = flower({"head": head}, lean)
+    bud = tilted(shapes.Shape(closed(grown)[grown.of("head")], head.faces), -lean).points
+    before, after = (np.hypot(*each[:, :2].T) for each in (head.points, bud))
+    assert after.max() < 0.6 * before.max()
+    assert after[before > 0.95 * before.max()].max() < 0.25 * before.max()
+    assert bud[:, 2].min() > head.points[:, 2].min() - 0.02
+    sides = [
+        np.linalg.norm(np.diff(each[head.faces], axis=1), axis=2) for each in (head.points, bud)
+    ]
+    assert (sides[1] < 1.5 * sides[0] + 0.02).mean() > 0.98
+
+
+def test_a_large_disc_stays_flat():
+    head = HEADS["disc and rays"]
+    grown = flower({"head": head})
+    moves = np.linalg.norm(closed(grown) - grown.points, axis=1)[grown.of("head")]
+    assert moves[np.hypot(*head.points[:, :2].T) < 0.22].max() < 0.02
+
+
+def test_sepals_wrap_the_bud_and_stamens_stay_in_it():
+    model = {
+        "head": HEADS["ring"],
+        "sepals": bloom(3.97 * UP, 5, 0.4, -0.3, 0.3),
+        "stamens": shapes.merged([stick(TOP, 4.2 * UP + 0.25 * o, 0.008) for o in around(3)]),
+    }
+    grown = flower(model)
+    bud = closed(grown) - TOP
+    # The bud narrows toward its top, so only what is equally far from its base compares.
+    shell = abs(np.linalg.norm(bud, axis=1) - 0.27) < 0.07
+    angles = {n: np.arctan2(np.hypot(*bud[:, :2].T), bud[:, 2])[grown.of(n) & shell] for n in model}
+    assert (
+        np.median(angles["stamens"]) < np.median(angles["head"]) < np.median(angles["sepals"]) < 1
+    )
+    assert grown.kinds("sepals") == {Kind.LEAF}
+    assert len({row for name in model for row in grown.rows(name)}) == 1
+
+
+def test_a_leaf_that_reaches_into_a_bloom_is_no_part_of_it():
+    grown = flower(
+        {"head": HEADS["ring"], "long": leaf((0.03, 0, 1), (0.3, 0, 4.1), 0.3, (1, 0, 0))}
+    )
+    assert not set(grown.rows("long")) & set(grown.rows("head"))
+
+
+def test_the_blooms_of_a_plant_open_one_after_another():
+    tips = [out + (2.5 + 0.5 * number) * UP for number, out in enumerate(around(3))]
+    twigs = shapes.merged([stick(tip[2] * UP - UP, tip, 0.02) for tip in tips])
+    grown = flower({"twigs": twigs, "head": shapes.merged([bloom(t, reach=0.3) for t in tips])})
+    rows = grown.rows("head")
+    ends = np.sort((grown.table.onset + grown.table.span)[rows])
+    assert len(rows) == 3
+    assert np.diff(ends).min() > 0.05
