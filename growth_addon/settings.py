@@ -10,6 +10,14 @@ from typing import Any
 from .errors import GrowthError
 
 Values = dict[str, Any]
+FRAME_PAIR = "FRAME_PAIR"
+# The controls that hold one kind of part back, each with the setting for the frames of its keys.
+CLOCKS = {
+    "leaf_progress": "leaf_frames",
+    "bloom_progress": "bloom_frames",
+    "bloom_open": "bloom_open_frames",
+    "fruit_progress": "fruit_frames",
+}
 
 
 class Stage(Enum):
@@ -26,7 +34,7 @@ class Stage(Enum):
 class Setting:
     name: str
     stage: Stage
-    default: Any  # its type is the setting's; a tuple holds names
+    default: Any  # its type is the setting's; a tuple holds names, or two frames or none
     tooltip: str
     low: float = 0
     high: float = 1
@@ -51,6 +59,13 @@ class Setting:
         if self.choices:
             fits, wanted = str(value).upper() in self.choices, f"one of {', '.join(self.choices)}"
             value = str(value).upper() if fits else value
+        elif self.subtype == FRAME_PAIR:
+            value = () if value is None else value
+            fits = isinstance(value, list | tuple) and len(value) in (0, 2)
+            fits = fits and all(isinstance(v, Integral) and self._in_range(v) for v in value)
+            fits = fits and sorted(value) == list(value)
+            value = [*map(int, value)] if fits else value
+            wanted = "a first frame and a later one, or None for no keys"
         elif kind is tuple:
             value = [value] if isinstance(value, str) else value
             fits = isinstance(value, list | tuple) and all(isinstance(v, str) for v in value)
@@ -74,6 +89,15 @@ SETTINGS = {setting.name: setting for setting in (
             "How far the plant has grown. Key it downward to make it wither"),
     Setting("frame_start", _DIRECT, 1, "The frame of the first Progress key", -_FRAMES, _FRAMES),
     Setting("frame_end", _DIRECT, 250, "The frame of the last Progress key", -_FRAMES, _FRAMES),
+    Setting("leaf_progress", _LIVE, 1.0,
+            "From a bare plant to one in leaf, as far as Progress allows"),
+    Setting("bloom_progress", _LIVE, 1.0,
+            "Buds appear, swell and open, as far as Progress allows"),
+    Setting("bloom_open", _LIVE, 1.0, "From closed buds to open blooms, with no change of size"),
+    Setting("fruit_progress", _LIVE, 1.0, "Fruit sets and swells, as far as Progress allows"),
+    *(Setting(frames, _DIRECT, (),
+              f"The frames of the first and the last {name.replace('_', ' ').title()} key",
+              -_FRAMES, _FRAMES, subtype=FRAME_PAIR) for name, frames in CLOCKS.items()),
     Setting("style", _LIVE, "AUTO",
             "Develop grows from a seedling, as the living plant did. Extend pushes tips out along "
             "the finished shape. Inflate fills it out from its skeleton. Auto picks Develop for "
@@ -107,6 +131,7 @@ SETTINGS = {setting.name: setting for setting in (
             "How slender the young plant is. It keeps thickening until the end", 0, 0.95),
     Setting("ease_in", _LIVE, 0.0, "Start slowly"),
     Setting("ease_out", _LIVE, 0.0, "Finish slowly"),
+    Setting("overshoot", _LIVE, 0.0, "Each part springs past its size, and settles"),
     Setting("finish_together", _LIVE, False,
             "All tips finish at the same moment, instead of moving at the same speed"),
     Setting("stagger", _LIVE, 0.0,

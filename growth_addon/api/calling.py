@@ -24,12 +24,16 @@ from .arguments import existing, in_a_scene, not_lingering, of_type
 Objects = Object | Plant | Scattered | Iterable[Object | Plant | Scattered] | None
 
 
-def listed(objects: Objects) -> list[Object]:
+def listed(objects: Objects, whole_plants: bool = False) -> list[Object]:
+    """A `Plant` gives its lead; or with `whole_plants`, all that it was grown from."""
     if objects is None:
         return list(current.layer().objects.selected)
-    if isinstance(objects, Iterable) and not isinstance(objects, str):
-        return not_lingering(list(map(_object_of, objects)))
-    return not_lingering([_object_of(objects)])
+    given = (
+        [*objects] if isinstance(objects, Iterable) and not isinstance(objects, str) else [objects]
+    )
+    found = not_lingering(list(map(_object_of, given)))
+    plants = (each for each in given if isinstance(each, Plant) and whole_plants)
+    return found + [obj for plant in plants for obj in plant.members if obj != plant.lead]
 
 
 def _object_of(given: Any) -> Object:

@@ -28,7 +28,7 @@ from .calling import Objects, checked_settings, editing, field_among, listed
 
 def growing(objects: Objects = None, **settings: Any) -> Work[Plant]:
     """`grow` as a generator of the share done. Closing it cancels."""
-    groups = selection.kept_apart(listed(objects))
+    groups = selection.kept_apart(listed(objects, whole_plants=True))
     return _for_each(groups, settings, lambda job: job.bind(rebuild=True, animate=True))
 
 

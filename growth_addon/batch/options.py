@@ -17,7 +17,7 @@ from .. import presets
 from ..core.parts.kinds import Kind
 from ..errors import GrowthError
 from ..export.engines.targets import ENGINES
-from ..settings import FIELD_SETTINGS, SETTINGS, Setting, Values, checked
+from ..settings import FIELD_SETTINGS, FRAME_PAIR, SETTINGS, Setting, Values, checked
 from .loading import READERS
 
 FORMATS = ("blend", "glb", "fbx")
@@ -142,6 +142,8 @@ def _add_settings(add: Callable[..., object], settings: Iterable[Setting]) -> No
         flag, kind = f"--{setting.name.replace('_', '-')}", type(setting.default)
         if kind is bool:
             add(flag, action=argparse.BooleanOptionalAction, help=setting.tooltip)
+        elif setting.subtype == FRAME_PAIR:
+            add(flag, nargs=2, type=int, metavar=("START", "END"), help=setting.tooltip)
         elif kind is tuple:
             add(flag, nargs="+", metavar="NAME", help=setting.tooltip)
         elif setting.choices:

@@ -1,8 +1,9 @@
 """Let materials read each vertex's age on a bake or a rig, where no nodes work it out.
 
 All vertices of a plant age at one rate once they have appeared. So a recording holds the greatest
-age of each, and keys of how far the present is short of that. Several plants have a clock each, and
-then the keys are their mean, with three moments for each vertex to say how it keeps time with that.
+age of each, and keys of how far the present is short of that. Several plants have a clock each, as
+do parts that are held back. Then the keys are the mean of those clocks, with three moments for each
+vertex to say how it keeps time with that.
 """
 
 from __future__ import annotations
@@ -12,14 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from ..core.geometry.arrays import Floats, Ints, group_max
+from ..core.geometry.arrays import Floats, Ints, group_max, renumbered
+from ..core.parts.kinds import Kind
 from ..scene.binding import dressing, live
 from ..scene.blender import attributes, versions
 from ..scene.blender.changes import Changes
 from ..scene.playback.nodes.swap import YOUNG
-from ..scene.store import keyframes, records, schema
+from ..scene.store import controls, keyframes, records, schema, stack
 from ..scene.store.plants import lead_of
 from ..scene.store.schema import Field, Input
+from ..settings import CLOCKS
 from .sampling import time_of
 
 _MOST_FRAMES = 48
@@ -30,7 +33,7 @@ _HAIR = 1e-5
 class Ages:
     greatest: dict[Any, Floats]  # for each host
     lags: keyframes.Keys
-    ageing: dict[Any, Floats]  # for each host, if there are several plants
+    ageing: dict[Any, Floats]  # for each host, if there are several clocks
 
 
 def read_ages(hosts: list[Any], first: int, last: int) -> Ages | None:
@@ -38,7 +41,7 @@ def read_ages(hosts: list[Any], first: int, last: int) -> Ages | None:
     if not any(map(dressing.needs_ages, hosts)):
         return None
     frames = np.unique(np.linspace(first, last, _MOST_FRAMES).round()).astype(np.int64).tolist()
-    of_rows = {obj: _plant_of_rows(obj) for obj in hosts}
+    of_rows = {obj: _clock_of_rows(obj) for obj in hosts}
     count = max(int(each.max()) for each in of_rows.values()) + 1
     greatest, plants, oldest = (
         dict[Any, Floats](),
@@ -58,9 +61,18 @@ def read_ages(hosts: list[Any], first: int, last: int) -> Ages | None:
     return Ages(greatest, keys, ageing)
 
 
-def _plant_of_rows(host: Any) -> Ints:
-    table = records.get(host, Field.TABLE) or records.get(lead_of(host), Field.TABLE)
-    return attributes.read_or_zeros(table.data, schema.PLANT, 1).astype(np.int64)
+def _clock_of_rows(host: Any) -> Ints:
+    table = (records.get(host, Field.TABLE) or records.get(lead_of(host), Field.TABLE)).data
+    plants, modifier = (
+        attributes.read_or_zeros(table, schema.PLANT, 1),
+        stack.modifier_of(lead_of(host)),
+    )
+    clocks = (schema.CONTROLS[name] for name in CLOCKS)
+    if any(
+        controls.is_keyed(modifier, c.label) or controls.value_of(modifier, c) < 1 for c in clocks
+    ):
+        return renumbered(plants * len(Kind) + attributes.read(table, schema.ROW_KIND))[0]
+    return plants.astype(np.int64)
 
 
 def _ageing(greatest: Floats, plants: Ints, lags: Floats) -> Floats:

@@ -13,10 +13,10 @@ from ..scene.binding import live
 from ..scene.blender import attributes, current, levels
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.stand_ins import hiding, views
-from ..scene.store import controls, stack
+from ..scene.store import controls, stack, timelines
 from ..scene.store.plants import Plant
 from ..scene.store.schema import CONTROLS, Output
-from ..settings import Values
+from ..settings import CLOCKS, Values
 from .sampling import growth_frames
 
 _LOOKS = 5  # frames on which other motion is looked for
@@ -92,7 +92,15 @@ def dropped_motion(plant: Plant, values: Values, keyed_controls: bool) -> list[s
     """Warnings of what moves in Blender beside growth and wind. Needs `live.play`."""
     hosts, modifier = list(plant.hosts), stack.modifier_of(plant.lead)
     warnings: list[str] = []
-    labels = (setting.label for name, setting in CONTROLS.items() if name != "progress")
+    labels = [
+        setting.label
+        for name, setting in CONTROLS.items()
+        if name not in controls.timed_paths(modifier)
+    ]
+    clocks = (name for name in CLOCKS if not timelines.is_straight(modifier, name))
+    bent = [n for n in (CONTROLS[name].label for name in clocks) if controls.is_keyed(modifier, n)]
+    if keyed_controls and bent:
+        warnings.append(f"Only the first and the last key on {', '.join(bent)} are exported.")
     if keyed_controls and (keyed := [n for n in labels if controls.is_keyed(modifier, n)]):
         warnings.append(
             f"The keys on {', '.join(keyed)} are not exported, only the value on this frame."

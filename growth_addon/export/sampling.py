@@ -15,7 +15,7 @@ from ..core.geometry.arrays import Floats
 from ..core.motion.keys import blend_error, choose_keys
 from ..errors import MOST_BAKED_BYTES, MOST_BAKED_FRAMES, GrowthError
 from ..scene.blender import current
-from ..scene.store import controls, keyframes, stack
+from ..scene.store import controls, keyframes, stack, timelines
 from ..settings import Values
 from ..work import Work, part
 
@@ -55,14 +55,16 @@ def time_of(frame: float) -> float:
 
 
 def growth_frames(values: Values) -> tuple[int, int]:
-    """The scene's frames on which the growth starts and ends."""
-    return floor(values["frame_start"] / time_of(1)), ceil(values["frame_end"] / time_of(1))
+    """The scene's frames on which the growth starts, and on which its last clock stops."""
+    first, last = timelines.whole_frames(values)
+    return floor(first / time_of(1)), ceil(last / time_of(1))
 
 
 def _first_look(lead: Any, values: Values) -> list[int]:
     scene, (start, end) = current.scene(), growth_frames(values)
     first, last = min(start, scene.frame_start), max(end, scene.frame_end)
-    keys = keyframes.key_frames(lead, controls.progress_path(stack.modifier_of(lead)))
+    paths = controls.timed_paths(stack.modifier_of(lead)).values()
+    keys = [frame for path in paths for frame in keyframes.key_frames(lead, path)]
     spread = np.linspace(first, last, _FIRST_LOOK).round()
     return sorted({*map(int, spread), *(round(key / time_of(1)) for key in keys), start, end})
 

@@ -12,10 +12,10 @@ from typing import Any
 import bpy
 
 from ..errors import GrowthError
-from ..settings import LIVE, Values, checked
+from ..settings import CLOCKS, LIVE, Values, checked
 
 FOLDER = "growth"
-SAVED = [*(setting.name for setting in LIVE if setting.name != "progress"), "tint"]
+SAVED = [*(setting.name for setting in LIVE if setting.name not in ("progress", *CLOCKS)), "tint"]
 _SHIPPED = Path(__file__).parent / FOLDER
 
 

@@ -17,7 +17,7 @@ from ..scene.fields.handle import Scattered
 from ..scene.store import records
 from ..scene.store.plants import Plant, lead_of
 from ..scene.store.stored_settings import settings_of
-from ..settings import FIELD_SETTINGS, SETTINGS, Setting, Values
+from ..settings import CLOCKS, FIELD_SETTINGS, SETTINGS, Setting, Values
 
 _PENDING = "growth_pending"  # on the scene: settings chosen before there is a plant
 # A setter cannot report, so the panel shows its last complaint.
@@ -141,6 +141,43 @@ def _change_field(name: str, value: Any) -> None:
         api.configure(field or (), **given)
 
 
+def _with_clock_frames(cls: Any) -> Any:
+    """A class decorator that adds a switch and a pair of frames for the keys of each clock."""
+    for name in CLOCKS.values():
+        cls.__annotations__ = cls.__annotations__ | _frame_properties(SETTINGS[name])
+    return cls
+
+
+def _frame_properties(setting: Setting) -> dict[str, Any]:
+    def read(_self: Any) -> tuple[int, int]:
+        """With no keys yet, what is left of the scene after the growth; or else its second half."""
+        values, end = shown_settings(), current.scene().frame_end
+        first, last = values["frame_start"], values["frame_end"]
+        return values[setting.name] or ((last, end) if last < end else ((first + last) // 2, last))
+
+    def write(_self: Any, frames: Any) -> None:
+        # They are typed one at a time, so each pushes the other along.
+        first, last = frames
+        if first != read(None)[0]:
+            change(setting.name, (first, max(last, first + 1)))
+        else:
+            change(setting.name, (min(first, last - 1), last))
+
+    return {
+        setting.name: bpy.props.IntVectorProperty(
+            name="Frames", description=setting.tooltip, size=2, get=read, set=write, options=set()
+        ),
+        f"use_{setting.name}": bpy.props.BoolProperty(
+            name="Frames",
+            description="Key it from 0 to 1 between two frames. Switch it off to delete the keys",
+            get=lambda _self: bool(shown_settings()[setting.name]),
+            set=lambda _self, on: change(setting.name, read(None) if on else ()),
+            options=set(),
+        ),
+    }
+
+
+@_with_clock_frames
 @with_settings(partial(_forwarded, shown_settings, change))
 class GrowthSettings(bpy.types.PropertyGroup):
     """`scene.growth`: the active plant's settings, or those for the next one."""

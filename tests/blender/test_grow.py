@@ -261,3 +261,10 @@ def test_any_settings_grow_any_tree(seed):
     assert same_shape(triangles(LAST), finished)
     api.remove()
     assert snapshot() == before
+
+
+def test_growing_a_plant_again_keeps_all_of_its_objects(leafy):
+    plant = api.grow(detail=0.3)
+    before = plant.parts
+    assert api.grow(plant).parts == before
+    assert set(plant.players) == set(leafy)

@@ -76,6 +76,17 @@ def test_it_plays_the_same_once_it_is_migrated(sample):
     assert_as_saved()
 
 
+def test_frames_for_a_clock_that_a_saved_plant_lacks_are_keyed_by_its_next_bind():
+    bpy.ops.wm.open_mainfile(filepath=str(FIXTURES / "format_2.blend"))
+    growing = (o for o in leads() if o["status"] == "GROWING" and api.Plant(o).parts.get("leaf"))
+    lead = next(growing)
+    api.configure(lead, leaf_frames=(LAST, LAST + 20))
+    assert api.status(lead) is api.Status.SETTINGS_CHANGED
+    api.bind(lead)
+    assert api.status(lead) is api.Status.GROWING
+    assert area(triangles(LAST)) < area(triangles(LAST + 20)) - 0.01
+
+
 @pytest.fixture
 def mended_motion(monkeypatch):
     """From now on this is a later release, in which a young stem is less slender."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from growth_addon.settings import BRANCH_TIMING, FIELD_SETTINGS, SETTINGS, Stage
+from growth_addon.settings import BRANCH_TIMING, FIELD_SETTINGS, FRAME_PAIR, SETTINGS, Stage
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -86,6 +86,8 @@ def test_a_script_runs(python_in_blender, tmp_path, code):
 def range_and_default(setting):
     if setting.name.startswith("frame_"):
         return "A frame", "The scene's"
+    if setting.subtype == FRAME_PAIR:
+        return "Two frames, or none", ""
     if setting.choices:
         return ", ".join(setting.choices), setting.default
     words = {bool: "Switch", str: "A name", tuple: "Names"}

@@ -21,6 +21,7 @@ LIVING = ("tree", "flower", "fern")
 PLANTS = (
     *LIVING,
     *(f"{name}_windy" for name in LIVING),
+    "timed",
     "extended",
     "smoothed",
     "forked",

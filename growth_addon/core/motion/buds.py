@@ -40,7 +40,7 @@ _MERIDIANS = 4, 32
 _STEP = np.radians(18)  # the most between two rows of a meridian
 _MOST_ROWS = 4000  # beyond the fewest meridians
 _MOST_BLOOMS = 3000  # among more, each is too small for its opening to show
-_INNER_DELAY = 0.2  # of a bloom's span: how much later than the outermost petals its heart opens
+INNER_DELAY = 0.2  # of a bloom's span: how much later than the outermost petals its heart opens
 _ASKEW = np.array([0.8, 0.53, 0.28], np.float32)  # a direction that no axis is likely to have
 
 
@@ -145,7 +145,7 @@ def find_lattices(organs: Organs, vertices: OrganVertices) -> Flaps:
         organs.bases[leaders[bloom]] + outward * places.hearts[bloom, None],
         cross(outward, places.axes[bloom]) * ((level + 1) * steps[bloom])[:, None],
         np.zeros(len(level)),
-        _INNER_DELAY * (0.5 - (level + 1) / levels[bloom]),
+        INNER_DELAY * (0.5 - (level + 1) / levels[bloom]),
         flaps.of_vertex,
         flaps.along,
         flaps.partners,

@@ -22,17 +22,18 @@ from ..geometry.arrays import (
 from ..geometry.graph import path_maxima, subtree_maxima, subtree_sums
 from ..parts.kinds import Kind
 from ..parts.organs import Organs
-from .buds import hinge_instances
+from .buds import INNER_DELAY, hinge_instances
 from .rows import OrganVertices, Stems
 from .shoots import UP, limited, scattered, turn_between
 
 Columns = dict[str, Floats]
 
+FIRST_BLOOM, LAST_BLOOM, FIRST_PETAL_OPENS = 0.24, 0.34, 0.52
 # For each kind: the first and last onset, how long it grows, and the share of that before it opens.
 _SCHEDULE = np.zeros((len(Kind), 4))
 _SCHEDULE[Kind.STEM] = (0.15, 0.65, 0.3, 0)
 _SCHEDULE[Kind.LEAF] = (0.01, 0.72, 0.27, 0.2)
-_SCHEDULE[Kind.PETAL] = (0.24, 0.34, 0.64, 0.62)
+_SCHEDULE[Kind.PETAL] = (FIRST_BLOOM, LAST_BLOOM, 0.64, FIRST_PETAL_OPENS + INNER_DELAY / 2)
 _SCHEDULE[Kind.FRUIT] = (0.5, 0.66, 0.34, 0)
 _SCHEDULE[Kind.CROWN] = (0.0, 0.3, 0.25, 0.4)
 # A leaf's onset goes as a power of its rank, by how many there are: a herb has most of its few

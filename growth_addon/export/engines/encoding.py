@@ -50,6 +50,7 @@ FIXED = 4  # texels for each slot: its place at rest (2), its tail's slot, and i
 LAYOUT = {f"at_{name}": str(place) for place, name in enumerate(HEADER) if name}
 LAYOUT |= {"header": str(len(HEADER)), "fixed": str(FIXED), "width": str(WIDTH)}
 
+_STEPS = 4095  # of a scale
 _MOST_LINES = 16_384
 _BYTES = 4  # of a texel on the GPU
 _FEWEST_MOMENTS, _ENOUGH_MOMENTS, _MOST_MOMENTS = 20, 75, 128
@@ -136,12 +137,14 @@ def picture(motion: Motion, wind: Wind | None, table: Any, slots: Slots, axes: F
     scales, turns = scales_and_quaternions(turn @ matrices[..., :3, :3] @ turn.T)
     reach, sways = float(np.abs(heads).max()) or 1.0, motion.sways[:, slots.rows] * scale
     sway = float(np.abs(sways).max()) or 1.0
+    # With Overshoot a part is larger than it is modelled. Rounding alone does not count.
+    excess = max(int(np.ceil((scales.max() - 1) * _STEPS - 0.5)), 0)
     # Stereographic projection keeps a quaternion to three numbers that are all well conditioned.
     x, y, z = np.moveaxis(_signed(turns[..., 1:] / (1 + turns[..., :1]), 12), -1, 0)
     moving = [
         *_vector(heads / reach),
         x << 12 | y,
-        z << 12 | whole(np.rint(scales.clip(0, 1) * 4095)),
+        z << 12 | whole(np.rint(scales * _STEPS**2 / (_STEPS + excess))).clip(max=_STEPS),
     ]
     signals, strongest = indices(0), 1.0
     if wind:
@@ -159,7 +162,9 @@ def picture(motion: Motion, wind: Wind | None, table: Any, slots: Slots, axes: F
         for value in (reach, sway, strongest, wind.seconds if wind else 1)
         for part in _number(value)
     ]
-    cells = np.concatenate([header, fixed.ravel(), np.stack(moving, axis=-1).ravel(), signals])
+    cells = np.concatenate(
+        [header, fixed.ravel(), np.stack(moving, axis=-1).ravel(), signals, [excess]]
+    )
     cells = np.append(cells, filled(-len(cells) % WIDTH, 0))
     return np.stack([cells >> 16, cells >> 8 & 255, cells & 255], axis=1).reshape(-1, WIDTH, 3)
 
@@ -172,7 +177,8 @@ def margin(motion: Motion, wind: Wind | None, points: Floats, rows: Ints) -> flo
     )
     used = np.flatnonzero(reaches >= 0)
     heads = applied(motion.matrices[:, used], motion.rests[used])
-    radii = reaches[used, None] * np.ones(3)
+    scales = np.linalg.norm(motion.matrices[:, used][..., :3, 0], axis=-1).clip(min=1)
+    radii = (reaches[used] * scales)[..., None] * np.ones(3)
     if wind:
         strengths = np.linalg.norm(wind.signals[:, :3], axis=2).max(axis=0)
         radii = radii + (np.abs(motion.sways[:, used]) @ strengths)[..., None]

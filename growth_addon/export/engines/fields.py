@@ -18,7 +18,7 @@ from ...scene.fields.handle import Scattered
 from ...scene.fields.poses import growth_of
 from ...scene.playback.material_copies import original_of
 from ...scene.stand_ins import hiding
-from ...scene.store import controls, records, schema, stack
+from ...scene.store import controls, records, schema, stack, timelines
 from ...scene.store.schema import CONTROLS, Field, Group, Input, Output
 from ...settings import DEFAULTS, WIND, Values
 from ...work import Work, part
@@ -100,7 +100,8 @@ def _write_species(
     values["style"] = controls.style_of(modifier)
     with temporarily() as changes:
         growth = growth_of(changes, poses)
-        source = Source(growth, table, values, poses.data, np.array(poses.matrix_basis))
+        ramps = timelines.ramps_on(modifier)
+        source = Source(growth, table, values, ramps, poses.data, np.array(poses.matrix_basis))
         copy = changes.new_object(
             "Growth", _growing_part(changes, poses), [current.scene().collection]
         )

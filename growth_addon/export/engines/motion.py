@@ -30,6 +30,7 @@ class Source:
     growth: Any  # the node group by which it plays
     table: Any  # the object
     values: Values  # with a style that is not AUTO
+    ramps: dict[str, Any]  # the inputs that play its clocks
     carrier: Any  # the mesh to which its rows are pinned, if they are
     placed: Floats  # from its lead's space to the exported mesh's
 
@@ -64,7 +65,7 @@ def _evaluated(
 
 def read_motion(source: Source, count: int) -> Motion:
     with temporarily() as changes:
-        inputs = {Input.TABLE: source.table, Input.POSE_COUNT: count}
+        inputs = {Input.TABLE: source.table, Input.POSE_COUNT: count} | source.ramps
         group = groups.around(changes, "Growth Moments", source.growth, moments.build_moments)
         mesh = _evaluated(changes, group, source.carrier, source.values, inputs)
         matrices = attributes.read_matrices(mesh, schema.MATRIX).reshape(count, -1, 4, 4)

@@ -15,7 +15,7 @@ from mathutils import Matrix
 from ...scene.binding import live
 from ...scene.blender import attributes, current
 from ...scene.blender.changes import Changes, temporarily
-from ...scene.store import schema, stack
+from ...scene.store import schema, stack, timelines
 from ...scene.store.plants import Plant
 from ...settings import Values
 from ...work import Work
@@ -40,7 +40,8 @@ def export_plant(
         pinned = schema.PIN in table.data.attributes
         carrier = live.merged_copy(changes, [lead], np.linalg.inv(matrix)) if pinned else None
         growth, values = stack.modifier_of(lead).node_group, values | {"style": plant.style}
-        source = Source(growth, table, values, carrier, copies.into @ matrix)
+        ramps = timelines.ramp_inputs(stack.modifier_of(lead), values)
+        source = Source(growth, table, values, ramps, carrier, copies.into @ matrix)
         name = lead.name
         for obj in (*copies.objects, *copies.colliders) if engine.bakes_place else ():
             current.layer().update()

@@ -23,13 +23,16 @@ def is_baked(plant: Plant) -> bool:
 
 
 def outlasts_growth(lead: Any) -> bool:
-    """Whether the plant may move outside the frames of its Progress keys."""
-    modifier = stack.modifier_of(lead)
-    if not modifier or keyframes.runs_on(lead, controls.progress_path(modifier)):
-        return bool(modifier)
-    others = (setting.label for name, setting in CONTROLS.items() if name != "progress")
-    windy = controls.value_of(modifier, CONTROLS["wind_strength"])
-    return bool(windy) or any(controls.is_keyed(modifier, label) for label in others)
+    """Whether the plant may move outside the frames of the keys on Progress and the clocks."""
+    if not (modifier := stack.modifier_of(lead)):
+        return False
+    timed = controls.timed_paths(modifier)
+    others = (setting.label for name, setting in CONTROLS.items() if name not in timed)
+    return (
+        bool(controls.value_of(modifier, CONTROLS["wind_strength"]))
+        or any(keyframes.runs_on(lead, path) for path in timed.values())
+        or any(controls.is_keyed(modifier, label) for label in others)
+    )
 
 
 class _Motion(derived.ArtistsData):

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any
 
 from ...settings import Values
-from ..store import controls, keyframes, records, schema, stack
+from ..store import controls, records, schema, stack
 from ..store.plants import Hosts, Plant
 from ..store.schema import Field, Group
 from ..store.stored_settings import settings_of
@@ -95,5 +95,5 @@ def status_of(plant: Plant) -> Status:
         return Status.PAINT_CHANGED
     if dressing.is_behind(list(hosts)):
         return Status.MATERIAL_CHANGED
-    overruled = keyframes.overruled(lead, controls.progress_path(stack.modifier_of(lead)))
+    overruled = controls.overruled_paths(stack.modifier_of(lead))
     return Status.KEYS_OVERRULED if overruled else Status.GROWING

@@ -5,7 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
+from idprop.types import IDPropertyArray
+from mathutils import Vector
 
+_VECTORS: Any = Vector, IDPropertyArray, bpy.types.bpy_prop_array
 _SLOTTED_ACTIONS = bpy.app.version >= (4, 4)
 # Custom normals became an attribute then; before, Realize Instances dropped them.
 REALIZES_CUSTOM_NORMALS = bpy.app.version >= (4, 4)
@@ -31,7 +34,9 @@ def input_path(modifier: Any, name: str) -> str:
 
 def get_input(modifier: Any, name: str) -> Any:
     owner, path = input_property(modifier, name)
-    return owner.path_resolve(path)
+    value = owner.path_resolve(path)
+    # A vector would go on pointing into the modifier.
+    return tuple(value) if isinstance(value, _VECTORS) else value
 
 
 def set_input(modifier: Any, name: str, value: Any) -> None:

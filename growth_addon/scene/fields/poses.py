@@ -21,7 +21,7 @@ from ..playback import groups
 from ..playback.nodes import poses as nodes
 from ..stand_ins import hiding
 from ..steps import animating
-from ..store import controls, derived, records, schema, stack
+from ..store import controls, derived, records, schema, stack, timelines
 from ..store.plants import Plant, is_lead
 from ..store.schema import Field, Group, Input, Role
 from ..store.stored_settings import settings_of
@@ -95,7 +95,15 @@ def is_behind(poses: Any) -> bool:
     # A keyed control would have the poses made again on every frame.
     names = [name for name in names if not controls.is_keyed(own, name)]
     steered = any(versions.get_input(modifier, n) != versions.get_input(own, n) for n in names)
+    for name, value in _ramps(modifier, plant).items():
+        steered |= not np.allclose(versions.get_input(modifier, name), value, atol=1e-6)
     return steered or not _plays_like(poses, own.node_group) or _has_other_mesh(poses, plant)
+
+
+def _ramps(modifier: Any, plant: Plant) -> dict[str, Any]:
+    """Those that the poses' node group has, however old it is."""
+    wanted = timelines.ramp_inputs(stack.modifier_of(plant.lead), settings_of(plant))
+    return {name: value for name, value in wanted.items() if versions.has_input(modifier, name)}
 
 
 def follow(changes: Changes, poses: Any) -> bool:
@@ -147,6 +155,8 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
         own = stack.modifier_of(plant.lead)
         values = {n: v for n, v in values.items() if not controls.is_keyed(own, SETTINGS[n].label)}
     controls.write(changes, modifier, values)
+    for name, value in _ramps(modifier, plant).items():
+        controls.set_input(changes, modifier, name, value)
     versions.relink(modifier)
     dressing.dress(changes, [poses])
 
@@ -162,7 +172,8 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
     lead, every_host, values = plant.lead, list(plant.hosts), settings_of(plant)
     hosts, scene = levels.by_level(_scattered_hosts(poses, every_host))[0], current.scene()
     _check_size(lead, sum(records.get(obj, Field.VERTEX_COUNT, 0) for obj in hosts))
-    frame = values["frame_end"] * scene.render.frame_map_new / scene.render.frame_map_old
+    last = timelines.whole_frames(values)[1]
+    frame = last * scene.render.frame_map_new / scene.render.frame_map_old
     # The table may be pinned to the lead's vertices, so those come first in any case.
     first = [lead] * (lead not in hosts)
     with temporarily() as looking:

@@ -5,19 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 from ...errors import GrowthError
-from ...settings import LIVE, Values
+from ...settings import CLOCKS, LIVE, Values
 from ..binding import dressing, migrations, recorded, status, steering, tracking
 from ..binding.status import Status
 from ..blender import versions
 from ..blender.changes import Changes, leave_edit_mode
 from ..playback import modifiers
-from ..store import controls, keyframes, records, stack, stored_settings
+from ..store import controls, records, stack, stored_settings
 from ..store.plants import Hosts, Plant, is_lead
 from ..store.schema import CONTROLS, Field, Group
 from ..store.stored_settings import FRAMES
 from . import housekeeping, recordings, selection
 
-_PLAYBACK = {*FRAMES, "delay_group", "tint", *(setting.name for setting in LIVE)}
+_PLAYBACK = {*FRAMES, *CLOCKS.values(), "delay_group", "tint", *(setting.name for setting in LIVE)}
 
 
 def animate(
@@ -30,10 +30,12 @@ def animate(
     asked = given if modifier == before else frames
     if "progress" not in given and controls.never_shows(modifier):
         asked = frames | asked
+    # A new modifier has no keys yet, nor has a clock that an older node group lacked.
+    asked = {name: values[name] for name in CLOCKS.values() if values[name]} | asked
     # What Auto chooses may have changed with the binding.
     asked = asked | ({"style": "AUTO"} if values["style"] == "AUTO" else {})
     _set_controls(changes, modifier, values, asked)
-    keyframes.merge_overruled(changes, plant.lead, controls.progress_path(modifier))
+    controls.merge_overruled(changes, modifier)
     _take_in_delay(changes, plant, hosts, values)
     dressing.dress(changes, list(hosts))
 
@@ -72,20 +74,19 @@ def check_current(changes: Changes, plant: Plant) -> None:
 
 
 def take_in_edits(changes: Changes, plant: Plant) -> bool:
-    """New delay paint, and Progress keys that hide Growth's. Says whether there were any."""
+    """New delay paint, and keys that hide Growth's. Says whether there were any."""
     lead, modifier = plant.lead, stack.modifier_of(plant.lead, Group.GROWTH)
     if not modifier or not is_lead(lead):
         return False
-    path = controls.progress_path(modifier)
     values = stored_settings.parsed(records.get(lead, Field.SETTINGS))
     painted = values["delay_group"] and tracking.has_other_delay(lead, plant.hosts, values)
-    overruled = keyframes.overruled(lead, path)
+    overruled = controls.overruled_paths(modifier)
     if not (painted or overruled) or recorded.is_baked(plant):
         return False
     if status.status_of(plant) not in status.TAKEN_IN:
         return False
     migrations.migrate(changes, plant)
-    keyframes.merge_overruled(changes, lead, path)
+    controls.merge_overruled(changes, modifier)
     _take_in_delay(changes, plant, plant.hosts, values)
     return True
 
@@ -98,6 +99,7 @@ def _set_controls(changes: Changes, modifier: Any, values: Values, given: Values
     controls.write(changes, modifier, given)
     if given.keys() & set(FRAMES):
         controls.set_frames(changes, modifier, *(values[name] for name in FRAMES))
+    controls.set_clock_frames(changes, modifier, given)
 
 
 def _take_in_delay(changes: Changes, plant: Plant, hosts: Hosts, values: Values) -> None:

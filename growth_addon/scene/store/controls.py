@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ...errors import GrowthError
-from ...settings import Setting, Values
+from ...settings import CLOCKS, Setting, Values
 from ..blender import versions
 from ..blender.changes import Changes
 from . import keyframes, records
@@ -36,6 +36,12 @@ def progress_path(modifier: Any) -> str:
     return versions.input_path(modifier, CONTROLS["progress"].label)
 
 
+def timed_paths(modifier: Any) -> dict[str, str]:
+    """Those of Progress and of the clocks that the modifier has, by their names in the API."""
+    own = (n for n in ("progress", *CLOCKS) if versions.has_input(modifier, CONTROLS[n].label))
+    return {name: versions.input_path(modifier, CONTROLS[name].label) for name in own}
+
+
 def write(changes: Changes, modifier: Any, values: Values) -> None:
     """Apply the live settings among `values`."""
     for name in CONTROLS.keys() & values.keys():
@@ -51,7 +57,7 @@ def auto_style(lead: Any) -> str:
 
 
 def read(modifier: Any, stored: Values) -> Values:
-    """The live settings that the modifier has, and the frames if Progress has keys."""
+    """The live settings that the modifier has, and the frames of those that have keys."""
     values = {
         name: versions.get_input(modifier, setting.label)
         for name, setting in CONTROLS.items()
@@ -61,8 +67,12 @@ def read(modifier: Any, stored: Values) -> Values:
         return values
     if stored["style"] != "AUTO" or style_of(modifier) != auto_style(modifier.id_data):
         values["style"] = style_of(modifier)
-    if frames := keyframes.frame_range(modifier.id_data, progress_path(modifier)):
-        values["frame_start"], values["frame_end"] = frames
+    for name, path in timed_paths(modifier).items():
+        frames = keyframes.frame_range(modifier.id_data, path)
+        if name in CLOCKS:
+            values[CLOCKS[name]] = frames or ()
+        elif frames:
+            values["frame_start"], values["frame_end"] = frames
     return values
 
 
@@ -71,7 +81,8 @@ def lacking(modifier: Any, values: Values) -> list[str]:
     return [
         name
         for name, setting in CONTROLS.items()
-        if values[name] != setting.before and not versions.has_input(modifier, setting.label)
+        if (values[name] != setting.before or values.get(CLOCKS.get(name, "")))
+        and not versions.has_input(modifier, setting.label)
     ]
 
 
@@ -88,9 +99,11 @@ def never_shows(modifier: Any) -> bool:
     return not is_keyed(modifier, label) and not versions.get_input(modifier, label)
 
 
-def set_frames(changes: Changes, modifier: Any, first: int, last: int) -> None:
-    """Stretch the Progress keys over these frames, or make two."""
-    obj, path = modifier.id_data, progress_path(modifier)
+def set_frames(
+    changes: Changes, modifier: Any, first: int, last: int, name: str = "progress"
+) -> None:
+    """Stretch the keys of Progress or of a clock over these frames, or make two."""
+    obj, path = modifier.id_data, timed_paths(modifier)[name]
     if first >= last:
         raise GrowthError(
             f'"{obj.name}" would grow from frame {first} to frame {last}. '
@@ -99,7 +112,30 @@ def set_frames(changes: Changes, modifier: Any, first: int, last: int) -> None:
     if keyframes.frame_range(obj, path):
         keyframes.retime(changes, obj, path, first, last)
     else:
-        keyframes.add_linear(changes, obj, {path: [(first, 0), (last, 1)]})
+        keyframes.add_control(changes, obj, path, [(first, 0), (last, 1)])
+
+
+def set_clock_frames(changes: Changes, modifier: Any, given: Values) -> None:
+    """A clock that is given no frames loses its keys, and then holds nothing back."""
+    for name, path in timed_paths(modifier).items():
+        frames = given.get(CLOCKS.get(name, ""))
+        if frames is None or frames == (keyframes.frame_range(modifier.id_data, path) or ()):
+            continue
+        if frames:
+            set_frames(changes, modifier, frames[0], frames[1], name)
+        else:
+            keyframes.remove_control(changes, modifier.id_data, path)
+            set_input(changes, modifier, CONTROLS[name].label, given.get(name, 1.0))
+
+
+def overruled_paths(modifier: Any) -> list[str]:
+    paths = timed_paths(modifier).values()
+    return [path for path in paths if keyframes.overruled(modifier.id_data, path)]
+
+
+def merge_overruled(changes: Changes, modifier: Any) -> None:
+    for path in overruled_paths(modifier):
+        keyframes.merge_overruled(changes, modifier.id_data, path)
 
 
 def drive(changes: Changes, follower: Any, lead: Any, names: list[str] = DRIVEN) -> None:

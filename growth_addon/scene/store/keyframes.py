@@ -33,12 +33,7 @@ def add_linear(changes: Changes, owner: Any, keys_of_path: dict[str, Any]) -> No
     records.stamp(action, Role.ACTION, {Field.ON_TRACK: on_track})
     curves = versions.prepare_action(action, owner)
     for path, keys in keys_of_path.items():
-        name, _, index = path.partition("#")
-        curve = curves.new(name, index=int(index or 0))
-        curve.keyframe_points.add(len(keys))
-        curve.keyframe_points.foreach_set("co", np.asarray(keys, np.float32).ravel())
-        curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * len(keys))
-        curve.update()
+        _new_curve(curves, path, keys)
     if not on_track:
         changes.on_failure(lambda: setattr(data, "action", None))
         versions.assign_action(data, action)
@@ -50,6 +45,44 @@ def add_linear(changes: Changes, owner: Any, keys_of_path: dict[str, Any]) -> No
     versions.assign_action(strip, action)
     strip.use_sync_length = True
     _place_strip(strip, *action.frame_range, *action.frame_range)
+
+
+def add_control(changes: Changes, owner: Any, path: str, keys: Keys) -> None:
+    """As `add_linear`, but into the active action if that is Growth's, so that the keys show in the
+    timeline."""
+    data = owner.animation_data
+    if not (data and records.role(data.action) == Role.ACTION and versions.curves_of(data)):
+        add_linear(changes, owner, {path: keys})
+        return
+    _make_own(changes, data)
+    curves = versions.curves_of(data)
+    _new_curve(curves, path, keys)
+    changes.on_failure(lambda: curves.remove(curves.find(path)))
+    owner.update_tag(refresh={"TIME"})
+
+
+def remove_control(changes: Changes, owner: Any, path: str) -> None:
+    """For this owner alone."""
+    for _, player, _ in list(_keyed(owner, path)):
+        _make_own(changes, player)
+    remove(changes, owner, (path,))
+
+
+def _new_curve(curves: Any, path: str, keys: Any) -> None:
+    name, _, index = path.partition("#")
+    curve = curves.new(name, index=int(index or 0))
+    curve.keyframe_points.add(len(keys))
+    curve.keyframe_points.foreach_set("co", np.asarray(keys, np.float32).ravel())
+    curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * len(keys))
+    curve.update()
+
+
+def _make_own(changes: Changes, player: Any) -> None:
+    """Duplicates share Growth's action until one of them is retimed."""
+    shared = player.action
+    if records.role(shared) == Role.ACTION and (_is_shared(shared) or shared.library):
+        changes.on_failure(partial(versions.assign_action, player, shared))
+        versions.assign_action(player, changes.created(shared.copy()))
 
 
 def _place_strip(strip: Any, first: float, last: float, start: float, end: float) -> None:
@@ -78,17 +111,18 @@ def _keyed(owner: Any, path: str) -> Iterator[tuple[Any, Any, Any]]:
                 yield curve, player, track
 
 
+def keys_of(owner: Any, path: str) -> Keys:
+    """A path's keys in order, with their frames as they fall in the timeline."""
+    found = ((c.keyframe_points, track and player) for c, player, track in _keyed(owner, path))
+    return sorted((_in_timeline(strip, k.co.x), k.co.y) for keys, strip in found for k in keys)
+
+
+def _in_timeline(strip: Any, frame: Any) -> Any:
+    return strip.frame_start + (frame - strip.action_frame_start) * strip.scale if strip else frame
+
+
 def key_frames(owner: Any, path: str) -> list[float]:
-    """The frames of a path's keys, as they fall in the timeline."""
-    frames: list[float] = []
-    for curve, player, track in _keyed(owner, path):
-        own = [key.co.x for key in curve.keyframe_points]
-        if track:
-            own = [
-                player.frame_start + (at - player.action_frame_start) * player.scale for at in own
-            ]
-        frames += own
-    return sorted(frames)
+    return [frame for frame, _ in keys_of(owner, path)]
 
 
 def frame_range(owner: Any, path: str) -> tuple[int, int] | None:
@@ -143,24 +177,28 @@ def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> No
     if not before or before == (first, last):
         return
     scale = (last - first) / max(before[1] - before[0], 1)
-    for _, player, track in list(_keyed(owner, path)):
-        shared = player.action
-        if records.role(shared) == Role.ACTION and (_is_shared(shared) or shared.library):
-            changes.on_failure(partial(versions.assign_action, player, shared))
-            versions.assign_action(player, changes.created(shared.copy()))
-        if track:
-            own = player.action_frame_start, player.action_frame_end
-            placed = player.frame_start, player.frame_end
-            changes.on_failure(partial(_place_strip, player, *own, *placed))
-            changes.set(player, "scale", player.scale * scale)
-            _place_strip(player, *own, *(first + (at - before[0]) * scale for at in placed))
-    for curve, _, track in _keyed(owner, path):
-        if not track:
-            keys = curve.keyframe_points
-            points = np.array([attributes.read_property(keys, name, 2) for name in _POINTS])
-            changes.on_failure(partial(_move_keys, curve, points.copy()))
-            points[..., 0] = first + (points[..., 0] - before[0]) * scale
-            _move_keys(curve, points)
+    for _, player, _ in list(_keyed(owner, path)):
+        _make_own(changes, player)
+    for curve, player, track in list(_keyed(owner, path)):
+        strip, own, placed = track and player, (0.0, 0.0), (0.0, 0.0)
+        if strip:
+            own = strip.action_frame_start, strip.action_frame_end
+            placed = strip.frame_start, strip.frame_end
+            changes.on_failure(partial(_place_strip, strip, *own, *placed))
+        if strip and len(versions.curves_of(strip)) == 1:
+            changes.set(strip, "scale", strip.scale * scale)
+            _place_strip(strip, *own, *(first + (at - before[0]) * scale for at in placed))
+            continue
+        # Stretching a strip that has other curves would retime those too.
+        keys = curve.keyframe_points
+        points = np.array([attributes.read_property(keys, name, 2) for name in _POINTS])
+        changes.on_failure(partial(_move_keys, curve, points.copy()))
+        frames = first + (_in_timeline(strip, points[..., 0]) - before[0]) * scale
+        points[..., 0] = own[0] + (frames - placed[0]) / (strip.scale if strip else 1)
+        _move_keys(curve, points)
+        if strip:
+            wider = min(own[0], points[0, 0, 0]), max(own[1], points[0, -1, 0])
+            _place_strip(strip, *wider, *[_in_timeline(strip, frame) for frame in wider])
     owner.update_tag(refresh={"TIME"})
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from enum import IntEnum, StrEnum
 
-from ...settings import LIVE
+from ...settings import CLOCKS, LIVE
 from ..blender.attributes import Attribute
 
 FORMAT = 3
@@ -120,11 +120,14 @@ INSTANCE = COUNT, SOURCE, PLACEMENT, IDENTITY, AS_GEOMETRY, *UNPACK = _attribute
 )
 
 # What the nodes work out for each row on every frame. Exports read these; none is stored.
-POSED = TIMES, BEGIN, END, DURATION, REACH, GIRTH, NESTLED, TURN, HEAD, MATRIX, SWAY = _attributes(
+POSED = (
+    TIMES, BEGIN, END, DURATION, PAST, REACH, GIRTH, NESTLED, TURN, HEAD, MATRIX, SWAY,
+) = _attributes(
     ("times", "FLOAT_VECTOR", "Along its path: the time spent growing, and that spent waiting"),
     ("begin", "FLOAT", "When the front enters its segment"),
     ("end", "FLOAT", "When the front leaves it"),
     ("duration", "FLOAT", "How long it takes to fill out"),
+    ("past", "FLOAT", "With Overshoot, the share by which it is past its size"),
     ("reach", "FLOAT", "The share that it has of its distance from its parent"),
     ("girth", "FLOAT", "The share that it has of its thickness"),
     ("nestled", "FLOAT", "The share by which its organ is drawn in, to close its gap"),
@@ -347,8 +350,12 @@ _NUMBERED = (
     Input.RENDER_INSTANCES, Input.SOURCES, Input.VERTEX_COUNT, Input.CARRIES, Input.OUTPUT,
     Input.DEVELOP, "even_pace", "youth", "unfold", "bloom", "curl", "sway", "wind_strength",
     "wind_direction", "wind_gustiness", "wind_flutter", "wind_loop",
+    "stagger", "leaf_progress", "bloom_progress", "bloom_open", "fruit_progress", "overshoot",
 )  # fmt: skip
 CONTROLS = {setting.name: setting for setting in LIVE if not setting.choices}
+# Inputs of the poses: the shares of the time before a control's first key and after its last, and
+# how far it rises between them.
+RAMPS = {name: f"{CONTROLS[name].label} Ramp" for name in ("progress", *CLOCKS)}
 # With neither on, the style is Extend.
 STYLE_SWITCHES = {"INFLATE": Input.INFLATE, "DEVELOP": Input.DEVELOP}
 SOCKETS = tuple(dict.fromkeys([*_NUMBERED, *CONTROLS]))

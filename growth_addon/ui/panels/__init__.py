@@ -6,6 +6,7 @@ CLASSES = (
     main.GROWTH_PT_main,
     sections.GROWTH_PT_look,
     sections.GROWTH_PT_timing,
+    sections.GROWTH_PT_clocks,
     sections.GROWTH_PT_wind,
     parts.GROWTH_PT_parts,
     parts.GROWTH_PT_by_name,

@@ -7,9 +7,17 @@ from typing import Any
 from ...export.sampling import largest_size
 from ...scene.binding.recorded import is_baked
 from ...scene.binding.status import Status
-from ...settings import WIND
+from ...scene.blender import current
+from ...settings import CLOCKS, WIND
 from .. import properties, watching
 from .base import Section, plant_status
+
+_HELD = {
+    "leaf_progress": ("leaf", "crown"),
+    "bloom_progress": ("petal",),
+    "bloom_open": ("petal",),
+    "fruit_progress": ("fruit",),
+}
 
 
 def _develops() -> bool:
@@ -31,10 +39,43 @@ class GROWTH_PT_timing(Section):
     def draw(self, context: Any) -> None:
         # In Develop all tips finish together anyway.
         together = ("finish_together",) * (not _develops())
-        self.settings("even_pace", "ease_in", "ease_out", *together, "leaf_delay", "leaf_duration")
+        self.settings(
+            "even_pace",
+            "ease_in",
+            "ease_out",
+            "overshoot",
+            *together,
+            "leaf_delay",
+            "leaf_duration",
+        )
         if (plant := properties.active_plant()) and watching.summary(plant).plants > 1:
             self.settings("stagger")
         self.settings("delay_variation", "speed_variation", "seed", "delay_group", "painted_delay")
+
+
+class GROWTH_PT_clocks(Section):
+    bl_label = "Leaves, Blooms and Fruit"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        plant, growth = properties.active_plant(), getattr(current.scene(), "growth")  # noqa: B009
+        parts, values = plant and watching.summary(plant).parts, properties.shown_settings()
+        names = [
+            name
+            for name, frames in CLOCKS.items()
+            if not parts or values[frames] or values[name] < 1 or any(map(parts.get, _HELD[name]))
+        ]
+        if not names:
+            self.say(layout, "This plant has none. Mark some under Parts.", "INFO")
+        for name in names:
+            self.settings(name)
+            row = layout.row(align=True, heading="Frames")
+            row.prop(growth, f"use_{CLOCKS[name]}", text="")
+            frames = row.row(align=True)
+            frames.active = bool(values[CLOCKS[name]])
+            for index in range(2):
+                frames.prop(growth, CLOCKS[name], index=index, text="")
+            layout.separator(factor=0.5)
 
 
 class GROWTH_PT_wind(Section):

@@ -66,6 +66,12 @@ def flower():
     return from_garden(garden.flower(), 5.5), {}
 
 
+def timed():
+    """Its clocks end after its Progress, and its parts grow past their size."""
+    clocks = {"leaf_frames": (30, 70), "bloom_open_frames": (60, 100)}
+    return from_garden(garden.flower(), 4.5), clocks | {"frame_end": 60, "overshoot": 1}
+
+
 def fern():
     return from_garden(garden.fern(), 6), {}
 
@@ -122,7 +128,7 @@ def show(name, plant):
         bpy.ops.render.render(write_still=True)
 
 
-for make in (tree, flower, fern, extended, smoothed, forked, inflated):
+for make in (tree, flower, timed, fern, extended, smoothed, forked, inflated):
     objects.empty_scene(100)
     name, scene = make.__name__, bpy.context.scene
     chosen, settings = make()

@@ -19,9 +19,9 @@ import studio
 api = importlib.import_module("bl_ext.user_default.growth.api")
 watching = importlib.import_module("bl_ext.user_default.growth.ui.watching")
 # Pixels right of and below the sidebar's top left corner. The sections open one at a time.
-GROW, YOUNG_PLANT, PARTS, SKELETON = (160, 56), (100, 370), (100, 449), (100, 474)
-GIRTH, SHOW_GRADIENT = (160, 447), (160, 528)
-SHOW_PARTS, PETAL, START_HERE, CLEAR_FIRST = (160, 479), (212, 532), (130, 599), (243, 667)
+GROW, YOUNG_PLANT, PARTS, SKELETON = (160, 56), (100, 370), (100, 474), (100, 499)
+GIRTH, SHOW_GRADIENT = (160, 447), (160, 553)
+SHOW_PARTS, PETAL, START_HERE, CLEAR_FIRST = (160, 504), (212, 557), (130, 624), (243, 692)
 
 
 def view():
@@ -177,7 +177,7 @@ def cancel_and_bake():
 def draw_every_section_and_a_field():
     api.remove_shape_keys()
     api.configure(detail=2, style="DEVELOP")
-    for name in ("look", "timing", "wind", "by_name", "skeleton", "field", "export"):
+    for name in ("look", "timing", "clocks", "wind", "by_name", "skeleton", "field", "export"):
         section = getattr(bpy.types, f"GROWTH_PT_{name}")
         bpy.utils.unregister_class(section)
         section.bl_options, section.bl_idname = set(), f"GROWTH_PT_open_{name}"

@@ -53,7 +53,9 @@ vec3 growth_slot(sampler2D table, int slot, float share_done, vec3 rest, out vec
     if (stride > 4) {
         sway = mix(growth_vector(table, before + 4), growth_vector(table, after + 4), share) * growth_number(table, $at_sway);
     }
-    return head + mix(small, large, share) * growth_rotate(turn, rest - growth_vector(table, $header + $fixed * slot) * reach);
+    int end = $header + slots * ($fixed + (int(last) + 1) * stride) + 10 * int(growth_cell(table, $at_samples));
+    float largest = 1.0 + growth_cell(table, end) / 4095.0;
+    return head + mix(small, large, share) * largest * growth_rotate(turn, rest - growth_vector(table, $header + $fixed * slot) * reach);
 }
 
 // The same for a place on the segment that ends at a slot. The pivot is where the segment begins.

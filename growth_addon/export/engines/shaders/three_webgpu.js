@@ -21,13 +21,14 @@ function reader(table) {
   const [slots, moments, stride, samples] = [$at_slots, $at_moments, $at_stride, $at_samples].map((at) => int(cell(at)).toVar());
   const reach = number($at_reach);
   const fixed = (slot) => slot.mul($fixed).add($header);
+  const largest = cell(fixed(slots).add(moments.mul(slots).mul(stride)).add(samples.mul(10))).div(4095).add(1).toVar();
 
   function stored(index) {
     const both = TSL.vec2(cell(index.add(2)), cell(index.add(3)));
     const high = floor(both.div(4096)).toVar();
     const low = both.sub(high.mul(4096)).toVar();
     const projected = vec3(high.x, low.x, high.y).sub(2048).div(2047).toVar();
-    return { head: place(index), scale: low.y.div(4095), sway: vector(index.add(4)), turn: vec4(projected.mul(2), dot(projected, projected).oneMinus()) };
+    return { head: place(index), scale: low.y.div(4095).mul(largest), sway: vector(index.add(4)), turn: vec4(projected.mul(2), dot(projected, projected).oneMinus()) };
   }
 
   function atSlot(slot, progress, rest) {

@@ -65,7 +65,13 @@ def _life(tree: Tree, clock: Value) -> Value:
 
 @subgroup
 def developed_size(
-    tree: Tree, clock: Value, youth: Value, girth: Value, tip_length: Value, tip_shape: Value
+    tree: Tree,
+    clock: Value,
+    plant_clock: Value,
+    youth: Value,
+    girth: Value,
+    tip_length: Value,
+    tip_shape: Value,
 ) -> tuple[Value, Value]:
     """Each row's own reach and girth."""
     column, maturity = tree.attribute, _maturity(tree, clock)
@@ -84,7 +90,7 @@ def developed_size(
     length = tree.choose(held, front_reach(tree, clock), lengthened)
 
     # No organ outgrows the young plant that carries it.
-    stature = tree.ramp(clock, 0, 1, smooth=True) | clock * _SEED_LEAVES
+    stature = tree.ramp(plant_clock, 0, 1, smooth=True) | plant_clock * _SEED_LEAVES
     room = tree.math("MULTIPLY", stature, column(schema.ROOM), clamp=True)
     started = column(schema.END) - column(schema.LAG) * column(schema.DURATION)
     emerged = tree.ramp(clock, started, started + _EMERGING * column(schema.DURATION))
@@ -108,6 +114,7 @@ def opened(tree: Tree, clock: Value, bloom: Value) -> Value:
 def _turns(
     tree: Tree,
     clock: Value,
+    shut: Value,
     youth: Value,
     unfold: Value,
     bloom: Value,
@@ -119,7 +126,7 @@ def _turns(
     column, maturity, wood = tree.attribute, _maturity(tree, clock), _is_wood(tree)
     leaf = column(schema.ROW_KIND).equals(Kind.LEAF)
     amount = tree.choose(leaf, unfold, tree.ramp(bloom, 0, _OPENS_FULLY))
-    closed = amount * ~opened(tree, clock, bloom)
+    closed = amount * ~opened(tree, clock, bloom) | shut
     # Limbs, and the blades that are like them, go on spreading to the end.
     young = 1 - tree.ramp(_life(tree, clock), 0, 1, smooth=True)
     bent = tree.choose(column(schema.RIGID), closed, young * tree.choose(wood, youth, unfold))
@@ -134,6 +141,8 @@ def developed_rows(
     tree: Tree,
     table: Value,
     clock: Value,
+    plant_clock: Value,
+    shut: Value,
     youth: Value,
     unfold: Value,
     bloom: Value,
@@ -145,12 +154,13 @@ def developed_rows(
     tip_shape: Value,
 ) -> Value:
     column = tree.attribute
-    reach, own = developed_size(tree, clock, youth, girth, tip_length, tip_shape)
-    turn, closed = _turns(tree, clock, youth, unfold, bloom, curl, sway, seed)
+    reach, own = developed_size(tree, clock, plant_clock, youth, girth, tip_length, tip_shape)
+    turn, closed = _turns(tree, clock, shut, youth, unfold, bloom, curl, sway, seed)
     table = tree.store(tree.store(table, schema.REACH, reach), schema.TURN, turn)
     table = tree.store(table, schema.GIRTH, own * (1 - column(schema.TUCK) * closed))
     # An organ that is modelled off its stalk sits on that until the plant has nearly grown.
-    table = tree.store(table, schema.NESTLED, column(schema.GAP) * ~tree.ramp(clock, _LIFTS_OFF, 1))
+    nestled = column(schema.GAP) * ~tree.ramp(clock, _LIFTS_OFF, 1)
+    table = tree.store(table, schema.NESTLED, nestled)
     # Where a branch lies inside its parent it goes with that, so it waits as a bud on the bark.
     parents, collar = tree.at(column(schema.GIRTH), column(schema.FORK)), column(schema.COLLAR)
     table = tree.store(

@@ -75,9 +75,12 @@ def extended_vertices(
     return tree.moved(mesh, tree.position() + shift, lean)
 
 
+def inflation_speed(tree: Tree, gradient: Value, shortfall: Value) -> Value:
+    return _ROOT_SPEED - (_ROOT_SPEED - 1) * (gradient / ~shortfall)
+
+
 def inflation(tree: Tree, clock: Value, gradient: Value, shortfall: Value) -> Value:
-    gradient = gradient / ~shortfall
-    return tree.math("MULTIPLY", clock, _ROOT_SPEED - (_ROOT_SPEED - 1) * gradient, clamp=True)
+    return tree.math("MULTIPLY", clock, inflation_speed(tree, gradient, shortfall), clamp=True)
 
 
 @subgroup

@@ -8,7 +8,20 @@ from ....settings import Setting
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from ...store.schema import Input, Output
-from . import develop, extend, pace, plants, pose, rider, skin, source, timing, wind
+from . import (
+    clocks,
+    develop,
+    extend,
+    overshoot,
+    pace,
+    plants,
+    pose,
+    rider,
+    skin,
+    source,
+    timing,
+    wind,
+)
 
 Inputs = dict[str, Value]
 
@@ -65,15 +78,27 @@ def posed_table(tree: Tree, table: Value, progress: Value, inputs: Inputs) -> tu
     clock = tree.choose(
         inputs["even_pace"], pace.evened(tree, table, clock, *styles, **inputs), clock
     )
-    rows = tree.choose(
-        inputs[Input.INFLATE],
-        extend.inflated_rows(tree, table, clock),
-        extend.extended_rows(tree, table, clock, **inputs),
+    inflates = inputs[Input.INFLATE] > inputs[Input.DEVELOP]
+    own, shut = (
+        clocks.held_back(tree, table, clock, inflates, **inputs),
+        clocks.shut(tree, **inputs),
     )
+    quick, past = overshoot.hurried(tree, own, inflates, **inputs)
+    springs = inputs["overshoot"]
+    timed = tree.choose(springs, tree.store(table, schema.PAST, past), table)
     rows = tree.choose(
-        inputs[Input.DEVELOP], develop.developed_rows(tree, table, clock, **inputs), rows
+        inflates,
+        extend.inflated_rows(tree, timed, quick),
+        extend.extended_rows(tree, timed, quick, **inputs),
     )
-    return pose.posed(tree, rows), clock
+    closed = tree.store(rows, schema.TURN, tree.attribute(schema.BEND) * shut)
+    rows = tree.choose(
+        inputs[Input.DEVELOP],
+        develop.developed_rows(tree, timed, quick, clock, shut, **inputs),
+        tree.choose(inputs["bloom_open"] < 1, closed, rows),
+    )
+    rows = tree.choose(springs, overshoot.sprung(tree, rows, inputs[Input.DEVELOP]), rows)
+    return pose.posed(tree, rows), own
 
 
 @subgroup
@@ -106,15 +131,6 @@ def _grown_mesh(
     return tree.choose(inflate > by_matrices, inflated, grown)
 
 
-def grown_mesh(
-    tree: Tree, mesh: Value, table: Value, clock: Value, windy: Value, inputs: Inputs
-) -> Value:
-    by_matrices, moving = inputs[Input.DEVELOP] | windy, (inputs["progress"] < 1) | windy
-    return _grown_mesh(
-        tree, mesh, table, clock, by_matrices, moving, inputs[Input.INFLATE], **inputs
-    )
-
-
 def build(tree: Tree) -> None:
     inputs = declare_sockets(tree)
     # A render may have another topology than the viewport, and then has a binding of its own.
@@ -142,14 +158,21 @@ def build(tree: Tree) -> None:
     signals = wind.signals(tree, wind.phase(tree, **inputs), frame @ tree.inverse(own), **inputs)
     table = tree.choose(windy, wind.blown(tree, wind.weighed(tree, table), *signals), table)
     table = pose.in_object(tree, table, frame)
-    mesh = grown_mesh(tree, mesh, table, clock, windy, inputs)
+    moving = (inputs["progress"] < 1) | windy | clocks.any_held(tree, **inputs)
+    # Only the rows' matrices hold turns, and sizes beyond the model's.
+    by_matrices = (
+        inputs[Input.DEVELOP] | windy | (inputs["bloom_open"] < 1) | (inputs["overshoot"] > 0)
+    )
+    mesh = _grown_mesh(
+        tree, mesh, table, clock, by_matrices, moving, inputs[Input.INFLATE], **inputs
+    )
     others = skin.skinned_instances(tree, others, table, clock)
     copied = tree.has(instances, schema.SOURCE)
     # Particles are instanced from within their system, and their random values depend on that.
     nested = tree.instance_of(others)
     grown = tree.joined(mesh, tree.choose(copied, nested, others))
     # Once there is nothing left to move, Blender's own particles show in place of their copies.
-    shown = tree.choose(copied > ((inputs["progress"] < 1) | windy), mesh, grown)
+    shown = tree.choose(copied > moving, mesh, grown)
     carrier = rider.carrier(tree, table, clock)
     shown = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, grown), shown)
 

@@ -38,7 +38,7 @@ def evened(
     inputs = {0: tree.only(table, area), "Amount": _MOMENTS}
     rows, moment = tree.node("GeometryNodeDuplicateElements", inputs)
     clock = (moment + 1) / _MOMENTS
-    reach, thickness = developed_size(tree, clock, youth, girth, tip_length, tip_shape)
+    reach, thickness = developed_size(tree, clock, clock, youth, girth, tip_length, tip_shape)
     filled = tree.choose(
         inflate,
         inflation(tree, clock, column(schema.ROW_GRADIENT), column(schema.SHORTFALL)),

@@ -5,8 +5,11 @@ With one plant, each value here is the same for all rows, and Blender works it o
 
 from __future__ import annotations
 
+from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
+
+_LARGEST = Attribute("largest", "FLOAT")
 
 
 def _last_plant(tree: Tree, table: Value) -> Value:
@@ -33,10 +36,19 @@ def staggered(tree: Tree, table: Value, progress: Value, stagger: Value) -> Valu
 
 
 @subgroup
-def largest_of_plant(tree: Tree, table: Value, value: Value) -> Value:
-    """No node gives the largest value of each group, so the rows are sorted for it."""
-    plant, largest = tree.attribute(schema.PLANT), tree.statistic(table, value, "Max")
-    inputs = {0: table, "Sort Weight": plant + value / largest * 0.5}
+def largest_of_group(tree: Tree, table: Value, value: Value, group: Value) -> Value:
+    """No node gives the largest of each group's positive values, so the rows are sorted for it."""
+    inputs = {0: table, "Sort Weight": group + value / tree.statistic(table, value, "Max") * 0.5}
     ordered = tree.node("GeometryNodeSortElements", inputs)[0]
-    lasts = tree.only(ordered, ~tree.at(plant + 1, tree.index() + 1).equals(plant + 1))
-    return tree.choose(_last_plant(tree, table), tree.sample(lasts, value, plant), largest)
+    lasts = tree.only(ordered, ~tree.at(group + 1, tree.index() + 1).equals(group + 1))
+    # A group may have no rows, so each is found by its number and not by its place.
+    lasts = tree.moved(tree.store(lasts, _LARGEST, value), tree.vector(group, 0, 0))
+    found = tree.node("GeometryNodeSampleNearest", {0: lasts, 1: tree.vector(tree.index(), 0, 0)})
+    every = tree.node("GeometryNodeMeshLine", {"Count": tree.statistic(lasts, group, "Max") + 1})[0]
+    return tree.sample(every, tree.sample(lasts, tree.attribute(_LARGEST), found[0]), group)
+
+
+@subgroup
+def largest_of_plant(tree: Tree, table: Value, value: Value) -> Value:
+    each = largest_of_group(tree, table, value, tree.attribute(schema.PLANT))
+    return tree.choose(_last_plant(tree, table), each, tree.statistic(table, value, "Max"))

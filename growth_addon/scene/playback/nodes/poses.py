@@ -34,9 +34,16 @@ def declare_moments(growth: Any, tree: Tree) -> tuple[Value, Value, AtProgress]:
     for name, setting in schema.CONTROLS.items():
         if name not in ("progress", *WIND) and setting.label in known:
             inputs[setting.label] = control(tree, setting)
+    ramps = {
+        schema.CONTROLS[n].label: tree.input(ramp, "Vector") for n, ramp in schema.RAMPS.items()
+    }
 
     def at(progress: Value, others: dict[str, Any] | None = None) -> Value:
-        own = inputs | {schema.CONTROLS["progress"].label: progress} | (others or {})
+        own = inputs | (others or {})
+        for label in filter(known.__contains__, ramps):
+            before, after, rise = tree.components(ramps[label])
+            done = tree.ramp(progress, before, ~after)
+            own[label] = inputs[label] - rise * ~done if label in inputs else done
         return tree.node("GeometryNodeGroup", own, node_tree=growth)[0]
 
     return mesh, count, at
