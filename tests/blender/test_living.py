@@ -362,3 +362,33 @@ def test_a_young_blade_is_never_bent_downward():
         return np.degrees(np.arccos((middle * tip).sum(axis=1)))
 
     assert np.median(curves(MIDDLE)) > 0.85 * np.median(curves(LAST)) > 30
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_seedling_is_an_even_hooked_shoot_with_a_few_large_leaves(scene, seed):
+    scene.frame_end = 200
+    trunk, *limbs = shapes.tree_limbs(seed, levels=3)
+    flared = shapes.tube(shapes.Limb(trunk.axis, trunk.radii * np.linspace(3, 1, len(trunk.radii))))
+    roots = [shapes.rod((0, 0, 0.2), (*out, 0), 0.15) for out in ((1, 0), (-1, 1), (-1, -1))]
+    wood = objects.add(flared + shapes.tubes([*limbs, *roots]), "wood")
+    leaves = objects.add(shapes.leaves(limbs[-20:], 1500, 0.12, seed), "leaves")
+    api.grow([wood, leaves], sway=0)
+    top = height(200)
+
+    def bark(frame, faces=None):
+        shown = evaluated(wood, frame).data.polygons[:faces]
+        return np.array([face.center for face in shown if face.area > 1e-9]).reshape(-1, 3)
+
+    def when(share):
+        return next(f for f in range(FIRST, 200) if bark(f)[:, 2].max(initial=0) > share * top)
+
+    def lean(frame):
+        across, deep, tall = np.ptp(bark(frame, len(flared.faces)), axis=0)
+        return np.hypot(across, deep) / tall
+
+    shoot = bark(frame := when(0.1))
+    tall, each = shoot[:, 2].max(), leaves_of(leaves, frame, len(leaves.data.vertices) // 1500)
+    assert np.ptp(shoot[shoot[:, 2] < 0.15 * tall, :2], axis=0).max() < 0.12 * tall
+    sizes = np.linalg.norm(np.ptp(each, axis=1), axis=1) / tall
+    assert 2 <= (sizes > 0.15).sum() <= (sizes > 0.02).sum() < 20
+    assert lean(when(0.02)) > 1.5 * lean(when(0.2))

@@ -34,6 +34,8 @@ from .rows import Stems
 UP = np.array([0, 0, 1], np.float32)
 _LONGEST_WAIT = 0.5  # of the time left: for the slightest of side shoots
 _ROOT_WAIT = 0.3  # the same for the slightest of several plants
+_FLARE_WAIT = 0.85  # and for the roots that flare from a trunk
+_FLARE = 0.15  # of the plant's height: a branch that stays lower is a root
 _COLLAR = 1.5  # of its own radius: how far outside its parent a branch becomes its own
 _UPRIGHT = 0.6  # of the angle to its parent and the sky: how far a young branch is raised
 _MOST_RAISED = np.radians(50)
@@ -123,9 +125,13 @@ def _steps(stems: Stems, holds: Holds, loads: Floats) -> Floats:
     )
     waits = np.zeros(len(parents))
     slightness = 1 - np.sqrt(carried[firsts] / rivals.clip(min=TINY)).clip(max=1)
+    # Flaring roots may be stout, but a seedling has none.
+    heights = skeleton.points[:, 2] - skeleton.points[:, 2].min()
+    low = subtree_maxima(parents, heights)[firsts] < _FLARE * heights.max()
+    low &= ~stems.on_blades[firsts]
     waits[firsts] = (
-        slightness
-        * np.where(rooted, _ROOT_WAIT, _LONGEST_WAIT)
+        np.maximum(slightness, low)
+        * np.select([low, rooted], [_FLARE_WAIT, _ROOT_WAIT], _LONGEST_WAIT)
         * (0.6 + 0.4 * scattered(len(firsts)))
     )
     ends = path_sums(parents, stems.steps)

@@ -32,6 +32,7 @@ from .fronds import with_fronds
 from .holds import Holds
 from .rows import Flaps, OrganVertices, Stems
 from .seats import Places, seat_bendiness
+from .seedlings import slimness
 from .shoots import develop_shoots
 from .unfolding import schedule, unfold_organs
 from .wind import bendiness, flutters
@@ -86,6 +87,8 @@ class Table:
     shortfall: Floats
     plant: Ints
     first_branch: Ints
+    slimness: Floats
+    swelling: Floats
 
     @property
     def sprouts(self) -> Mask:
@@ -141,6 +144,7 @@ def build_table(
         loads += group_sum(hung_on[hung_on >= 0], organs.areas[hung_on >= 0], count)
     block, longest, total = _stem_rows(stems)
     block |= develop_shoots(stems, holds, loads, organs, hung_on)
+    block["slimness"] = slimness(stems, holds, organs)
     block["bendiness"], block["flutter"] = bendiness(stems, holds), np.zeros((count, 3))
     times = path_sums(skeleton.parents, block["step_develop"])
     for_blades, for_organs = schedule(stems, organs, hung_on, times)

@@ -24,6 +24,7 @@ from ..parts.kinds import Kind
 from ..parts.organs import Organs
 from .buds import INNER_DELAY, hinge_instances
 from .rows import OrganVertices, Stems
+from .seedlings import with_seed_leaves
 from .shoots import UP, limited, scattered, turn_between
 
 Columns = dict[str, Floats]
@@ -89,7 +90,7 @@ def schedule(
     many = np.interp(len(hung_on), _LEAF_COUNTS, (0, 1))
     turns = many * times + (1 - many) * skeleton.arcs / (skeleton.arcs.max() + TINY)
     turns = np.where(hung_on < 0, _outwardness(organs), turns[hung_on])
-    own = _schedule_organs(organs, turns, height)
+    own = with_seed_leaves(organs, _schedule_organs(organs, turns, height), height)
     # A leaflet comes out as the unrolling of its frond nears it.
     leaflets = np.flatnonzero((hung_on >= 0) & stems.on_blades[hung_on])
     leaflets = leaflets[organs.kinds[leaflets] == Kind.LEAF]

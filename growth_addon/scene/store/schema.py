@@ -54,7 +54,7 @@ TABLE = (
     PARENT, TAIL, BRANCH, SPROUTS, ROW_KIND, RIGID, CLINGS, STEP, STEP_TOGETHER, SPREAD,
     ROW_GRADIENT, DOUBLINGS, AREA, HOLD, STEP_DEVELOP, ONSET, SPAN, LAG, OPENING, ROOM, LADEN,
     FORK, COLLAR, BEND, CURL, TUCK, FLEX, BENDINESS, FLUTTER, GAP, HIDDEN, SHORTFALL,
-    PLANT, FIRST_BRANCH,
+    PLANT, FIRST_BRANCH, SLIMNESS, SWELLING,
 ) = _attributes(
     ("parent", "INT", "The row that it follows; -1 for a root"),
     ("tail", "INT", "The row at which its segment begins; itself if it is a point"),
@@ -91,6 +91,8 @@ TABLE = (
     ("shortfall", "FLOAT", "One less the largest gradient of its plant"),
     ("plant", "INT", "Which plant it is of, counted from zero along the ground"),
     ("first_branch", "INT", "That plant's first branch, from which its random numbers count"),
+    ("slimness", "FLOAT", "Its girth in a seedling as tall as the plant; 0 if it is part of none"),
+    ("swelling", "FLOAT", "For a seedling's first leaves, the share by which they are then larger"),
 )
 
 # Table columns that change without binding again.

@@ -11,6 +11,7 @@ from ....core.parts.kinds import Kind
 from ....settings import DEFAULTS
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
+from . import seedling
 from .extend import front_reach, tip_profile
 from .plants import own_branch
 from .timing import normalised
@@ -21,7 +22,6 @@ _FREE_GROWTH, _HELD_GROWTH = 0.5, 0.25
 _EMERGING = 0.3  # of a blade's duration: how soon all of it is there, coiled
 _UNROLLS = 0.35  # of its maturity, from which a row straightens
 _COILED = 0.55  # of its length and width that a coiled blade has
-_SEED_LEAVES = 0.8  # of the clock: a seedling's foliage is large for its height
 _NECK = 0.7  # of the girth that its age gives the whole stem
 _TAPER = 1.5  # of Tip Length: a shoot whose length grows all along needs a longer tip
 _SLENDEREST = 0.95
@@ -87,11 +87,10 @@ def developed_size(
     # A needle could not hold up a bud.
     loaded = tree.ramp(clock, column(schema.ONSET), 1) * column(schema.LADEN)
     thickness |= _NECK * tree.math("MINIMUM", loaded * 4, 1 - slender * ~clock)
+    thickness = seedling.slimmed(tree, thickness, plant_clock, youth)
     length = tree.choose(held, front_reach(tree, clock), lengthened)
 
-    # No organ outgrows the young plant that carries it.
-    stature = tree.ramp(plant_clock, 0, 1, smooth=True) | plant_clock * _SEED_LEAVES
-    room = tree.math("MULTIPLY", stature, column(schema.ROOM), clamp=True)
+    room = seedling.organ_size(tree, plant_clock, youth)
     started = column(schema.END) - column(schema.LAG) * column(schema.DURATION)
     emerged = tree.ramp(clock, started, started + _EMERGING * column(schema.DURATION))
     blade = tree.mix(emerged * _COILED, 1, tree.ramp(maturity, 0, 1, smooth=True))
@@ -156,6 +155,7 @@ def developed_rows(
     column = tree.attribute
     reach, own = developed_size(tree, clock, plant_clock, youth, girth, tip_length, tip_shape)
     turn, closed = _turns(tree, clock, shut, youth, unfold, bloom, curl, sway, seed)
+    turn += seedling.hook(tree, plant_clock, youth, seed)
     table = tree.store(tree.store(table, schema.REACH, reach), schema.TURN, turn)
     table = tree.store(table, schema.GIRTH, own * (1 - column(schema.TUCK) * closed))
     # An organ that is modelled off its stalk sits on that until the plant has nearly grown.
