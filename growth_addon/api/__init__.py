@@ -30,6 +30,7 @@ from .parts import (
     clear_mark,
     clearing_mark,
     get_marks,
+    mark_facing,
     mark_kind,
     mark_parent,
     mark_root,
@@ -55,7 +56,8 @@ __all__ = [
     "add_instances_node", "animate", "bake_shape_keys", "bake_size", "baking", "bind", "binding",
     "build_skeleton", "building_skeleton", "clear_mark", "clearing_mark", "configure", "export",
     "exporting", "get_marks", "get_settings", "grow", "growing", "make_rig", "making_rig",
-    "mark_kind", "mark_parent", "mark_root", "marking_part", "refresh", "remove", "remove_rig",
+    "mark_facing", "mark_kind",
+    "mark_parent", "mark_root", "marking_part", "refresh", "remove", "remove_rig",
     "remove_shape_keys", "scatter", "scatter_again", "scattering_plants", "status",
     "time_branch",
 ]  # fmt: skip

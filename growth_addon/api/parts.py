@@ -26,12 +26,13 @@ def marking_part(
     place: Place | None = None,
     *,
     host: Place | None = None,
+    direction: Place | None = None,
     like: bool = False,
     material: str = "",
     group: str = "",
 ) -> Work[Mark]:
-    """`mark_kind`, `mark_root` or `mark_parent` as a generator of the share done. `what` is a kind,
-    ROOT or PARENT."""
+    """`mark_kind`, `mark_root`, `mark_parent` or `mark_facing` as a generator of the share done.
+    `what` is a kind, BLOOM, ROOT, PARENT or FACING."""
     for name in (what, material, group):
         of_type(name, str, "a name")
     plant = selection.the_plant(listed(objects))
@@ -39,6 +40,8 @@ def marking_part(
         animating.check_current(changes, plant)
         if what == marks.PARENT:
             mark = marking.parent_mark(changes, plant, place, host)
+        elif what == marks.FACING:
+            mark = marking.facing_mark(changes, plant, place, direction)
         else:
             mark = marking.kind_mark(changes, plant, what, Where(place, material, group), like)
         yield from _set_marks(changes, plant, [*get_marks(plant.lead), mark], rebind=True)
@@ -55,7 +58,10 @@ def mark_kind(
     group: str = "",
 ) -> Mark:
     """Say what a part is, and bind again. It is the one at `place` on the finished plant, or that
-    with a material or vertex group, or else the selected vertices. `like` marks all such parts."""
+    with a material or vertex group, or else the selected vertices. `like` marks all such parts.
+
+    The kind BLOOM marks as petals all of the bloom that the part is of.
+    """
     return finish(marking_part(objects, kind, place, like=like, material=material, group=group))
 
 
@@ -69,6 +75,11 @@ def mark_root(
 def mark_parent(objects: Objects, place: Place | None, host: Place) -> Mark:
     """Have the piece at `place`, or the selected one, grow from the piece at `host`."""
     return finish(marking_part(objects, marks.PARENT, place, host=host))
+
+
+def mark_facing(objects: Objects, place: Place | None, direction: Place) -> Mark:
+    """Say which way the bloom at `place`, or the selected one, faces. Its bud points that way."""
+    return finish(marking_part(objects, marks.FACING, place, direction=direction))
 
 
 def time_branch(

@@ -59,6 +59,7 @@ class Anatomy:
     support_distance: Distance | None
     vessel: Vessel
     hangs: bool
+    facings: Floats  # as in `Hints`
 
     @property
     def positions(self) -> Floats:
@@ -141,6 +142,7 @@ def analyse(
         root_hints.support_distance,
         root_hints.vessel,
         bool(tracing and tracing.survey.up < 0),
+        frame.inward(hints.facings.reshape(-1, 3)).reshape(-1, 2, 3),
     )
 
 

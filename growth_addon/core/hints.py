@@ -40,6 +40,8 @@ class Hints:
     marked_roots: Floats = field(default_factory=_nowhere)  # beside those that are found
     starts: Floats = field(default_factory=_nowhere)  # where the curves that it is made of begin
     links: Floats = field(default_factory=lambda: np.empty((0, 2, 3)))  # each a child and a parent
+    # Each a place on a bloom, and one ahead of that in the way that the bloom faces.
+    facings: Floats = field(default_factory=lambda: np.empty((0, 2, 3)))
     origins: Floats = field(default_factory=lambda: np.zeros((1, 3)))
     # Given which vertices stay put.
     surroundings: Callable[[Mask], Surroundings | None] = lambda _: None

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatVectorProperty, IntProperty
 from bpy_extras import view3d_utils
+from mathutils import Vector
 
 from .. import api
 from ..core.parts.kinds import Kind
@@ -20,6 +21,8 @@ _WHAT = [
     (marks.ROOT, "Start Here", "Have growth start at a place"),
     (marks.PARENT, "Grows From", "Click a part, and then the part that it grows from"),
     (marks.TIMING, "Time a Branch", "Give a branch and all that it carries a delay and a speed"),
+    (marking.BLOOM, "Whole Bloom", "Click any part of a bloom that was missed"),
+    (marks.FACING, "It Faces Me", "Look straight into a bloom and click it, to aim its bud"),
 ]
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "NUMPAD", "TRACKPAD", "NDOF", "MOUSEMOVE", "MOUSEROTATE")
 _chosen: list[int] = []  # the number of the timing mark whose sliders show
@@ -69,16 +72,16 @@ class GROWTH_OT_mark(Cancellable):
         "what": EnumProperty(items=_WHAT),
         "place": FloatVectorProperty(options={"SKIP_SAVE"}),
         "host": FloatVectorProperty(options={"SKIP_SAVE"}),
+        "direction": FloatVectorProperty(options={"SKIP_SAVE"}),
         "like": BoolProperty(options={"SKIP_SAVE"}),
     }
 
     def start(self: Any, context: Any) -> Work[Any]:
-        places = self.passed(("place", "host"))
-        place, host = (tuple(places[n]) if n in places else None for n in ("place", "host"))
+        places = {n: tuple(v) for n, v in self.passed(("place", "host", "direction")).items()}
         if self.what == marks.TIMING:
             _chosen.clear()
-            return at_once(lambda: api.time_branch(_lead(), place))
-        return api.marking_part(_lead(), self.what, place, host=host, like=self.like)
+            return at_once(lambda: api.time_branch(_lead(), places.get("place")))
+        return api.marking_part(_lead(), self.what, like=self.like, **places)
 
 
 class GROWTH_OT_pick(bpy.types.Operator):
@@ -130,6 +133,10 @@ class GROWTH_OT_pick(bpy.types.Operator):
 
     def _mark(self: Any, context: Any) -> Any:
         like, operators = context.window_manager.growth_marking.like, getattr(bpy.ops, "growth")  # noqa: B009
+        if self.what == marks.FACING:
+            self._places["direction"] = context.space_data.region_3d.view_rotation @ Vector(
+                (0, 0, 1)
+            )
         try:
             operators.mark("INVOKE_DEFAULT", True, what=self.what, like=like, **self._places)
         except RuntimeError as error:

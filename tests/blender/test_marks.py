@@ -4,11 +4,13 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 import awkward
 import garden
 import objects
 import shapes
+from core.specimens import HEADS, HERB
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.steps import marking
@@ -243,3 +245,40 @@ def test_a_mark_does_not_move_a_root_that_was_set_by_the_cursor(pole, scene):
     scene.cursor.location = (0, 0, 0)
     api.mark_kind(pole, "STEM", (0, 0.2, 2))
     assert points_of(pole, FIRST)[:, 2].min() > 3.5
+
+
+@pytest.mark.parametrize("head", ["ring", "whorls", "corolla", "disc and rays"])
+@pytest.mark.parametrize("taken_for", ["LEAF", "FRUIT", "CROWN"])
+def test_one_click_marks_a_whole_bloom_that_was_missed(head, taken_for):
+    bloom = objects.add(HEADS[head], "bloom")
+    rest = objects.add(shapes.merged(list(HERB.values())), "rest")
+    objects.paint(bloom, "bloom", (0.2, 0.45, 0.1))
+    plant = api.grow([rest, bloom], detail=0.3, bloom_open=0)
+    api.mark_kind(plant, taken_for, material="bloom")
+    points = HEADS[head].points
+    api.mark_kind(plant, "BLOOM", points[points[:, 0].argmax()])
+    assert set(kinds(bloom)) == {PETAL}
+    assert PETAL not in kinds(rest)
+    assert np.ptp(points_of(bloom, LAST)[:, 0]) < 0.65 * np.ptp(points[:, 0])
+
+
+def test_a_bud_points_the_way_that_its_bloom_is_said_to_face():
+    head = HEADS["ring"]
+    obj = objects.add(head + shapes.merged(list(HERB.values())))
+    obj.rotation_euler.x, obj.scale = 0.2, (2, 2, 2)
+    plant = api.grow(obj, detail=0.3, bloom_open=0)
+    place, foot = (obj.matrix_world @ Vector(each) for each in (head.points[7], (0.03, 0, 0.2)))
+
+    def pointing():
+        bud = points_of(obj, LAST)[: len(head.points)].mean(axis=0)
+        return shapes.normalised(bud - obj.matrix_world @ Vector((0, 0, 4)))
+
+    assert pointing()[2] > 0.9
+    mark = api.mark_facing(plant, place, (0, 0, -3))
+    assert pointing()[2] < -0.9
+    api.clear_mark(plant, mark)
+    assert pointing()[2] > 0.9
+    with pytest.raises(api.GrowthError, match="not in a bloom"):
+        api.mark_facing(plant, foot, (0, 0, 1))
+    with pytest.raises(api.GrowthError, match="direction is"):
+        api.mark_facing(plant, place, (0, 0, 0))

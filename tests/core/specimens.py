@@ -124,3 +124,14 @@ def subdivided(shape):
     points = np.vstack([shape.points, shape.points[np.array(np.divmod(keys, count))].mean(axis=0)])
     quarters = [(a, ab, ca), (b, bc, ab), (c, ca, bc), (ab, bc, ca)]
     return Shape(points, np.concatenate([np.column_stack(each) for each in quarters]))
+
+
+TOP = 4 * UP
+HERB = {"stalk": pole(0, 0.03), "leaves": foliage(np.linspace(0.5, 2.5, 8), 0.7)}
+RAYS = shapes.merged([leaf(TOP + 0.3 * out, TOP + 0.8 * out, 0.15) for out in around(14)])
+HEADS = {
+    "ring": bloom(TOP, 8, rise=0.1),
+    "whorls": bloom(TOP, 6, 0.6, -0.2) + bloom(TOP, 5, 0.5, 0.6, 0.5) + bloom(TOP, 4, 0.4, 2),
+    "corolla": turned([(0.04 + 0.5 * t**2, 4 + 0.3 * t) for t in np.linspace(0, 1, 9)], 24, False),
+    "disc and rays": RAYS + ball(0 * UP, 0.3).moved(TOP, (1, 1, 0.15)),
+}

@@ -6,30 +6,22 @@ import pytest
 import shapes
 from core.growing import Grown
 from core.specimens import (
+    HEADS,
+    HERB,
+    TOP,
     UP,
     around,
     ball,
     bloom,
-    foliage,
     leaf,
-    pole,
     stick,
     subdivided,
     tilted,
-    turned,
 )
 from core.test_young_shapes import rotated
 from growth_addon.core.parts.kinds import Kind
 
-TOP, GREEN, RED = 4 * UP, (0.2, 0.45, 0.1), (0.6, 0.05, 0.1)
-HERB = {"stalk": pole(0, 0.03), "leaves": foliage(np.linspace(0.5, 2.5, 8), 0.7)}
-RAYS = shapes.merged([leaf(TOP + 0.3 * out, TOP + 0.8 * out, 0.15) for out in around(14)])
-HEADS = {
-    "ring": bloom(TOP, 8, rise=0.1),
-    "whorls": bloom(TOP, 6, 0.6, -0.2) + bloom(TOP, 5, 0.5, 0.6, 0.5) + bloom(TOP, 4, 0.4, 2),
-    "corolla": turned([(0.04 + 0.5 * t**2, 4 + 0.3 * t) for t in np.linspace(0, 1, 9)], 24, False),
-    "disc and rays": RAYS + ball(0 * UP, 0.3).moved(TOP, (1, 1, 0.15)),
-}
+GREEN, RED = (0.2, 0.45, 0.1), (0.6, 0.05, 0.1)
 
 
 def closed(grown):
@@ -110,3 +102,17 @@ def test_the_blooms_of_a_plant_open_one_after_another():
     ends = np.sort((grown.table.onset + grown.table.span)[rows])
     assert len(rows) == 3
     assert np.diff(ends).min() > 0.05
+
+
+def test_anthers_stay_in_the_bud():
+    tips = 4.25 * UP + 0.15 * around(3)
+    anthers = shapes.merged([stick(TOP, tip, 0.004) + ball(tip, 0.03) for tip in tips])
+    grown = flower({"head": HEADS["ring"], "anthers": anthers})
+    assert set(grown.rows("anthers")) == set(grown.rows("head"))
+
+
+def test_a_tall_cup_with_sepals_that_hang_closes_along_its_stalk():
+    head = bloom(TOP, 6, 0.7, 2.5) + bloom(TOP, 5, 0.6, 4, 0.5) + bloom(TOP, 5, 0.4, -1.5)
+    grown = flower({"head": head})
+    bud = closed(grown)[grown.of("head")] - TOP
+    assert shapes.normalised(bud.mean(axis=0))[2] > 0.97

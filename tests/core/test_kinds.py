@@ -422,3 +422,10 @@ def test_a_stray_petal_among_many_leaves_does_not_make_leaves_of_a_bloom():
     }
     ring = shapes.merged([petal(TOP, out) for out in around(5)])
     assert Grown(model | {"ring": ring}, detail=0.3).kinds("ring") == {PETAL}
+
+
+def test_a_mark_on_a_lone_vertex_leaves_the_plant_whole():
+    model = pole(0, 0.05) + foliage(np.linspace(0.5, 2.5, 8), 0.7)
+    kinds = np.where(np.arange(len(model.points)) == 30, Kind.PETAL, -1)
+    grown = Grown(model, kinds=kinds, detail=0.3)
+    assert all(np.isfinite(column).all() for column in vars(grown.table).values())

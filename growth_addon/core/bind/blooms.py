@@ -27,6 +27,8 @@ from ..geometry.arrays import (
     group_sum,
     indices,
     length,
+    mix,
+    ramp,
     rejected,
     renumbered,
     through,
@@ -41,6 +43,9 @@ _ROUNDS = 4  # in each, every group of petals may join those nearest to its foot
 _NESTED = 0.7  # of the larger one's radius: groups that are this near are one bloom
 _SEPAL = 0.5  # of the bloom's radius: how far from its base a sepal may start
 _BEYOND = 1.35  # times that radius: how far from its middle a sepal or a stamen may reach
+_MARKED = 0.1  # times that radius: how far from its petals a mark may be
+_CUP = 0.6  # times that radius: what is this near its axis, and above its base, is inside it
+_CUPPED = 0.12, 0.28  # times that radius: how far a cup's middle is from its foot
 _WIDEST_HEART = 0.6  # of the bloom's radius about its axis
 
 
@@ -56,7 +61,7 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     blooms, count = _regrouped(organs, fused, points, own)
     petals = blooms[own] >= 0
     centres, radii = _balls(blooms[own[petals]], points[petals], count)
-    bases, axes, hearts = _hubs(organs, blooms, points[petals], own[petals], radii)
+    bases, axes, hearts = _hubs(organs, blooms, points[petals], own[petals], radii, anatomy.facings)
 
     members = np.flatnonzero(blooms >= 0)
     carried = np.append(blooms, [-1])[organs.carriers[members]] == blooms[members]
@@ -74,6 +79,12 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     aside = length(rejected(offsets, axes[near[own]])) - hearts[near[own]]
     below = -dot(offsets, axes[near[own]]) - 2 * aside.clip(min=0)
     sepals &= group_max(own, below, len(near)) < _SEPAL / 2 * radii[near]
+    # What stands inside the bloom, such as an anther, goes with it too.
+    strays = (aside > _CUP * radii[near[own]]) | (
+        dot(offsets, axes[near[own]]) < -_MARKED * radii[near[own]]
+    )
+    within = (reaches < radii[near]) & ~among(own[strays], len(near))
+    sepals |= within & (blooms < 0) & organs.bendable & ~fused
     sepals &= ~subtree_maxima(organs.carriers, among(leaders, len(near)))
     blooms = np.where(sepals, near, blooms)
 
@@ -140,7 +151,7 @@ def _regrouped(organs: Organs, fused: Ints, points: Floats, owners: Ints) -> tup
 
 
 def _hubs(
-    organs: Organs, blooms: Ints, points: Floats, owners: Ints, radii: Floats
+    organs: Organs, blooms: Ints, points: Floats, owners: Ints, radii: Floats, facings: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The middle, the axis and the radius of the ring from which each bloom's petals spring."""
     count, groups, members = len(radii), blooms[owners], np.flatnonzero(blooms >= 0)
@@ -150,11 +161,21 @@ def _hubs(
     axes = unit(axes + shoots * (1 - length(axes))[:, None])
     middles = group_mean(groups, points, count)
     offsets = points - gather(middles, groups)
+    # A cup faces away from its foot, however its petals spread.
+    firsts = marked_ancestors(organs.carriers, np.append(blooms, [-1])[organs.carriers] != blooms)
+    feet = group_mean(blooms[members], organs.pivots[firsts[members]], count)
+    depths = ramp(length(middles - feet) / radii, *_CUPPED)
+    axes = unit(mix(axes, unit(middles - feet), depths))
     # A bloom that is wide and round faces along the line in which it is thinnest.
     spreads, lines = np.linalg.eigh(group_outer(groups, offsets, offsets, count))
     wide = (spreads[:, 0] < 0.5 * spreads[:, 1]) & (spreads[:, 1] > 0.5 * spreads[:, 2])
     normals = lines[..., 0] * np.where(dot(lines[..., 0], axes + shoots / 2) < 0, -1, 1)[:, None]
     axes = np.where(wide[:, None], normals, axes).astype(np.float32)
+    if len(facings):
+        # Some may be on another plant.
+        near, gaps = nearest(points, facings[:, 0])
+        own = gaps < _MARKED * radii[groups[near]]
+        axes[groups[near[own]]] = unit(facings[own, 1] - facings[own, 0])
 
     heights, aside = dot(offsets, axes[groups]), length(rejected(offsets, axes[groups]))
     widths = group_max(groups, aside, count) + TINY

@@ -33,9 +33,10 @@ from ..geometry.arrays import (
 from ..parts.organs import Organs
 from .rows import Flaps, OrganVertices
 
-_EGG = np.radians(54)  # from the axis, at its bottom
-_TIP = np.radians(9)  # the room that is left for all the petals at its top
+_EGG = np.radians(56)  # from the axis, at its bottom
+_TIP = np.radians(10)  # the room that is left for all the petals at its top
 _LOWEST = np.radians(160)  # what lies further from the axis is the stalk, and stays
+_OUTLYING = 1.15  # times the length of nearly all of a bloom: the longest that its bud is
 _MERIDIANS = 4, 32
 _STEP = np.radians(18)  # the most between two rows of a meridian
 _MOST_ROWS = 4000  # beyond the fewest meridians
@@ -77,17 +78,18 @@ class _Places:
             np.angle(self.rays),
         )
         outer = angles > 0
-        lengths = group_quantile(blooms[outer], reaches[outer], 0.97, count)[blooms] + TINY
+        # One long stamen must not keep the petals from meeting.
+        usual = group_quantile(blooms[outer], reaches[outer], 0.97, count)
+        longest = group_max(blooms[outer], reaches[outer], count).clip(min=0)
+        lengths = np.minimum(longest, _OUTLYING * usual)[blooms] + TINY
         far = outer & (reaches > lengths / 4)
         # Petals lean in over a heart, until they meet above it.
         inmost = -np.arcsin((0.9 * self.hearts[blooms] / lengths).clip(max=0.8))
-        egg = inmost + _TIP + (_EGG - _TIP) * (1 - reaches / lengths).clip(min=0) ** 0.7
+        egg = inmost + _TIP + (_EGG - _TIP) * (1 - reaches / lengths).clip(min=0) ** 0.8
         last = group_max(blooms[far], angles[far], count).clip(_TIP, _LOWEST)[blooms]
-        most = np.minimum(
-            group_quantile(blooms[far], angles[far], 0.85, count)[blooms], 0.95 * last
-        )
+        most = np.minimum(group_quantile(blooms[far], angles[far], 0.9, count)[blooms], 0.95 * last)
         # The few that droop beyond most are pressed together, so that the bud is full.
-        closed, knots = inmost, ((inmost, inmost), (most, inmost + 0.85 * (egg - inmost)))
+        closed, knots = inmost, ((inmost, inmost), (most, inmost + 0.72 * (egg - inmost)))
         knots += ((last, egg), (np.pi, np.pi))
         for (start, low), (end, high) in pairwise(knots):
             closed = closed + (high - low) * ((angles - start) / (end - start + TINY)).clip(0, 1)
@@ -123,7 +125,9 @@ def find_lattices(organs: Organs, vertices: OrganVertices) -> Flaps:
     # A blend of two meridians falls short of the turn, by this much.
     bulges = weights * (1 - weights) * (2 * np.pi / sides[blooms]) ** 2 * (1 - np.cos(turns))
     closed = np.angle(places.rays) - turns
-    turns = turns + bulges * np.cos(closed) * places.aside / (abs(places.rays) + places.aside / 4)
+    turns = turns + bulges * np.cos(closed) * places.aside / (
+        abs(places.rays) + places.aside / 4 + TINY
+    )
     heights = (turns / steps[blooms]).clip(0, levels[blooms] - 1e-3)
     rows, partners = (
         firsts[blooms] + each % sides[blooms] * levels[blooms] + whole(heights)

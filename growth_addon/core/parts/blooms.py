@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import (
+    TINY,
     Floats,
     Ints,
     Mask,
@@ -155,7 +156,7 @@ def place_blooms(
     ahead = unit(2 * (centres - middles) + shoots * parts.sizes[largest, None] / 4)
     wide = (parts.extents[:, 2] < parts.extents[:, 1] / 2) & (parts.elongations < 1.5)
     normals = parts.axes[2, largest]
-    offsets = length(rejected(centres - middles, normals)) / parts.sizes[largest]
+    offsets = length(rejected(centres - middles, normals)) / (parts.sizes[largest] + TINY)
     faced = (wide[largest] & (offsets < 0.2))[:, None]
     found = np.where(faced, normals * np.where(dot(normals, ahead) < 0, -1, 1)[:, None], ahead)
     found = np.where(seats.radial[own[largest], None] & ~faced, shoots, found)

@@ -6,13 +6,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Floats, Ints, Mask, among
-from ..geometry.graph import components
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    Mask,
+    among,
+    cross,
+    filled,
+    gather,
+    group_max,
+    group_min,
+    group_sum,
+    indices,
+    length,
+)
+from ..geometry.graph import components, marked_ancestors, path_sums, subtree_maxima
 from ..geometry.surface import Frame, Surface, welded
 from .shapes import measure
 
 _LIKE_SIZE = 2.5  # the most by which the sizes of like pieces differ, as a factor
 _LIKE_SHAPE = 0.12  # and their flatness
+_BARE = 0.3  # of a bloom's size: for this far, the stalk below it adds little area
+_LITTLE = 0.2  # of the bloom's
+_SMALL = 0.15  # of the plant's size: a larger piece is no single petal
 
 
 class Picker:
@@ -42,6 +59,43 @@ class Picker:
             _LIKE_SIZE
         )
         return like[self.piece_of_vertex]
+
+
+def bloom_at(
+    mesh: Surface, pieces: Ints, rows: Ints, parents: Ints, places: Floats, vertex: int
+) -> Mask:
+    """(vertices,): the bloom at a vertex, whatever its parts were taken for.
+
+    It is all that the way to the root gathers, until that way becomes a bare stalk. `pieces` and
+    `rows` are those of each vertex, and `parents` and `places` those of each row.
+    """
+    triangles = mesh.triangles
+    first, second, third = (gather(mesh.points, corners) for corners in triangles)
+    sizes = length(cross(second - first, third - first))
+    areas = group_sum(triangles.ravel(), np.tile(sizes, 3), len(rows))
+    on_way = subtree_maxima(parents, indices(len(parents)) == rows[vertex])
+    way = np.flatnonzero(on_way)[np.argsort(-path_sums(parents, on_way * 1.0)[on_way])]
+    steps = filled(len(parents), len(way))
+    steps[way] = indices(len(way))
+    steps = np.append(steps[marked_ancestors(parents, on_way)], len(way))[rows]
+
+    gathered = np.cumsum(group_sum(steps, areas, len(way) + 1)[:-1])
+    low = np.minimum.accumulate(group_min(steps, mesh.points, len(way) + 1)[:-1])
+    high = np.maximum.accumulate(group_max(steps, mesh.points, len(way) + 1)[:-1])
+    gone = np.append([0], np.cumsum(length(np.diff(places[way], axis=0))))
+    # A coarse petal that was traced as a stem also has stretches with no vertices.
+    own = np.linalg.norm(np.ptp(mesh.points[pieces == pieces[vertex]], axis=0))
+    least = min(own, _SMALL * np.linalg.norm(np.ptp(mesh.points, axis=0)))
+    least = least * (gathered < 2 * areas[pieces == pieces[vertex]].sum())
+    below = np.searchsorted(gone, gone + np.maximum(_BARE * length(high - low), least / 2))
+    last = int((gathered.take(below, mode="clip") <= (1 + _LITTLE) * gathered).argmax())
+    chosen = steps <= last
+    # A disc or a stamen may have been hung on something else.
+    count, distances = int(pieces.max()) + 1, length(mesh.points - (low[last] + high[last]) / 2)
+    chosen |= (group_max(pieces, distances, count) <= distances[chosen].max())[pieces]
+    # The end of a separate stalk is left as it is.
+    taken, whole = (group_sum(pieces, each, count) for each in (areas * chosen, areas))
+    return chosen & ((taken > whole / 2) | (taken > _LITTLE * taken.sum()))[pieces]
 
 
 def first_hit(

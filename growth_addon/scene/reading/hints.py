@@ -68,6 +68,7 @@ def read_hints(
         marked_roots=marked.roots(user.marks),
         starts=np.concatenate([_curve_starts(share) for share in shares]),
         links=marked.links(user.marks),
+        facings=marked.facings(user.marks),
         origins=np.array([obj.matrix_world.translation for obj in placed]) + into[:3, 3],
         surroundings=lambda static: surroundings(surface, static, {*hosts, *own}, into),
     )

@@ -94,3 +94,12 @@ class Marked:
             for side, place in enumerate(self._places(mark))
         ]
         return np.array(ends).reshape(-1, 2, 3)
+
+    def facings(self, marks: list[Mark]) -> Floats:
+        """(n, 2, 3): a place on a bloom, and one ahead of that in the way that the bloom faces."""
+        found = [np.empty((0, 2, 3))]
+        for mark in (mark for mark in marks if mark.what == stored.FACING):
+            places = self._places(mark)
+            start = [*self.surface.points[self._vertices(mark)][:1], places[0]][0]
+            found.append((places + (start - places[0]))[None])
+        return np.concatenate(found)

@@ -23,7 +23,7 @@ from ...core.geometry.arrays import (
 )
 from ...core.geometry.graph import path_maxima
 from ...core.parts.kinds import Kind
-from ...core.parts.picking import Picker, first_hit
+from ...core.parts.picking import Picker, bloom_at, first_hit
 from ...errors import GrowthError
 from ..binding import live, migrations, storing
 from ..blender import attributes
@@ -34,6 +34,7 @@ from ..store import marks, schema
 from ..store.marks import Mark
 from ..store.plants import Plant
 
+BLOOM = "BLOOM"  # marks as petals all of the bloom at a place
 _MOST_PLACES = 5000
 _STRAY = 0.1  # of a piece
 _CANDIDATES = 200  # triangles whose boxes are nearest to a place
@@ -123,6 +124,15 @@ class Finished:
         nearly_all = (piece & ~chosen).sum() < _STRAY * piece.sum()
         return chosen if rigid else piece & (chosen | nearly_all)
 
+    def bloom_at(self, vertex: int) -> Mask:
+        table, pieces = self.plant.table, self.picker.piece_of_vertex
+        if self.rows[vertex] < 0:
+            return self.part_at(vertex)
+        parents = attributes.read(table, schema.PARENT).astype(np.int64)
+        matrix = np.array(self.plant.lead.matrix_world)
+        places = attributes.transformed(attributes.positions(table), matrix)
+        return bloom_at(self.surface, pieces, self.rows, parents, places, vertex)
+
     def local(self, vertices: Ints) -> list[list[float]]:
         into = np.linalg.inv(np.array(self.plant.lead.matrix_world))
         return attributes.transformed(self.surface.points[vertices], into).tolist()
@@ -140,11 +150,11 @@ class Finished:
         return left
 
 
-def _coordinates(place: Place) -> Floats:
+def _coordinates(place: Place, name: str = "place") -> Floats:
     with suppress(TypeError, ValueError, ReferenceError):
         if (at := np.asarray(place, float)).shape == (3,) and np.isfinite(at).all():
             return at
-    raise GrowthError(f"place is {place!r}. Give three numbers, in world space.")
+    raise GrowthError(f"{name} is {place!r}. Give three numbers, in world space.")
 
 
 def place_under(plant: Plant, origin: Any, direction: Any) -> Place | None:
@@ -166,8 +176,9 @@ def _holds_marks(obj: Any) -> bool:
 
 
 def kind_mark(changes: Changes, plant: Plant, kind: str, where: Where, like: bool) -> Mark:
-    if (name := kind.upper()) not in (*Kind.__members__, marks.ROOT):
-        raise GrowthError(f"kind is {kind!r}. Give one of {', '.join(Kind.__members__)}.")
+    if (name := kind.upper()) not in (*Kind.__members__, marks.ROOT, BLOOM):
+        raise GrowthError(f"kind is {kind!r}. Give one of {', '.join(Kind.__members__)}, {BLOOM}.")
+    whole_bloom, name = name == BLOOM, Kind.PETAL.name if name == BLOOM else name
     mark = Mark(marks.next_number(), name, material=where.material, group=where.group)
     if where.material or where.group:
         return mark
@@ -178,6 +189,8 @@ def kind_mark(changes: Changes, plant: Plant, kind: str, where: Where, like: boo
     chosen = among(vertices, len(finished.rows))
     if where.place is not None or like:
         chosen = (finished.parts_like if like else finished.part_at)(int(vertices[0]))
+    if whole_bloom and where.place is not None:
+        chosen = finished.bloom_at(int(vertices[0]))
     left = np.flatnonzero(finished.flag(changes, mark.layer(), chosen))
     one_of_each = left[np.unique(finished.picker.piece_of_vertex[left], return_index=True)[1]]
     return replace(
@@ -208,6 +221,22 @@ def parent_mark(changes: Changes, plant: Plant, place: Place | None, host: Place
             "that it grows from; or edit the skeleton."
         )
     return _at_vertices(changes, finished, Mark(marks.next_number(), marks.PARENT), sides)
+
+
+def facing_mark(changes: Changes, plant: Plant, place: Place | None, direction: Any) -> Mark:
+    if not (ahead := _coordinates(direction, "direction")).any():
+        raise GrowthError("direction is zero. Give the way that the bloom faces, in world space.")
+    finished = Finished(plant)
+    vertex = finished.at(place)[:1]
+    kinds = np.append(attributes.read(plant.table, schema.ROW_KIND), Kind.SUPPORT)
+    if kinds[finished.rows[vertex[0]]] != Kind.PETAL:
+        raise GrowthError(
+            f'That part of "{plant.lead.name}" is not in a bloom. Mark it as a Whole Bloom first.'
+        )
+    mark = _at_vertices(changes, finished, Mark(marks.next_number(), marks.FACING), [vertex])
+    ahead = np.linalg.inv(np.array(plant.lead.matrix_world)[:3, :3]) @ ahead
+    beyond = mark.places[0] + ahead / np.linalg.norm(ahead)
+    return replace(mark, places=[*mark.places, beyond.tolist()])
 
 
 def timing_mark(changes: Changes, plant: Plant, place: Place | None) -> Mark:

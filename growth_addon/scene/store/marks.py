@@ -19,14 +19,15 @@ from ..blender.changes import Changes
 from . import records
 from .schema import MARK_PREFIX, Field
 
-ROOT, PARENT, TIMING = "ROOT", "PARENT", "TIMING"
+ROOT, PARENT, TIMING, FACING = "ROOT", "PARENT", "TIMING", "FACING"
 
 
 @dataclass(frozen=True)
 class Mark:
     number: int
-    what: str  # a kind's name, or ROOT, PARENT or TIMING
-    # In the lead's space. For a kind, one on each piece; for PARENT, the part and then its host.
+    what: str  # a kind's name, or ROOT, PARENT, TIMING or FACING
+    # In the lead's space. For a kind, one on each piece; for PARENT, the part and then its host;
+    # for FACING, one on the bloom and then one ahead of that.
     places: list[list[float]] = field(default_factory=list)
     on_vertices: bool = False
     material: str = ""  # or else it is on all that has this material
@@ -42,7 +43,7 @@ class Mark:
         return [self.layer(side) for side in range(1 + (self.what == PARENT))] * self.on_vertices
 
     def __str__(self) -> str:
-        names = {ROOT: "Start", PARENT: "Grows from", TIMING: "Timing"}
+        names = {ROOT: "Start", PARENT: "Grows from", TIMING: "Timing", FACING: "Facing"}
         name = names.get(self.what, self.what.title())
         return f"{name} {self.material or self.group or self.number}"
 

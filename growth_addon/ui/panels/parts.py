@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...scene.steps import marking
 from ...scene.store import marks
 from .. import part_operators, properties
 from .base import Section
 
 _KINDS = (("STEM", "LEAF", "PETAL"), ("FRUIT", "CROWN", "SUPPORT"))
 _OTHERS = {marks.ROOT: "Start Here", marks.PARENT: "Grows From", marks.TIMING: "Time a Branch"}
+_BLOOMS = {marking.BLOOM: "Whole Bloom", marks.FACING: "It Faces Me"}
 _MOST_MARKS = 30
 
 
@@ -31,6 +33,9 @@ class GROWTH_PT_parts(Section):
             row = tools.row(align=True)
             for kind in kinds:
                 row.operator("growth.pick", text=kind.title()).what = kind
+        row = tools.row(align=True)
+        for what, label in _BLOOMS.items():
+            row.operator("growth.pick", text=label).what = what
         tools.prop(context.window_manager.growth_marking, "like")
         tools = layout.column(align=True)
         for what, label in _OTHERS.items():

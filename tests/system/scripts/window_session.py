@@ -21,7 +21,7 @@ watching = importlib.import_module("bl_ext.user_default.growth.ui.watching")
 # Pixels right of and below the sidebar's top left corner. The sections open one at a time.
 GROW, YOUNG_PLANT, PARTS, SKELETON = (160, 56), (100, 370), (100, 474), (100, 499)
 GIRTH, SHOW_GRADIENT = (160, 447), (160, 553)
-SHOW_PARTS, PETAL, START_HERE, CLEAR_FIRST = (160, 504), (212, 557), (130, 624), (243, 692)
+SHOW_PARTS, PETAL, START_HERE, CLEAR_FIRST = (160, 504), (212, 557), (130, 644), (243, 712)
 
 
 def view():
