@@ -17,6 +17,7 @@ from core.specimens import (
     stick,
     subdivided,
     tilted,
+    turned,
 )
 from core.test_young_shapes import rotated
 from growth_addon.core.parts.kinds import Kind
@@ -116,3 +117,11 @@ def test_a_tall_cup_with_sepals_that_hang_closes_along_its_stalk():
     grown = flower({"head": head})
     bud = closed(grown)[grown.of("head")] - TOP
     assert shapes.normalised(bud.mean(axis=0))[2] > 0.97
+
+
+def test_a_bloom_that_was_modelled_as_a_bud_does_not_flare():
+    body = turned([(0.12 * np.cos(t) + 0.01, 4 + 0.6 * np.sin(t)) for t in np.arange(9) / 5.2], 16)
+    model = HERB | {"body": body, "tuft": bloom(4.6 * UP, 7, 0.5, 6)}
+    grown = Grown(model, marks={"body": Kind.PETAL, "tuft": Kind.PETAL}, detail=0.3)
+    widths = [np.ptp(each[grown.of("body"), 0]) for each in (closed(grown), grown.points)]
+    assert widths[0] < 1.05 * widths[1]

@@ -179,9 +179,9 @@ def _hubs(
 
     heights, aside = dot(offsets, axes[groups]), length(rejected(offsets, axes[groups]))
     widths = group_max(groups, aside, count) + TINY
-    feet, tips = (side * group_max(owners, side * aside, len(blooms))[members] for side in (-1, 1))
+    inner, tips = (side * group_max(owners, side * aside, len(blooms))[members] for side in (-1, 1))
     outer = tips > 0.7 * widths[blooms[members]]
-    hearts = group_quantile(blooms[members[outer]], feet[outer], 0.4, count)
+    hearts = group_quantile(blooms[members[outer]], inner[outer], 0.4, count)
     # A flat head in one piece has a heart too, though nothing shows where.
     flat = spreads[:, 0] < 0.15 * spreads[:, 1]
     hearts = hearts.clip(0.2 * widths * flat, _WIDEST_HEART * widths)
@@ -189,6 +189,8 @@ def _hubs(
     beyond = np.abs(aside - hearts[groups] - 0.12 * widths[groups])
     ring = beyond <= group_min(groups, beyond, count)[groups] + 0.08 * widths[groups]
     levels = group_quantile(groups[ring], heights[ring], 0.05, count)
+    # It is no further above the foot than the heart is wide, or a closed bud would flare.
+    levels = np.minimum(levels, dot(feet - middles, axes) + 2 * hearts + _CUPPED[0] * radii)
     return middles + axes * levels[:, None], axes, hearts
 
 
