@@ -91,7 +91,8 @@ def _finished_mesh(changes: Changes, obj: Any) -> Any:
     )
     for slot, material in enumerate(live.original_materials(shown)[: len(mesh.materials)]):
         mesh.materials[slot] = material
-    attributes.write(mesh, schema.GENERATED, live.generated(obj, mesh), schema.GENERATED.data_type)
+    for name, values in live.own_values(obj, mesh).items():
+        attributes.write(mesh, name, values, name.data_type)
     attributes.remove(mesh, INSTANCE)
     normals.restore(mesh, [obj], np.linalg.inv(np.array(obj.matrix_world)))
     return mesh

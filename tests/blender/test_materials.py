@@ -332,7 +332,37 @@ def test_a_copy_follows_the_settings_of_cycles(pole):
 @pytest.mark.parametrize("step", [1, -1])
 def test_remapping_a_material_to_another_of_the_plant_takes_its_tinted_copy_too(leafy, step):
     old, new = (obj.active_material for obj in leafy[::step])
+    bpy.ops.object.join()
+    obj = bpy.context.object
     api.grow(tint=True, detail=0.3)
     old.user_remap(new)
     api.refresh()
-    assert {each.name for obj in leafy for each in worn(obj, MIDDLE)} == {f"{new.name} Growing"}
+    assert {each.name for each in worn(obj, MIDDLE)} == {f"{new.name} Growing"}
+
+
+def as_it_is(plant):
+    pass
+
+
+@pytest.mark.parametrize("copy", [as_it_is, *COPYING[1:]])
+@pytest.mark.usefixtures("brief")
+def test_each_object_keeps_its_random_number(pole, copy):
+    glowing(pole, "ShaderNodeObjectInfo", "Random")
+    twig = objects.add(shapes.tube(shapes.rod((0, 0, 2), (0.8, 0, 3.8), 0.2)), "twig")
+    twig.data.materials.append(pole.active_material)
+    wrap = twig.modifiers.new("reads the pole", "SHRINKWRAP")
+    wrap.target, wrap.wrap_mode = pole, "OUTSIDE"
+    wanted = picture(LAST)
+    plant = api.grow([pole, twig], frame_end=9)
+    assert pole not in plant.players
+    copy(plant)
+    assert np.abs(picture(LAST) - wanted).max(axis=2).mean() < 0.002
+
+
+def test_each_plant_of_a_field_has_a_random_number_of_its_own(pole, few_poses):
+    glowing(pole, "ShaderNodeObjectInfo", "Random")
+    plant, ground = api.grow(pole), objects.add(shapes.sheet(1).moved(scale=2))
+    api.scatter(plant, ground, count=6)
+    pole.hide_render = ground.hide_render = True
+    greys, counts = np.unique(picture(LAST)[..., 0].round(2), return_counts=True)
+    assert len(greys[counts > 15]) > 3

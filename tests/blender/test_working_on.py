@@ -156,3 +156,14 @@ def test_an_instance_stays_put_when_the_objects_in_its_collection_have_moved(lea
         obj.location.x = 3
     api.remove(empty)
     assert not any(empty.location)
+
+
+def test_a_stand_in_goes_into_the_collection_to_which_its_original_is_moved(scene):
+    bpy.ops.surface.primitive_nurbs_surface_cylinder_add()
+    original, other = bpy.context.object, bpy.data.collections.new("other")
+    scene.collection.children.link(other)
+    (stand_in,) = api.grow(original).players
+    stand_in.users_collection[0].objects.unlink(original)
+    other.objects.link(original)
+    api.refresh()
+    assert stand_in.users_collection == (other,)

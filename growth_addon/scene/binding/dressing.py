@@ -48,6 +48,11 @@ def needs_ages(obj: Any) -> bool:
     return is_tinted(obj) or any(materials.reads_attribute(each, AGE) for each in worn_by(obj))
 
 
+def random_shown(host: Any) -> float:
+    """That of the object which a host plays for."""
+    return materials.random_of(views.shown_by(host)[0] if views.shown_by(host) else host)
+
+
 def _grows(obj: Any) -> bool:
     """By the record too, since a modifier that is on its way out is still there."""
     bound = records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
@@ -61,6 +66,9 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
     if not (detached or _grows(obj)):
         return Swaps(chosen, bare=bare)
     spaces = materials.OWN_SPACES if detached else ("Object",)
+    random = None
+    if records.get(obj, Field.ORIGINAL) and any(materials.reads_any(m, ("Random",)) for m in worn):
+        spaces, random = (*spaces, "Random"), random_shown(obj)
     own = {i: slot.material for i, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
     own |= {0: None} if bare and worn == [None] else {}
     by_material, by_slot = (
@@ -71,7 +79,7 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         )
         for pairs in (zip(worn, worn, strict=True), own.items())
     )
-    return Swaps(chosen, by_material, by_slot, bare, tinted, detached)
+    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random)
 
 
 def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:

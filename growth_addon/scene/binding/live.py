@@ -21,6 +21,9 @@ from ..store import controls, records, schema, stack
 from ..store.plants import Plant
 from ..store.schema import RENDER_VARIANTS, Field, Group, Input, Output
 from . import normals
+from .dressing import random_shown
+
+_GOLDEN = 0.618034
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -104,10 +107,12 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
             for obj in evaluated(hosts)
         ]
         joining.join(pieces, mesh, into)
-        own = [generated(obj, piece.mesh) for obj, piece in zip(hosts, pieces, strict=True)]
-    attributes.write(mesh, schema.GENERATED, np.concatenate(own), schema.GENERATED.data_type)
+        own = [own_values(obj, piece.mesh) for obj, piece in zip(hosts, pieces, strict=True)]
+    for name in own[0]:
+        attributes.write(mesh, name, np.concatenate([each[name] for each in own]), name.data_type)
+    counts = [len(each[schema.RANDOM]) for each in own]
     for name, values in object_values(hosts, mesh).items():
-        attributes.write(mesh, name, values.repeat(list(map(len, own)), axis=0), "FLOAT_VECTOR")
+        attributes.write(mesh, name, values.repeat(counts, axis=0), "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     return mesh
 
@@ -133,7 +138,15 @@ def original_materials(shown: Any) -> list[Any]:
     return list(map(material_copies.original_of, joining.materials_of(shown)))
 
 
-def generated(host: Any, mesh: Any) -> Floats:
+def own_values(host: Any, mesh: Any) -> dict[attributes.Attribute, Floats]:
+    """What materials read of a host's evaluated mesh, and would not get from a copy of it."""
+    # Blender's numbers for instances cannot be read, so each gets another that is as evenly spread.
+    instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices))
+    randoms = (random_shown(host) + _GOLDEN * instances[:, None]) % 1 * (1, 0, 0) + (0, 1, 0)
+    return {schema.GENERATED: _generated(host, mesh), schema.RANDOM: randoms}
+
+
+def _generated(host: Any, mesh: Any) -> Floats:
     """The Generated coordinates of a host's evaluated mesh, each instance's within its own box."""
     rest, data = attributes.read(mesh, schema.REST), views.shown_by(host)[0].data
     middle = np.tile(np.array(getattr(data, "texspace_location", (0, 0, 0))), (len(rest), 1))

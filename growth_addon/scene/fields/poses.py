@@ -191,6 +191,9 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
     rows = attributes.read(mesh, schema.ROW)
     rows[:unwanted] = -1
     attributes.write(mesh, schema.ROW, rows, schema.ROW.data_type)
+    # Each plant of a field adds a random number of its own.
+    randoms = attributes.read(mesh, schema.RANDOM) * (1, 0, 0)
+    attributes.write(mesh, schema.RANDOM, randoms, schema.RANDOM.data_type)
     changes.delete_if_unused([poses.data])
     changes.set(poses, "data", mesh)
     changes.set(poses, "matrix_basis", Matrix.Translation(-foot) @ matrix)

@@ -13,6 +13,9 @@ _ATTRIBUTES = {"Object": schema.REST, "Generated": schema.GENERATED, "Color": sc
 def pin(tree: Any, node: Any) -> None:
     """Have what a node reads of its object's coordinates come from attributes."""
     for space in spaces_read(node):
+        if space == "Random":
+            _pin_random(tree, node.outputs[space])
+            continue
         if node.type in ("TEX_COORD", "OBJECT_INFO"):
             own, targets = node.outputs[space], [k.to_socket for k in node.outputs[space].links]
         elif node.type == "ATTRIBUTE":  # its Color, Vector and Factor all say the same
@@ -30,6 +33,24 @@ def pin(tree: Any, node: Any) -> None:
         pinned = _unless_missing(tree, value, place, own)
         for target in targets:
             tree.links.new(pinned, target)
+
+
+def _pin_random(tree: Any, own: Any) -> None:
+    """Where the attribute is missing it reads zero, and this gives the wearer's own number."""
+    targets = [link.to_socket for link in own.links]
+    stored, parts = (tree.nodes.new(f"ShaderNode{kind}") for kind in ("Attribute", "SeparateXYZ"))
+    added, total, wrapped = (tree.nodes.new("ShaderNodeMath") for _ in range(3))
+    stored.attribute_name, added.inputs[0].default_value = schema.RANDOM, 1
+    added.operation, total.operation, wrapped.operation = "SUBTRACT", "MULTIPLY_ADD", "FRACT"
+    tree.links.new(stored.outputs["Vector"], parts.inputs[0])
+    tree.links.new(parts.outputs["Y"], added.inputs[1])
+    for source, socket in zip(
+        (own, added.outputs[0], parts.outputs["X"]), total.inputs, strict=True
+    ):
+        tree.links.new(source, socket)
+    tree.links.new(total.outputs[0], wrapped.inputs[0])
+    for target in targets:
+        tree.links.new(wrapped.outputs[0], target)
 
 
 def _in_space_of(tree: Any, obj: Any, place: Any) -> Any:

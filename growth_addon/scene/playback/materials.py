@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 from bpy.types import Material
@@ -12,8 +13,9 @@ from ..blender import versions
 from ..store import schema, stack
 
 _COORDINATES = ("Object", "Generated")
-# Its colour and its custom properties are lost in a copy of its mesh, as its coordinates are.
-OWN_SPACES = (*_COORDINATES, "Color", "Property")
+# These are lost in a copy of its mesh, as its coordinates are.
+OWN_SPACES = (*_COORDINATES, "Color", "Random", "Property")
+_WORD = 2**32
 
 
 def nodes_of(tree: Any) -> Iterator[Any]:
@@ -28,7 +30,7 @@ def spaces_read(node: Any) -> list[str]:
     if node.type == "TEX_COORD":
         return [name for name in _COORDINATES if node.outputs[name].is_linked]
     if node.type == "OBJECT_INFO":
-        return ["Color"] * node.outputs["Color"].is_linked
+        return [name for name in ("Color", "Random") if node.outputs[name].is_linked]
     if node.type == "ATTRIBUTE":
         theirs = not node.attribute_name.startswith("growth_")
         return ["Property"] * (theirs and node.attribute_type in ("OBJECT", "INSTANCER"))
@@ -36,6 +38,17 @@ def spaces_read(node: Any) -> list[str]:
     vector = node.inputs.get("Vector") if node.type.startswith("TEX_") else None
     procedural = node.type not in ("TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY", "TEX_IES")
     return ["Generated"] if vector and procedural and not vector.is_linked else []
+
+
+def random_of(obj: Any) -> float:
+    """What Object Info gives as Random: the last mix of Jenkins's lookup3, on its name's hash."""
+    key = reduce(lambda total, byte: total * 37 + byte, obj.name.encode(), 0)
+    start = 0xDEADBEEF + 21
+    oldest, older, newest = start, (start + key) % _WORD, start
+    for bits in (14, 11, 25, 16, 4, 14, 24):
+        turned = (newest << bits | newest >> 32 - bits) % _WORD
+        oldest, older, newest = older, newest, ((oldest ^ newest) - turned) % _WORD
+    return newest / (_WORD - 1)
 
 
 def attribute_for(property_name: str) -> str:

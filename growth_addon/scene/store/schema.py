@@ -37,11 +37,13 @@ VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
 )
 
 # What the nodes add to the evaluated geometry.
-SHOWN = AGE, REST, GENERATED, COLOUR, STALE, AGEING = _attributes(
+SHOWN = AGE, REST, GENERATED, COLOUR, RANDOM, STALE, AGEING = _attributes(
     ("growth_age", "FLOAT", "The share of the growing time since it appeared"),
     ("growth_rest", "FLOAT_VECTOR", "Its place on the finished plant, in object space"),
     ("growth_generated", "FLOAT_VECTOR", "On a copy of the plant: its Generated coordinates"),
     ("growth_colour", "FLOAT_VECTOR", "On a copy of the plant: the colour of its object"),
+    ("growth_random", "FLOAT_VECTOR",
+     "On a copy or a stand-in: its object's random number, and 1 if the wearer's own is not added"),
     ("growth_stale", "BOOLEAN", "Present if the geometry is no longer that which was bound"),
     ("growth_ageing", "FLOAT_VECTOR",
      "On a recording of several plants: the Lag at no age, a quarter of its age, and all of it"),

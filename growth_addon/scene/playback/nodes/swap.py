@@ -26,6 +26,7 @@ class Swaps:
     bare: bool = False  # whether the mesh has no slots, so that all its faces have no material
     tinted: bool = False
     always: bool = False  # whether the finished shape needs the copies too
+    random: float | None = None  # what Object Info gives for the object that a stand-in plays for
 
     def __bool__(self) -> bool:
         return bool(self.chosen or self.copies or self.slots)
@@ -43,7 +44,13 @@ class Swaps:
         wanted = {f"chosen {place}": set(pair) for place, pair in enumerate(self.chosen)}
         wanted |= {f"slot {place}": {copy} for place, copy in self.slots}
         same = all(copies.get(material) == dict(self.copies).get(material) for material in worn)
+        noted = {node.label for node in group.nodes if node.label.startswith(schema.RANDOM)}
+        same &= noted == (set() if self.random is None else {_random_label(self.random)})
         return same and wanted == {label: set(each) for label, each in steps.items()}
+
+
+def _random_label(random: float) -> str:
+    return f"{schema.RANDOM} {random}"
 
 
 def _labelled(value: Value, label: str) -> Value:
@@ -88,6 +95,9 @@ def build(swaps: Swaps, tree: Tree) -> None:
     age = tree.choose(tree.has(geometry, schema.AGEING), greatest * share, (greatest - lag) | 0)
     geometry = tree.choose(lag, tree.store(geometry, schema.AGE, age, selection=grows), geometry)
     geometry = _with_chosen(tree, geometry, swaps)
+    if swaps.random is not None:
+        stored = tree.store(geometry, schema.RANDOM, tree.vector(swaps.random, 1, 0))
+        geometry = _labelled(stored, _random_label(swaps.random))
     copied = _with_copies(tree, geometry, swaps)
     if swaps.tinted:
         # With Growth's modifier switched off there is no age, and all would be fresh green.
@@ -95,4 +105,5 @@ def build(swaps: Swaps, tree: Tree) -> None:
     else:
         away = tree.vector_math("DISTANCE", tree.position(), tree.attribute(schema.REST))
         needed = tree.statistic(tree.part(geometry, "Mesh"), away, "Max") > 0
-    tree.output(copied if swaps.always else tree.choose(needed, copied, geometry))
+    always = swaps.always or (swaps.random is not None and not swaps.tinted)
+    tree.output(copied if always else tree.choose(needed, copied, geometry))
