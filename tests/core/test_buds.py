@@ -13,6 +13,7 @@ from core.specimens import (
     around,
     ball,
     bloom,
+    fused,
     leaf,
     stick,
     subdivided,
@@ -125,3 +126,18 @@ def test_a_bloom_that_was_modelled_as_a_bud_does_not_flare():
     grown = Grown(model, marks={"body": Kind.PETAL, "tuft": Kind.PETAL}, detail=0.3)
     widths = [np.ptp(each[grown.of("body"), 0]) for each in (closed(grown), grown.points)]
     assert widths[0] < 1.05 * widths[1]
+
+
+@pytest.mark.parametrize("looped", [False, True])
+def test_an_anther_that_is_one_surface_with_its_filament_stays_in_the_bud(looped):
+    tip = TOP + np.array([0.2, 0, 0.45])
+    limbs = [shapes.rod(TOP, tip, 0.015, 50), shapes.rod(tip, tip + 0.03 * UP, 0.07, 3)]
+    limbs += [
+        shapes.rod(a, b, 0.015, 40) for a, b in ((TOP, TOP + 0.4 * UP), (TOP + 0.4 * UP, tip))
+    ] * looped
+    stamen = fused(limbs, 0.01)
+    model = HERB | {"head": bloom(TOP, 8, 0.9, 0.4), "stamen": stamen}
+    kinds = np.full(sum(len(each.points) for each in model.values()), -1)
+    kinds[-len(stamen.points) :] = np.where(stamen.points[:, 2] > 4.39, Kind.LEAF, Kind.STEM)
+    grown = Grown(model, kinds=kinds, colours=dict.fromkeys(model, GREEN) | {"head": RED})
+    assert set(grown.rows("stamen")) == set(grown.rows("head"))

@@ -84,8 +84,12 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
         dot(offsets, axes[near[own]]) < -_MARKED * radii[near[own]]
     )
     within = (reaches < radii[near]) & ~among(own[strays], len(near))
-    sepals |= within & (blooms < 0) & organs.bendable & ~fused
+    sepals |= within & (blooms < 0) & organs.bendable
     sepals &= ~subtree_maxima(organs.carriers, among(leaders, len(near)))
+    others = parts.hung_on[(blooms < 0) & ~sepals]
+    stamens = _stamens(parts, others, parts.hung_on[leaders], centres, radii)
+    # One that is one surface with its stalk can only go if the stalk goes too.
+    sepals &= ~fused | (through(parts.hung_on, stamens) == near)
     blooms = np.where(sepals, near, blooms)
 
     inside = blooms >= 0
@@ -111,11 +115,9 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
         hearts=of_blooms(hearts, organs.hearts),
         radial=organs.radial & ~inside,
     )
-    hung_on = parts.hung_on[heads]
-    stamens = _stamens(parts, hung_on, hung_on[leaders], centres, radii)
     stamens = np.where(organs.bendable[leaders[stamens]], through(stamens, leaders), -1)
     owners = np.where(owners < 0, stamens[parts.rows], through(owners, takers))
-    return replace(parts, organs=whole, hung_on=hung_on, organ_of_vertex=owners)
+    return replace(parts, organs=whole, hung_on=parts.hung_on[heads], organ_of_vertex=owners)
 
 
 def _balls(groups: Ints, points: Floats, count: int) -> tuple[Floats, Floats]:
@@ -198,9 +200,12 @@ def _stamens(parts: Parts, hung_on: Ints, seats: Ints, centres: Floats, radii: F
     """For each row of the stems, the bloom from whose seat it grows without leaving it; or -1."""
     skeleton = parts.stems.skeleton
     near, gaps = nearest(centres, skeleton.points)
-    needed = among(hung_on, len(near) + 1)[:-1] | (skeleton.parents < 0)
-    needed[parts.stems.closings] = True
+    needed = among(np.append(hung_on, seats), len(near) + 1)[:-1] | (skeleton.parents < 0)
     outside = subtree_maxima(skeleton.parents, needed | (gaps > radii[near]))
+    # A loop stays whole.
+    loops = parts.stems.closings.reshape(2, -1)
+    while (cut := outside[loops[0]] != outside[loops[1]]).any():
+        outside |= subtree_maxima(skeleton.parents, among(loops[:, cut].ravel(), len(near)))
     forks = marked_ancestors(skeleton.parents, outside)
     blooms = near[forks]
     own = seats[blooms].clip(min=0)
