@@ -29,7 +29,7 @@ _GUARDED = {"media_type", "VIDEO"}
 # Every Blender has these, though some stubs leave them out. Cycles is an add-on.
 _NOT_IN_STUBS = {"LINES", "TRIS", "cycles"}
 # These are Python's or the add-on's own, in a way that does not show in the source.
-_NOT_BLENDERS = {"FIELD", "loader", "mark_group", "mark_material"}
+_NOT_BLENDERS = {"BLOOM", "FIELD", "loader", "mark_group", "mark_material"}
 # The stubs of 4.2 are of a late release, and have these, which 4.2.0 lacks.
 _NOT_IN_FIRST_RELEASE = {"bpy.utils.register_preset_path", "bpy.utils.unregister_preset_path"}
 _NODE_TYPE = re.compile(r"((Geometry|Shader|Function)Node|NodeSocket|NodeGroup)[A-Z]\w*")
