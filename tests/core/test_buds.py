@@ -8,6 +8,7 @@ from core.growing import Grown
 from core.specimens import (
     HEADS,
     HERB,
+    RAYS,
     TOP,
     UP,
     around,
@@ -141,3 +142,12 @@ def test_an_anther_that_is_one_surface_with_its_filament_stays_in_the_bud(looped
     kinds[-len(stamen.points) :] = np.where(stamen.points[:, 2] > 4.39, Kind.LEAF, Kind.STEM)
     grown = Grown(model, kinds=kinds, colours=dict.fromkeys(model, GREEN) | {"head": RED})
     assert set(grown.rows("stamen")) == set(grown.rows("head"))
+
+
+def test_a_stalk_that_widens_into_the_disc_swells_with_its_bloom():
+    flare = [(0.04, z) for z in np.linspace(0, 3.7, 30)] + [(0.1, 3.8), (0.33, 3.93), (0.33, 4.05)]
+    model = {"stalk": turned(flare), "leaves": HERB["leaves"], "head": RAYS}
+    grown = Grown(model, marks={"stalk": Kind.STEM, "head": Kind.PETAL}, detail=0.3)
+    rows, heights = grown.bound.rows[grown.of("stalk")], model["stalk"].points[:, 2]
+    assert set(grown.table.kind[rows[heights > 3.9]]) == {Kind.PETAL}
+    assert set(grown.table.kind[rows[heights < 3.6]]) == {Kind.STEM}

@@ -46,6 +46,7 @@ _BEYOND = 1.35  # times that radius: how far from its middle a sepal or a stamen
 _MARKED = 0.1  # times that radius: how far from its petals a mark may be
 _CUP = 0.6  # times that radius: what is this near its axis, and above its base, is inside it
 _CUPPED = 0.12, 0.28  # times that radius: how far a cup's middle is from its foot
+_STALK = 0.12  # times that radius: the radius of the thickest stalk
 _WIDEST_HEART = 0.6  # of the bloom's radius about its axis
 
 
@@ -67,6 +68,9 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     carried = np.append(blooms, [-1])[organs.carriers[members]] == blooms[members]
     offsets = length(organs.pivots[members] - bases[blooms[members]]) + organs.gaps[members]
     leaders = members[group_best(blooms[members], fused[members] - offsets - 4 * carried, count)]
+
+    parts = _with_receptacles(parts, leaders, centres, radii)
+    organs = parts.organs or organs
 
     # A sepal is a leaf that starts at the base, and is no longer than the petals.
     near = nearest(bases, organs.centres)[0]
@@ -194,6 +198,22 @@ def _hubs(
     # It is no further above the foot than the heart is wide, or a closed bud would flare.
     levels = np.minimum(levels, dot(feet - middles, axes) + 2 * hearts + _CUPPED[0] * radii)
     return middles + axes * levels[:, None], axes, hearts
+
+
+def _with_receptacles(parts: Parts, leaders: Ints, centres: Floats, radii: Floats) -> Parts:
+    """A stalk may widen into the disc of its bloom. The bloom then sits where it starts to."""
+    organs, skeleton, seats = parts.organs, parts.stems.skeleton, parts.hung_on[leaders]
+    near, gaps = nearest(centres, skeleton.points)
+    wide = (parts.stems.radii > _STALK * radii[near]) & (gaps < radii[near])
+    necks = marked_ancestors(skeleton.parents, ~wide | (skeleton.parents < 0))[seats]
+    moved = (seats >= 0) & (parts.stems.radii[seats] > 2 * _STALK * radii)
+    moved &= parts.stems.radii[necks] <= _STALK * radii
+    if not (organs and moved.any()):
+        return parts
+    hung_on, pivots, gaps = parts.hung_on.copy(), organs.pivots.copy(), organs.gaps.copy()
+    own, necks = leaders[moved], necks[moved]
+    hung_on[own], pivots[own], gaps[own] = necks, skeleton.points[necks], 0
+    return replace(parts, organs=replace(organs, pivots=pivots, gaps=gaps), hung_on=hung_on)
 
 
 def _stamens(parts: Parts, hung_on: Ints, seats: Ints, centres: Floats, radii: Floats) -> Ints:
