@@ -12,7 +12,7 @@ from ..core.geometry.arrays import Floats
 from ..scene.binding import live
 from ..scene.blender import attributes, current, levels
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.stand_ins import hiding, views
+from ..scene.stand_ins import hiding, looks, views
 from ..scene.store import controls, stack, timelines
 from ..scene.store.plants import Plant
 from ..scene.store.schema import CONTROLS, Output
@@ -47,11 +47,13 @@ class Copies:
         return np.split(values, ends[:-1])
 
 
-def finished_copies(changes: Changes, plant: Plant) -> Copies:
-    """Needs `live.play`."""
+def finished_copies(changes: Changes, plant: Plant, in_scene: bool = False) -> Copies:
+    """Needs `live.play`. Copies that stay `in_scene` join only objects that render alike."""
     # A plant that is off in renders altogether has only been put out of the way.
     hosts = hiding.rendered(list(plant.hosts)) or list(plant.hosts)
     by_level, origin = levels.by_level(hosts), plant.lead.matrix_world.translation.copy()
+    if in_scene:
+        by_level = [alike for level in by_level for alike in looks.grouped(level)]
     into, objects = np.eye(4), []
     into[:3, 3] = -np.array(origin)
     for hosts in by_level:

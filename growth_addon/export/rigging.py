@@ -16,8 +16,8 @@ from ..errors import MOST_BAKED_BYTES, GrowthError
 from ..scene.binding import live, recorded
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.playback import probes
-from ..scene.stand_ins import hiding, likeness
+from ..scene.playback import materials, probes
+from ..scene.stand_ins import hiding, likeness, looks
 from ..scene.steps import recordings
 from ..scene.store import derived, records, schema
 from ..scene.store.plants import Plant
@@ -70,8 +70,9 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         obj.name = f"{level[0].name} Rigged"
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
         likeness.copy_looks(level[0], obj)
-        for name, each in live.object_values(level, obj.data).items():
-            if (each == each[0]).all():  # then the skin's own serves, and the artist can change it
+        for name, each in live.object_values(level, obj.data, copies.into).items():
+            # Then the skin's own serves, and the artist can change it.
+            if (each == each[0]).all() and name != materials.attribute_for_output("Location"):
                 attributes.remove(obj.data, name)
         obj.hide_render = not hiding.rendered(level)
         if ages:
@@ -79,13 +80,12 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     skin_of = {h: o for o, level in zip(copies.objects, copies.levels, strict=True) for h in level}
     for host in hosts:  # one that is left out of renders is in no skin, and is hidden all the same
         records.update(changes, host, {Field.BAKED_COPY: skin_of.get(host, copies.objects[0])})
-    for obj in (armature, *copies.objects) if lead in collections else ():
-        current.scene().collection.objects.unlink(obj)
-        for collection in collections[lead]:
-            collection.objects.link(obj)
+    if lead in collections:
+        looks.move(changes, armature, dict.fromkeys(collections[lead], ""))
     changes.pass_selection(dict.fromkeys(hosts, armature))
     hiding.hide(changes, hosts)
     for obj, level in zip(copies.objects, copies.levels, strict=True):
+        looks.take_on(changes, obj, level[0])
         hiding.pass_on_keys(changes, [each for h in level for each in plant.hosts[h] or [h]], obj)
     for obj in (armature, *copies.objects):
         derived.mark_untouched(changes, obj)
@@ -122,7 +122,7 @@ def _rig(
         raise GrowthError(f'"{plant.lead.name}" has too many parts for a rig. Use a coarser model.')
     warnings = dropped_motion(plant, values, keyed_controls=False)
     current.scene().frame_set(growth_frames(values)[1])
-    copies = finished_copies(changes, plant)
+    copies = finished_copies(changes, plant, in_scene=posable)
     placed = copies.into @ np.array(plant.lead.matrix_world)
     rows, shares = _followed_rows(plant, copies)
     found, skinning = yield from part(

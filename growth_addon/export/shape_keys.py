@@ -18,7 +18,7 @@ from ..scene.blender import attributes, current, parenting
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import modifiers
 from ..scene.playback.nodes.source import INSTANCE
-from ..scene.stand_ins import hiding, likeness
+from ..scene.stand_ins import hiding, likeness, looks
 from ..scene.steps import housekeeping, recordings
 from ..scene.store import baked_keys, derived, keyframes, records, schema, stack
 from ..scene.store.schema import Field, Input, Output, Role
@@ -129,6 +129,7 @@ def _key_copy(
     copy.hide_render = not hiding.rendered([obj])
     parenting.attach(copy, obj)
     likeness.copy_looks(obj, copy)
+    looks.take_on(changes, copy, obj)
     for modifier in stack.split(obj)[1]:
         made = copy.modifiers.new(modifier.name, modifier.type)
         for each in modifier.bl_rna.properties:

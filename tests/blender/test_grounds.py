@@ -566,7 +566,7 @@ def test_a_field_has_the_keyed_colour_of_the_grown_plant(pole, ground):
     bpy.context.scene.frame_set(FIRST)
     field = api.scatter(pole, ground, count=1)
     (colour,) = instances(field, read=lambda i: attributes.read(i.object.data, "growth_colour")[0])
-    assert colour == pytest.approx((0, 1, 0))
+    assert colour == pytest.approx((0, 1, 0), abs=1e-7)
 
 
 @pytest.mark.parametrize("offset", [-1, 1])

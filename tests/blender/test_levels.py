@@ -38,6 +38,13 @@ def height(obj, frame):
     return np.ptp(box(obj, frame)[:, 2])
 
 
+def wood_height(obj, frame):
+    limbs = shapes.tree_limbs(3, levels=1, rings=7)
+    bark = np.concatenate([shapes.tubes(limbs, sides).points for sides in (4, 8)]) + (3, 1, 0)
+    gaps = np.linalg.norm(points_of(obj, END)[:, None] - bark, axis=2).min(axis=1)
+    return np.ptp(points_of(obj, frame)[gaps < 1e-3, 2])
+
+
 @pytest.mark.parametrize(
     "written", [["out.blend"], ["out.fbx"], ["out.glb", "--rig", "--max-bones", 32]], ids=str
 )
@@ -50,8 +57,11 @@ def test_levels_grow_alike_beside_a_still_collider(tmp_path, written):
     assert max(height(obj, 0) for obj in (fine, coarse, picture)) < 0.01
     for frame in (2, 4, 6):
         assert np.allclose(box(collider, frame), wanted[collider.name], atol=1e-4)
-        assert height(coarse, frame) == pytest.approx(height(fine, frame), rel=0.1)
+        assert wood_height(coarse, frame) == pytest.approx(wood_height(fine, frame), rel=0.05)
         assert 0 < height(picture, frame) < height(picture, frame + 1)
+    # Before these the plant has so few leaves that one which the coarse level lacks may top it.
+    for frame in (3, 4, 6):
+        assert height(coarse, frame) == pytest.approx(height(fine, frame), rel=0.1)
     assert height(fine, 2) < 0.8 * height(fine, END)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import objects
 import shapes
+from copying import COPYING, as_it_is
 from glb import read_glb
 from growth_addon import api
 from growth_addon.scene.blender import versions
@@ -241,23 +242,6 @@ def test_a_material_that_comes_to_need_a_copy_gets_one_and_loses_it_again(pole):
     assert snapshot() == before
 
 
-def in_a_field(plant):
-    ground = objects.add(shapes.sheet(1).moved(scale=1e-4))
-    api.scatter(plant, ground, count=1, turn=0, size_min=1, size_max=1)
-    for obj in (ground, *plant.players):
-        obj.hide_render = True
-
-
-def as_baked_copy(plant):
-    for obj in plant.players:
-        obj.data.use_fake_user, other = False, objects.link("sharer", obj.data)
-        other.hide_render = True
-    api.bake_shape_keys(api.bind(plant), max_keys=3)
-
-
-COPYING = [in_a_field, as_baked_copy, lambda plant: api.make_rig(plant, max_bones=4)]
-
-
 @pytest.mark.parametrize("copy", COPYING)
 @pytest.mark.parametrize("space", ["Generated", "Object", "Color", "Property"])
 @pytest.mark.usefixtures("brief")
@@ -338,10 +322,6 @@ def test_remapping_a_material_to_another_of_the_plant_takes_its_tinted_copy_too(
     old.user_remap(new)
     api.refresh()
     assert {each.name for each in worn(obj, MIDDLE)} == {f"{new.name} Growing"}
-
-
-def as_it_is(plant):
-    pass
 
 
 @pytest.mark.parametrize("copy", [as_it_is, *COPYING[1:]])

@@ -77,12 +77,12 @@ def bloom_at(
     way = np.flatnonzero(on_way)[np.argsort(-path_sums(parents, on_way * 1.0)[on_way])]
     steps = filled(len(parents), len(way))
     steps[way] = indices(len(way))
-    steps = np.append(steps[marked_ancestors(parents, on_way)], len(way))[rows]
+    steps = np.append(steps[marked_ancestors(parents, on_way)], [len(way)])[rows]
 
-    gathered = np.cumsum(group_sum(steps, areas, len(way) + 1)[:-1])
+    gathered = np.cumsum(group_sum(steps, areas, len(way) + 1)[:-1], dtype=np.float64)
     low = np.minimum.accumulate(group_min(steps, mesh.points, len(way) + 1)[:-1])
     high = np.maximum.accumulate(group_max(steps, mesh.points, len(way) + 1)[:-1])
-    gone = np.append([0], np.cumsum(length(np.diff(places[way], axis=0))))
+    gone = np.append([0], np.cumsum(length(np.diff(places[way], axis=0)), dtype=np.float64))
     # A coarse petal that was traced as a stem also has stretches with no vertices.
     own = np.linalg.norm(np.ptp(mesh.points[pieces == pieces[vertex]], axis=0))
     least = min(own, _SMALL * np.linalg.norm(np.ptp(mesh.points, axis=0)))

@@ -48,6 +48,12 @@ def needs_ages(obj: Any) -> bool:
     return is_tinted(obj) or any(materials.reads_attribute(each, AGE) for each in worn_by(obj))
 
 
+def held_for_materials(hosts: list[Any]) -> list[str]:
+    """What a joined copy of some objects holds only because their materials read it."""
+    worn = list({material for obj in hosts for material in worn_by(obj)})
+    return sorted(materials.properties_read(worn) | materials.rarely_read(worn))
+
+
 def random_shown(host: Any) -> float:
     """That of the object which a host plays for."""
     return materials.random_of(views.shown_by(host)[0] if views.shown_by(host) else host)

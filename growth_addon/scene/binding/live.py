@@ -24,6 +24,7 @@ from . import normals
 from .dressing import random_shown
 
 _GOLDEN = 0.618034
+_NOT_ZERO = 1e-9
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -111,13 +112,13 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     for name in own[0]:
         attributes.write(mesh, name, np.concatenate([each[name] for each in own]), name.data_type)
     counts = [len(each[schema.RANDOM]) for each in own]
-    for name, values in object_values(hosts, mesh).items():
+    for name, values in object_values(hosts, mesh, into).items():
         attributes.write(mesh, name, values.repeat(counts, axis=0), "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     return mesh
 
 
-def object_values(hosts: list[Any], mesh: Any) -> dict[str, Floats]:
+def object_values(hosts: list[Any], mesh: Any, into: Floats) -> dict[str, Floats]:
     """(hosts, 3) by attribute: what the materials of their merged mesh may read of each object."""
 
     def as_vector(value: Any) -> Floats:
@@ -125,12 +126,20 @@ def object_values(hosts: list[Any], mesh: Any) -> dict[str, Floats]:
             return np.full(3, value)
         return np.append(value.to_list() if hasattr(value, "to_list") else [], np.zeros(3))[:3]
 
-    hosts = evaluated(hosts)  # keys reach only these
-    values: dict[str, Floats] = {schema.COLOUR: np.array([obj.color[:3] for obj in hosts])}
-    for name in materials.properties_read(list(mesh.materials)):
+    hosts, worn = evaluated(hosts), list(mesh.materials)  # keys reach only these
+    outputs = {
+        "Color": [obj.color[:3] for obj in hosts],
+        "Location": [(into @ np.array(obj.matrix_world))[:3, 3] for obj in hosts],
+        "Alpha": [as_vector(obj.color[3]) for obj in hosts],
+        "Object Index": [as_vector(obj.pass_index) for obj in hosts],
+    }
+    read = ("Color", *materials.rarely_read(worn))
+    values = {materials.attribute_for_output(name): outputs[name] for name in read}
+    for name in materials.properties_read(worn):
         own = [as_vector(obj.get(name, obj.original.data.get(name))) for obj in hosts]
-        values[materials.attribute_for(name)] = np.array(own)
-    return values
+        values[materials.attribute_for(name)] = own
+    # A material takes zero to mean that the attribute is missing.
+    return {name: np.array(each, float) + _NOT_ZERO for name, each in values.items()}
 
 
 def original_materials(shown: Any) -> list[Any]:

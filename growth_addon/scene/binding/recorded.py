@@ -10,7 +10,7 @@ from bpy.types import FCurve, Mesh, Object
 
 from ..blender import current
 from ..blender.changes import Changes
-from ..stand_ins import hiding
+from ..stand_ins import hiding, looks
 from ..store import baked_keys, controls, derived, digests, keyframes, records, stack
 from ..store.plants import Plant, lead_of
 from ..store.schema import CONTROLS, Field, Group
@@ -50,6 +50,9 @@ class _Motion(derived.ArtistsData):
         self._own_meshes = {obj.data for obj in self._in_place}
         super().__init__(tracking.all_shown(plant.hosts), named)
         self.note_blocks("rendered", hiding.rendered(list(self._hosts - self._in_place)))
+        joined = hosts if records.get(plant.lead, Field.RIG) else []
+        self.note("held", "", dressing.held_for_materials(joined))
+        self.note("skins", "", [len(each) for each in looks.grouped(joined)])
         # What goes on after the growth was recorded as far as the scene went.
         span = outlasts_growth(plant.lead) and (
             scene.frame_start,

@@ -64,3 +64,19 @@ def in_unrendered_collections(counts: Callable[[Any], bool]) -> set[Any]:
         for scene in bpy.data.scenes:
             visit(scene.collection, False)
     return off - on
+
+
+def out_of_every_layer() -> set[Any]:
+    """The objects that each view layer excludes, holds out or shows only indirectly."""
+    on, off = set[Any](), set[Any]()
+
+    def visit(layer: Any, hidden: bool) -> None:
+        hidden = hidden or layer.exclude or layer.holdout or layer.indirect_only
+        (off if hidden else on).add(layer.collection)
+        for child in layer.children:
+            visit(child, hidden)
+
+    for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
+        visit(layer.layer_collection, False)
+    doubtful = {obj for collection in off - on for obj in collection.objects}
+    return doubtful and doubtful - {obj for collection in on for obj in collection.objects}

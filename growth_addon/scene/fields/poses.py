@@ -13,7 +13,7 @@ from mathutils import Matrix, Vector
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import SETTINGS
 from ..binding import dressing, live, migrations, tracking
-from ..blender import attributes, current, levels, versions
+from ..blender import attributes, current, levels, versions, visibility
 from ..blender.access import is_being_edited
 from ..blender.apart import Apart
 from ..blender.changes import Changes, temporarily
@@ -52,7 +52,8 @@ class _Looks(derived.ArtistsData):
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
         hosts = list(plant.hosts)
         super().__init__(tracking.all_shown(plant.hosts), named)
-        self.note_blocks("off", set(hosts) - set(hiding.rendered(hosts) or hosts))
+        self.note_blocks("off", set(hosts) - set(_seen(hosts) or hosts))
+        self.note("held", "", dressing.held_for_materials(hosts))
         self.note("tint", "", settings_of(plant)["tint"])
 
     def skips(self, struct: Any, name: str) -> bool:
@@ -128,7 +129,7 @@ def ensure(changes: Changes, plant: Plant) -> Any:
         poses = records.helper_object(changes, Role.POSES, empty, f"{plant.lead.name} Poses")
         changes.new_modifier(poses, Group.POSES, "NODES")
     hosts = list(plant.hosts)
-    if rendered := set(hiding.rendered(hosts)):
+    if rendered := set(_seen(hosts)):
         off = {str(place): obj for place, obj in enumerate(hosts) if obj not in rendered}
         records.update(changes, poses, {Field.LEFT_OUT: off or None})
     _update(changes, poses, plant, anew=True)
@@ -161,10 +162,17 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
     dressing.dress(changes, [poses])
 
 
+def _seen(hosts: list[Any]) -> list[Any]:
+    """A field is one object, so a part of it cannot be hidden from the camera alone."""
+    off = visibility.out_of_every_layer()
+    on = (obj for obj in hiding.rendered(hosts) if obj not in off)
+    return [obj for obj in on if obj.visible_camera and not obj.is_holdout]
+
+
 def _scattered_hosts(poses: Any, hosts: list[Any]) -> list[Any]:
     """Those that render. Once the whole plant is put out of the way, those that did at Scatter."""
     left_out = set(records.get(poses, Field.LEFT_OUT, {}).values())
-    return hiding.rendered(hosts) or [obj for obj in hosts if obj not in left_out] or hosts
+    return _seen(hosts) or [obj for obj in hosts if obj not in left_out] or hosts
 
 
 def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:

@@ -5,80 +5,90 @@ from __future__ import annotations
 from typing import Any
 
 from ..store import schema
-from .materials import attribute_for, spaces_read
+from .materials import attribute_for, attribute_for_output, spaces_read
 
-_ATTRIBUTES = {"Object": schema.REST, "Generated": schema.GENERATED, "Color": schema.COLOUR}
+_COORDINATES = {"Object": schema.REST, "Generated": schema.GENERATED}
 
 
 def pin(tree: Any, node: Any) -> None:
-    """Have what a node reads of its object's coordinates come from attributes."""
+    """Have what a node reads of its object come from attributes."""
     for space in spaces_read(node):
-        if space == "Random":
-            _pin_random(tree, node.outputs[space])
-            continue
         if node.type in ("TEX_COORD", "OBJECT_INFO"):
             own, targets = node.outputs[space], [k.to_socket for k in node.outputs[space].links]
+            name = _COORDINATES.get(space) or attribute_for_output(space)
         elif node.type == "ATTRIBUTE":  # its Color, Vector and Factor all say the same
             own, targets = node.outputs[1], [k.to_socket for s in node.outputs[:3] for k in s.links]
+            name = attribute_for(node.attribute_name)
         else:
-            own, targets = (
-                tree.nodes.new("ShaderNodeTexCoord").outputs[space],
-                [node.inputs["Vector"]],
-            )
-        stored = tree.nodes.new("ShaderNodeAttribute")
-        stored.attribute_name = _ATTRIBUTES.get(space) or attribute_for(node.attribute_name)
-        place = value = stored.outputs["Vector"]
-        if space == "Object" and node.object:
-            place = _in_space_of(tree, node.object, value)
-        pinned = _unless_missing(tree, value, place, own)
+            own = tree.nodes.new("ShaderNodeTexCoord").outputs[space]
+            name, targets = schema.GENERATED, [node.inputs["Vector"]]
+        stored = _node(
+            tree, "Attribute", attribute_name=schema.RANDOM if space == "Random" else name
+        )
+        place = value = stored["Vector"]
+        if space == "Random":
+            pinned = _random(tree, value, own)
+        elif space == "Location":  # where it is missing, that is the wearer's own origin
+            pinned = _in_world(tree, value)
+        else:
+            if space == "Object" and node.object:
+                place = _in_space_of(tree, node.object, _in_world(tree, value))
+            pinned = _unless_missing(tree, value, place, own)
         for target in targets:
             tree.links.new(pinned, target)
 
 
-def _pin_random(tree: Any, own: Any) -> None:
+def _node(tree: Any, kind: str, *inputs: Any, **properties: Any) -> Any:
+    """The outputs of a new node. Each input is a socket or a number."""
+    node = tree.nodes.new(f"ShaderNode{kind}")
+    for name, value in properties.items():
+        setattr(node, name, value)
+    for value, socket in zip(inputs, [each for each in node.inputs if each.enabled], strict=False):
+        if isinstance(value, int):
+            socket.default_value = value
+        else:
+            tree.links.new(value, socket)
+    return node.outputs
+
+
+def _random(tree: Any, stored: Any, own: Any) -> Any:
     """Where the attribute is missing it reads zero, and this gives the wearer's own number."""
-    targets = [link.to_socket for link in own.links]
-    stored, parts = (tree.nodes.new(f"ShaderNode{kind}") for kind in ("Attribute", "SeparateXYZ"))
-    added, total, wrapped = (tree.nodes.new("ShaderNodeMath") for _ in range(3))
-    stored.attribute_name, added.inputs[0].default_value = schema.RANDOM, 1
-    added.operation, total.operation, wrapped.operation = "SUBTRACT", "MULTIPLY_ADD", "FRACT"
-    tree.links.new(stored.outputs["Vector"], parts.inputs[0])
-    tree.links.new(parts.outputs["Y"], added.inputs[1])
-    for source, socket in zip(
-        (own, added.outputs[0], parts.outputs["X"]), total.inputs, strict=True
-    ):
-        tree.links.new(source, socket)
-    tree.links.new(total.outputs[0], wrapped.inputs[0])
-    for target in targets:
-        tree.links.new(wrapped.outputs[0], target)
+    number, alone, _ = _node(tree, "SeparateXYZ", stored)
+    added = _node(tree, "Math", 1, alone, operation="SUBTRACT")[0]
+    total = _node(tree, "Math", own, added, number, operation="MULTIPLY_ADD")[0]
+    return _node(tree, "Math", total, operation="FRACT")[0]
+
+
+def _in_world(tree: Any, place: Any) -> Any:
+    spaces = {"convert_from": "OBJECT", "convert_to": "WORLD"}
+    return _node(tree, "VectorTransform", place, vector_type="POINT", **spaces)[0]
 
 
 def _in_space_of(tree: Any, obj: Any, place: Any) -> Any:
-    """Drivers keep this in step with the other object, wherever that goes."""
-    world, mapping = (tree.nodes.new(f"ShaderNode{k}") for k in ("VectorTransform", "Mapping"))
-    world.vector_type, world.convert_from, world.convert_to = "POINT", "OBJECT", "WORLD"
-    mapping.vector_type = "TEXTURE"
-    for socket, channel in zip(mapping.inputs[1:], ("LOC", "ROT", "SCALE"), strict=True):
-        for curve, axis in zip(socket.driver_add("default_value"), "XYZ", strict=True):
-            curve.driver.type, variable = "AVERAGE", curve.driver.variables.new()
-            variable.type = "TRANSFORMS"
-            target = variable.targets[0]
-            target.id, target.transform_type, target.rotation_mode = obj, f"{channel}_{axis}", "XYZ"
-    tree.links.new(place, world.inputs[0])
-    tree.links.new(world.outputs[0], mapping.inputs[0])
-    return mapping.outputs[0]
+    """By Cramer's rule, on columns of its matrix that drivers keep in step with it."""
+
+    def column(index: int) -> Any:
+        (result,) = _node(tree, "CombineXYZ")
+        for row, socket in enumerate(result.node.inputs):
+            driver = socket.driver_add("default_value").driver
+            driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+            target.id, target.data_path = obj, f"matrix_world[{index}][{row}]"
+        return result
+
+    def of(operation: str, first: Any, second: Any) -> Any:
+        outputs = _node(tree, "VectorMath", first, second, operation=operation)
+        return outputs["Value" if operation == "DOT_PRODUCT" else "Vector"]
+
+    x, y, z, origin = map(column, range(4))
+    normals = [of("CROSS_PRODUCT", *pair) for pair in ((y, z), (z, x), (x, y))]
+    offset = of("SUBTRACT", place, origin)
+    volumes = _node(tree, "CombineXYZ", *(of("DOT_PRODUCT", offset, each) for each in normals))[0]
+    return of("DIVIDE", volumes, of("DOT_PRODUCT", x, normals[0]))
 
 
 def _unless_missing(tree: Any, attribute: Any, place: Any, own: Any) -> Any:
     """Geometry that lacks the attribute, such as an instance, reads zero and keeps its own."""
-    size, present, choice = (
-        tree.nodes.new(f"ShaderNode{kind}") for kind in ("VectorMath", "Math", "Mix")
-    )
-    size.operation, present.operation, choice.data_type = "LENGTH", "GREATER_THAN", "VECTOR"
-    present.inputs[1].default_value = 0
-    tree.links.new(attribute, size.inputs[0])
-    tree.links.new(size.outputs["Value"], present.inputs[0])
-    sockets = [socket for socket in choice.inputs if socket.enabled]
-    for source, socket in zip((present.outputs[0], own, place), sockets, strict=True):
-        tree.links.new(source, socket)
-    return next(socket for socket in choice.outputs if socket.enabled)
+    size = _node(tree, "VectorMath", attribute, operation="LENGTH")["Value"]
+    present = _node(tree, "Math", size, 0, operation="GREATER_THAN")[0]
+    choice = _node(tree, "Mix", present, own, place, data_type="VECTOR")
+    return next(socket for socket in choice if socket.enabled)

@@ -13,8 +13,10 @@ from ..blender import versions
 from ..store import schema, stack
 
 _COORDINATES = ("Object", "Generated")
+RARELY_READ = ("Location", "Alpha", "Object Index")  # a copy holds these only if they are
+_OBJECT_INFO = ("Color", "Random", *RARELY_READ)
 # These are lost in a copy of its mesh, as its coordinates are.
-OWN_SPACES = (*_COORDINATES, "Color", "Random", "Property")
+OWN_SPACES = (*_COORDINATES, *_OBJECT_INFO, "Property")
 _WORD = 2**32
 
 
@@ -30,7 +32,7 @@ def spaces_read(node: Any) -> list[str]:
     if node.type == "TEX_COORD":
         return [name for name in _COORDINATES if node.outputs[name].is_linked]
     if node.type == "OBJECT_INFO":
-        return [name for name in ("Color", "Random") if node.outputs[name].is_linked]
+        return [name for name in _OBJECT_INFO if node.outputs[name].is_linked]
     if node.type == "ATTRIBUTE":
         theirs = not node.attribute_name.startswith("growth_")
         return ["Property"] * (theirs and node.attribute_type in ("OBJECT", "INSTANCER"))
@@ -59,6 +61,15 @@ def attribute_for(property_name: str) -> str:
 def properties_read(materials: list[Any]) -> set[str]:
     nodes = (node for each in materials for node in nodes_of(each and each.node_tree))
     return {node.attribute_name for node in nodes if "Property" in spaces_read(node)}
+
+
+def rarely_read(materials: list[Any]) -> set[str]:
+    return {name for name in RARELY_READ if any(reads_any(each, (name,)) for each in materials)}
+
+
+def attribute_for_output(name: str) -> str:
+    """The same for an output of Object Info."""
+    return schema.COLOUR if name == "Color" else attribute_for(f"Object Info {name}")
 
 
 def reads_its_object(material: Any) -> bool:

@@ -117,9 +117,11 @@ def _sorted_out(
             and (obj in viewed or not obj.hide_render)
             and likeness.can_join(obj, reads_its_object)
         ):
-            teams.setdefault(
-                (collections().get(obj), levels.level_of(obj), *likeness.team_key(obj)), []
-            ).append(obj)
+            # An instance takes its colour and its properties from the object that shows it.
+            read_off = any(map(reads_its_object, materials.materials_of(inside)))
+            own = str(likeness.looks_of(obj)) if read_off else ""
+            key = collections().get(obj), levels.level_of(obj), own, *likeness.team_key(obj)
+            teams.setdefault(key, []).append(obj)
     worthwhile = [
         team
         for team in teams.values()

@@ -13,11 +13,11 @@ from ..blender.visibility import FLAGS
 
 _RAYS = ("pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",
          "visible_glossy", "visible_shadow", "visible_transmission", "visible_volume_scatter",
-         "display_type")  # fmt: skip
+         "display_type", "lightgroup")  # fmt: skip
 _SAME_NORMAL = 2e-3  # custom normals are stored to about this
 
 
-def _properties(obj: Any) -> dict[str, Any]:
+def properties_of(obj: Any) -> dict[str, Any]:
     """The custom properties that a material can read."""
     values = {name: v.to_list() if hasattr(v, "to_list") else v for name, v in obj.items()}
     return {
@@ -29,15 +29,19 @@ def _properties(obj: Any) -> dict[str, Any]:
 
 def looks_of(obj: Any) -> dict[str, Any]:
     """As plain values, by their data paths."""
-    custom = {json.dumps([name], ensure_ascii=False): v for name, v in _properties(obj).items()}
+    custom = {json.dumps([name], ensure_ascii=False): v for name, v in properties_of(obj).items()}
     return {name: getattr(obj, name) for name in _RAYS} | {"color": list(obj.color)} | custom
 
 
 def copy_looks(source: Any, target: Any) -> None:
     for name in (*_RAYS, "color"):
         setattr(target, name, getattr(source, name))
-    for name, value in _properties(source).items():
+    for name, value in properties_of(source).items():
         target[name] = value
+
+
+def rays_of(obj: Any) -> tuple[Any, ...]:
+    return tuple(getattr(obj, name) for name in _RAYS)
 
 
 def team_key(obj: Any) -> tuple[Any, ...]:
@@ -46,7 +50,7 @@ def team_key(obj: Any) -> tuple[Any, ...]:
     uv_set = mesh and next((uv.name for uv in mesh.uv_layers if uv.active_render), "")
     colours = mesh and mesh.color_attributes.default_color_name
     mirrored = mesh and obj.matrix_world.is_negative
-    return *(getattr(obj, name) for name in _RAYS), uv_set, colours, mirrored
+    return *rays_of(obj), uv_set, colours, mirrored
 
 
 def can_join(obj: Any, reads_its_object: Callable[[Any], bool]) -> bool:

@@ -1,13 +1,15 @@
-"""A stand-in takes over each change to its original's looks, properties or collections.
+"""What plays for an object takes over each change to its looks, properties or collections.
 
-Only what changes is passed on, so a setting that the artist has made on the stand-in stays.
+Only what changes is passed on, so a setting that the artist has made on the player stays.
 """
 
 from __future__ import annotations
 
 import json
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
+
+import bpy
 
 from ..blender import versions
 from ..blender.changes import Changes
@@ -16,51 +18,122 @@ from ..store.plants import Hosts
 from ..store.schema import Field, Role
 from . import hiding, likeness, views
 
-_COLLECTIONS = "users_collection"
+_COLLECTIONS, _KEYED = "users_collection", "keyed"
+Homes = dict[Any, str]  # collections, each with an object's state if it is one that links a light
+
+
+class _Homes:
+    """Of all objects at once, since asking each would scan every collection."""
+
+    @cached_property
+    def _shown(self) -> dict[Any, tuple[Any, ...]]:
+        return records.collections_by_object()
+
+    @cached_property
+    def _lit(self) -> dict[Any, Homes]:
+        found: dict[Any, Homes] = {}
+        for linking in (obj.light_linking for obj in bpy.data.objects):
+            for each in (linking.receiver_collection, linking.blocker_collection):
+                own = zip(each.objects, each.collection_objects, strict=True) if each else ()
+                for obj, link in () if each and each.library else own:
+                    found.setdefault(obj, {})[each] = link.light_linking.link_state
+        return found
+
+    def of(self, obj: Any) -> Homes:
+        return dict.fromkeys(self._shown.get(obj, ()), "") | self._lit.get(obj, {})
 
 
 def follow(changes: Changes, hosts: Hosts) -> None:
-    for stand_in, originals in hosts.items():
-        shown = views.shown_by(stand_in) if records.role(stand_in) == Role.VIEW else originals
+    homes, recorded = _Homes(), {}
+    for host, originals in hosts.items():
+        shown = views.shown_by(host) if records.role(host) == Role.VIEW else originals
         if originals and shown:
-            _follow(changes, stand_in, shown[0], originals[0])
-            hiding.pass_on_keys(changes, originals, stand_in)
+            _follow(changes, host, _deciders(shown[0], originals[0]), homes.of(originals[0]))
+            hiding.pass_on_keys(changes, originals, host)
+        if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
+            recorded.setdefault(copy, []).append(host)
+    homes = _Homes()  # stand-ins may have moved
+    for copy, own in recorded.items():
+        host = (hiding.rendered(own) or own)[0]
+        _follow(changes, copy, _deciders(host, host), homes.of(host))
 
 
-def _follow(changes: Changes, stand_in: Any, original: Any, placed: Any) -> None:
-    """`placed` is the original too, or the object that instances its collection."""
-    homes = _homes(placed)
-    keyed = {curve.data_path for curve in versions.all_curves(original)}
-    now = {p: "keyed" if p in keyed else v for p, v in likeness.looks_of(original).items()}
-    now[_COLLECTIONS] = sorted(each.name for each in homes)
-    stored = records.get(stand_in, Field.MIRRORED_LOOKS)
-    if now == (before := json.loads(stored) if stored else {}):
+def take_on(changes: Changes, copy: Any, host: Any) -> None:
+    """For a new recording, which has the host's present values already."""
+    homes = _Homes().of(host)
+    if any(not state for state in homes.values()):
+        move(changes, copy, homes)
+    _follow(changes, copy, _deciders(host, host), homes)
+
+
+def grouped(hosts: list[Any]) -> list[list[Any]]:
+    """Those that one object can show, with attributes for the values that differ."""
+    homes, groups = _Homes(), dict[Any, list[Any]]()
+    for obj in hosts:
+        keyed = _keyed(obj) & likeness.looks_of(obj).keys()
+        key = *likeness.rays_of(obj), frozenset(homes.of(obj).items()), (keyed and obj) or None
+        groups.setdefault(key, []).append(obj)
+    return list(groups.values())
+
+
+def _keyed(obj: Any) -> set[str]:
+    return {curve.data_path for curve in versions.all_curves(obj)}
+
+
+def _deciders(shown: Any, placed: Any) -> dict[str, Any]:
+    """For each data path, the object whose value renders. `placed` may instance the other."""
+    deciders = dict.fromkeys(likeness.looks_of(shown), shown)
+    keyed = _keyed(placed)
+    for path, value in likeness.looks_of(placed).items() if placed != shown else ():
+        hides = path.startswith("visible_") and (path in keyed or not value)
+        masks = path.startswith("is_") and (path in keyed or value)
+        if hides or masks or path == "color" or path.startswith("["):
+            deciders[path] = placed
+    return deciders
+
+
+def _follow(changes: Changes, player: Any, deciders: dict[str, Any], homes: Homes) -> None:
+    looks = {
+        obj: likeness.looks_of(obj) | dict.fromkeys(_keyed(obj), _KEYED)
+        for obj in set(deciders.values())
+    }
+    now = {path: looks[obj][path] for path, obj in deciders.items()}
+    now[_COLLECTIONS] = sorted([each.name, state] for each, state in homes.items())
+    if now == (before := json.loads(records.get(player, Field.MIRRORED_LOOKS, "{}"))):
         return
-    untouched = not derived.is_touched(stand_in)
+    untouched = not derived.is_touched(player)
+    # With nothing to compare, a new player takes all, and one of an earlier release keeps its own.
+    is_new = records.format_of(player) > 2 and untouched
     for path, value in now.items():
+        if before.get(path) == value:
+            continue
         if path == _COLLECTIONS:
-            if homes and before.get(path, value) != value:
-                _move(changes, stand_in, homes)
-        elif value == "keyed" and before.get(path) != value:
-            _drive(changes, stand_in, original, path)
-        elif stored and before.get(path) != value:
-            _set(changes, stand_in, path, value, was_driven=before.get(path) == "keyed")
-    fields = records.fields_of(stand_in) | {Field.MIRRORED_LOOKS: json.dumps(now)}
-    records.replace(changes, stand_in, fields)
+            moved = path in before and any(not state for state in homes.values())
+            move(changes, player, homes if moved else _Homes().of(player) | _lights(homes))
+        elif value == _KEYED:
+            _drive(changes, player, deciders[path], path)
+        elif before or is_new:
+            _set(changes, player, path, value, was_driven=before.get(path) == _KEYED)
+    fields = records.fields_of(player) | {Field.MIRRORED_LOOKS: json.dumps(now)}
+    records.replace(changes, player, fields)
     if untouched:
-        derived.mark_untouched(changes, stand_in)
+        derived.mark_untouched(changes, player)
 
 
-def _homes(obj: Any) -> set[Any]:
-    return {each for each in obj.users_collection if not (records.role(each) or each.library)}
+def _lights(homes: Homes) -> Homes:
+    return {collection: state for collection, state in homes.items() if state}
 
 
-def _move(changes: Changes, obj: Any, homes: set[Any]) -> None:
-    before = _homes(obj)
-    for collection in homes - before:
-        collection.objects.link(obj)
-        changes.on_failure(partial(collection.objects.unlink, obj))
-    for collection in before - homes:
+def move(changes: Changes, obj: Any, homes: Homes) -> None:
+    before = _Homes().of(obj)
+    for collection, state in homes.items():
+        if collection not in before:
+            collection.objects.link(obj)
+            changes.on_failure(partial(collection.objects.unlink, obj))
+        if state:
+            link = collection.collection_objects[list(collection.objects).index(obj)]
+            changes.set(link.light_linking, "link_state", state)
+    for collection in before.keys() - homes.keys():
         collection.objects.unlink(obj)
         changes.on_failure(partial(collection.objects.link, obj))
 
@@ -69,18 +142,27 @@ def _set(changes: Changes, obj: Any, path: str, value: Any, was_driven: bool) ->
     if was_driven:
         changes.on_success(partial(obj.driver_remove, path))
     if path.startswith("["):
-        changes.on_success(partial(obj.__setitem__, json.loads(path)[0], value))
-        changes.on_success(obj.update_tag)
+        _set_property(changes, obj, json.loads(path)[0], value)
     else:
         before = getattr(obj, path)
         changes.on_failure(partial(setattr, obj, path, before[:] if path == "color" else before))
         setattr(obj, path, value)
 
 
+def _set_property(changes: Changes, obj: Any, name: str, value: Any) -> None:
+    before = likeness.properties_of(obj).get(name)
+    restore = partial(obj.__setitem__, name, before)
+    changes.on_failure(partial(obj.pop, name, None) if before is None else restore)
+    obj[name] = value
+    obj.update_tag()
+
+
 def _drive(changes: Changes, obj: Any, original: Any, path: str) -> None:
     taken = {curve.data_path for curve in versions.all_curves(obj)}
-    if path in taken or path not in likeness.looks_of(obj):
+    if path in taken:
         return
+    if path not in likeness.looks_of(obj):
+        _set_property(changes, obj, json.loads(path)[0], likeness.looks_of(original)[path])
     changes.on_failure(partial(obj.driver_remove, path) if taken else obj.animation_data_clear)
     added = obj.driver_add(path)
     for curve in added if isinstance(added, list) else [added]:

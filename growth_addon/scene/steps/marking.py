@@ -228,7 +228,7 @@ def facing_mark(changes: Changes, plant: Plant, place: Place | None, direction: 
         raise GrowthError("direction is zero. Give the way that the bloom faces, in world space.")
     finished = Finished(plant)
     vertex = finished.at(place)[:1]
-    kinds = np.append(attributes.read(plant.table, schema.ROW_KIND), Kind.SUPPORT)
+    kinds = np.append(attributes.read(plant.table, schema.ROW_KIND), [Kind.SUPPORT])
     if kinds[finished.rows[vertex[0]]] != Kind.PETAL:
         raise GrowthError(
             f'That part of "{plant.lead.name}" is not in a bloom. Mark it as a Whole Bloom first.'

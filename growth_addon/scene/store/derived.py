@@ -86,6 +86,9 @@ class _Handiwork(ArtistsData):
         self.note("markers", "", len(action.pose_markers) if action else 0)
         self.note("action", "", bool(action and (action.use_frame_range or action.use_cyclic)))
         self.note("names", "", sorted({*made.keys()} - {RECORD, *made.bl_rna.properties.keys()}))
+        bones = made.pose.bones if getattr(made, "pose", None) else ()
+        locks = [(*b.lock_location, *b.lock_rotation, *b.lock_scale) for b in bones]
+        self.note("locks", "", [each for each in locks if any(each)])
         self.note("labels", "", sorted(node.label for node in nodes))
 
     def enters(self, block: Any) -> bool:

@@ -1,0 +1,147 @@
+"""What plays for an object renders with that object's own settings."""
+
+import bpy
+import numpy as np
+import pytest
+
+import objects
+import shapes
+from copying import COPYING, as_baked_copy, as_it_is, in_a_field
+from growth_addon import api
+from looking import LAST, snapshot
+from shading import glowing, hues, picture
+
+pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+RECORDING = COPYING[1:]
+
+
+@pytest.fixture
+def twig(pole):
+    obj = objects.add(shapes.tube(shapes.rod((0, 0, 0), (1, 0, 1.8), 0.2)), "twig")
+    obj.location.z = 2
+    return obj
+
+
+def grown(*objects_):
+    return api.grow(list(objects_), frame_end=9)
+
+
+def is_like(wanted):
+    return np.abs(picture(LAST) - wanted).max(axis=2).mean() < 0.002
+
+
+@pytest.mark.parametrize("copy", COPYING[::2])
+@pytest.mark.parametrize("output", ["Color", "Alpha", "Object Index", "Location"])
+def test_object_info_gives_each_object_its_own_even_if_zero(pole, twig, output, copy):
+    glowing(pole, "ShaderNodeObjectInfo", output)
+    twig.data.materials.append(pole.active_material)
+    pole.color, twig.color, pole.pass_index = (1, 0, 0, 1), (0, 0, 0, 0), 1
+    plant, wanted = grown(pole, twig), picture(LAST)
+    copy(plant)
+    assert is_like(wanted)
+
+
+@pytest.mark.parametrize("copy", RECORDING)
+def test_a_keyed_colour_plays_on_a_recording(pole, twig, copy):
+    glowing(twig, "ShaderNodeObjectInfo", "Color")
+    for frame, twig.color in ((10, (0, 1, 0, 1)), (20, (1, 0, 0, 1))):
+        twig.keyframe_insert("color", frame=frame)
+    copy(grown(pole, twig))
+    assert (hues(10), hues(20)) == ({"G"}, {"R"})
+
+
+def test_a_material_that_comes_to_read_a_property_is_followed_or_said(pole, twig):
+    twig["mine"] = (0.0, 0.0, 1.0)
+    node = glowing(twig, "ShaderNodeAttribute", "Color")
+    api.make_rig(plant := grown(pole, twig), max_bones=4)
+    node.attribute_type, node.attribute_name = "OBJECT", "mine"
+    assert api.status(plant) is api.Status.RECORDING_CHANGED
+    api.remove_rig(plant)
+    node.attribute_name = ""
+    in_a_field(plant)
+    node.attribute_name = "mine"
+    assert hues(LAST) == {"B"}
+
+
+def unseen_by_the_camera(obj):
+    obj.visible_camera = obj.visible_diffuse = obj.visible_glossy = False
+
+
+def excluded(obj):
+    bpy.context.view_layer.layer_collection.children["own"].exclude = True
+
+
+@pytest.mark.parametrize("hide", [unseen_by_the_camera, excluded])
+@pytest.mark.parametrize("copy", COPYING[::2])
+def test_an_object_that_does_not_show_stays_so_in_a_copy(pole, twig, scene, copy, hide):
+    objects.paint(twig, "blue", (0, 0, 1))
+    scene.collection.children.link(own := bpy.data.collections.new("own"))
+    scene.collection.objects.unlink(twig)
+    own.objects.link(twig)
+    plant = grown(pole, twig)
+    assert hues(LAST) == {"B"}
+    hide(twig)
+    copy(plant)
+    assert not hues(LAST)
+
+
+@pytest.mark.parametrize("copy", [as_it_is, as_baked_copy, COPYING[2]])
+@pytest.mark.parametrize("late", [False, True])
+def test_a_light_that_excludes_an_object_excludes_what_plays_for_it(pole, twig, copy, late):
+    twig.modifiers.new("reads the pole", "SHRINKWRAP").target = pole
+    twig.modifiers[0].wrap_mode = "OUTSIDE"
+    sun, lit = objects.link("sun", bpy.data.lights.new("sun", "SUN")), bpy.data.collections.new("l")
+
+    def exclude():
+        sun.light_linking.receiver_collection = lit
+        lit.objects.link(pole)
+        lit.collection_objects[0].light_linking.link_state = "EXCLUDE"
+
+    late or exclude()
+    copy(plant := grown(pole, twig))
+    late and exclude()
+    api.refresh()
+    if late and plant.rig:  # one skin showed both objects
+        assert api.status(plant) is api.Status.RECORDING_CHANGED
+        api.remove_rig(plant)
+        copy(plant)
+    (player,) = (obj for obj in lit.objects if not obj.hide_render)
+    assert player in plant.players
+    assert {each.light_linking.link_state for each in lit.collection_objects} == {"EXCLUDE"}
+
+
+@pytest.mark.parametrize("count", [1, 9])
+def test_a_collection_instance_keeps_the_colour_and_visibility_of_its_empty(pole, scene, count):
+    glowing(pole, "ShaderNodeObjectInfo", "Color")
+    scene.collection.objects.unlink(pole)
+    (library := bpy.data.collections.new("library")).objects.link(pole)
+    empties = [objects.link("instance", None) for _ in range(count)]
+    for place, empty in enumerate(empties):
+        empty.instance_type, empty.instance_collection = "COLLECTION", library
+        empty.location.x, empty.color, empty["mine"] = place / 4, (place > 0, 0, place == 0, 1), 1
+    wanted, before = hues(LAST), snapshot()
+    plant = grown(*empties)
+    assert hues(LAST) == wanted >= {"B"}
+    empties[0].visible_camera = False
+    assert hues(LAST) == wanted - {"B"}
+    empties[0].visible_camera = True
+    api.remove(plant)
+    assert snapshot() == before
+
+
+def test_coordinates_of_a_mirrored_object_hold_in_a_copy(pole):
+    node = glowing(pole, "ShaderNodeTexCoord", "Object")
+    node.object = objects.link("space", None)
+    node.object.location, node.object.scale = (0.3, 0.2, 0.4), (-1, 2, 3)
+    node.object.rotation_euler.y = 0.4
+    wanted = picture(LAST)
+    api.make_rig(grown(pole), max_bones=4)
+    assert is_like(wanted)
+
+
+def test_locking_a_bone_is_work(pole):
+    api.make_rig(plant := grown(pole), max_bones=4)
+    name = plant.rig.name
+    plant.rig.pose.bones[1].lock_location[0] = True
+    api.remove_rig(plant)
+    assert name in bpy.data.objects
