@@ -77,7 +77,8 @@ class GROWTH_OT_mark(Cancellable):
     }
 
     def start(self: Any, context: Any) -> Work[Any]:
-        places = {n: tuple(v) for n, v in self.passed(("place", "host", "direction")).items()}
+        given = self.passed(("place", "host", "direction"))
+        places: dict[str, Any] = {name: tuple(value) for name, value in given.items()}
         if self.what == marks.TIMING:
             _chosen.clear()
             return at_once(lambda: api.time_branch(_lead(), places.get("place")))

@@ -40,7 +40,8 @@ def height(obj, frame):
 
 def wood_height(obj, frame):
     limbs = shapes.tree_limbs(3, levels=1, rings=7)
-    bark = np.concatenate([shapes.tubes(limbs, sides).points for sides in (4, 8)]) + (3, 1, 0)
+    bark = np.concatenate([shapes.tubes(limbs, sides).points for sides in (4, 8)])
+    bark += (3, 1, 0)
     gaps = np.linalg.norm(points_of(obj, END)[:, None] - bark, axis=2).min(axis=1)
     return np.ptp(points_of(obj, frame)[gaps < 1e-3, 2])
 

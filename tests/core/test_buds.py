@@ -151,3 +151,17 @@ def test_a_stalk_that_widens_into_the_disc_swells_with_its_bloom():
     rows, heights = grown.bound.rows[grown.of("stalk")], model["stalk"].points[:, 2]
     assert set(grown.table.kind[rows[heights > 3.9]]) == {Kind.PETAL}
     assert set(grown.table.kind[rows[heights < 3.6]]) == {Kind.STEM}
+
+
+@pytest.mark.parametrize(
+    ("kind", "foot", "end"), [(Kind.LEAF, 0.15, (0.6, 0, 4.2)), (Kind.PETAL, 0.27, (0.82, 0, 5))]
+)
+def test_a_petal_that_touches_a_passing_stalk_closes_with_its_own_bloom(kind, foot, end):
+    out, other = around(1)[0], np.array(end)
+    ring = shapes.merged([leaf(TOP + 0.04 * way, TOP + 0.6 * way, 0.2) for way in around(9)[1:]])
+    model = {"head": ring, "stray": leaf(TOP + foot * out, TOP + (foot + 0.42) * out, 0.2)}
+    model |= {"passing": stick((0.1, 0, 0), other, 0.03), "other": bloom(other, 8, 0.3)}
+    marks = {"stray": kind, "head": Kind.PETAL, "other": Kind.PETAL}
+    grown = Grown(HERB | model, marks=marks, detail=0.3)
+    assert set(grown.rows("stray")) <= set(grown.rows("head"))
+    assert set(grown.rows("head")).isdisjoint(grown.rows("other"))

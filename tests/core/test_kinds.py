@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import fused_plants
 import shapes
 from core.growing import Grown
 from core.specimens import (
@@ -429,3 +430,23 @@ def test_a_mark_on_a_lone_vertex_leaves_the_plant_whole():
     kinds = np.where(np.arange(len(model.points)) == 30, Kind.PETAL, -1)
     grown = Grown(model, kinds=kinds, detail=0.3)
     assert all(np.isfinite(column).all() for column in vars(grown.table).values())
+
+
+@pytest.mark.parametrize("leafy", [True, False])
+def test_a_grey_head_in_one_skin_is_a_bloom_only_on_a_stalk_with_leaves(leafy):
+    limbs = [shapes.rod(0 * UP, 2 * UP, 0.06, 60)]
+    for count, rise in ((8, 0), (7, 0.6), (5, 1.6)):
+        for out in around(count, rise):
+            limbs += fused_plants.blade(2 * UP, 1.1 * shapes.normalised(out + rise * UP))
+    for height, out in zip((0.5, 0.9), around(2), strict=True):
+        limbs += fused_plants.blade(height * UP, 0.9 * out) * leafy
+    grown = Grown(fused(limbs, 0.03), detail=0.5)
+    outer = grown.bound.kinds[grown.points[:, 2] > 2.3]
+    assert ((outer == PETAL).mean() > 0.9) == leafy
+
+
+def test_petals_are_no_autumn_leaves_though_a_pistil_rises_above_them():
+    foot = 0.3 * UP
+    model = {"stalk": stick(0 * UP, 0.95 * UP, 0.04), "head": bloom(foot, 3, 1, 0.5)}
+    colours = {"stalk": (0.2, 0.45, 0.1), "head": (0.8, 0.1, 0.05)}
+    assert Grown(model, colours=colours, detail=0.3).kinds("head") == {PETAL}

@@ -31,6 +31,7 @@ from ..geometry.arrays import (
     ramp,
     rejected,
     renumbered,
+    running_total,
     through,
     unit,
 )
@@ -41,6 +42,7 @@ from .thickets import Parts
 
 _ROUNDS = 4  # in each, every group of petals may join those nearest to its foot and its middle
 _NESTED = 0.7  # of the larger one's radius: groups that are this near are one bloom
+_RING = 4  # the fewest loose petals that make a bloom within the reach of another
 _SEPAL = 0.5  # of the bloom's radius: how far from its base a sepal may start
 _BEYOND = 1.35  # times that radius: how far from its middle a sepal or a stamen may reach
 _MARKED = 0.1  # times that radius: how far from its petals a mark may be
@@ -73,7 +75,7 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     organs = parts.organs or organs
 
     # A sepal is a leaf that starts at the base, and is no longer than the petals.
-    near = nearest(bases, organs.centres)[0]
+    near = _nearest_bases(organs, bases, radii, points, own)
     offsets = points - gather(bases, near[own])
     gaps = group_min(own, length(offsets), len(near))
     reaches = group_max(own, length(points - gather(centres, near[own])), len(near))
@@ -153,7 +155,26 @@ def _regrouped(organs: Organs, fused: Ints, points: Floats, owners: Ints) -> tup
         blooms = through(blooms, merged)
         if count == 1:
             break
-    return blooms, count
+    # A petal or two that were hung on a passing stalk are no bloom of their own.
+    centres, radii = _balls(blooms[owners[petals]], points[petals], count)
+    loose = organs.bendable & organs.normals.any(axis=1) & ~organs.radial & ~fused
+    sizes = np.bincount(blooms[members], np.where(loose, 1, _RING)[members])
+    if count > 1:
+        others, gaps = nearest(centres, centres, indices(count), indices(count))
+        kept = (sizes >= _RING) | (sizes[others] < 2 * _RING) | (gaps > radii[others])
+        blooms, count = through(blooms, np.where(kept, running_total(kept) - 1, -1)), kept.sum()
+    return blooms, int(count)
+
+
+def _nearest_bases(organs: Organs, bases: Floats, radii: Floats, points: Floats, own: Ints) -> Ints:
+    """For each organ the bloom whose base it comes nearest to. Its middle may be nearer another."""
+    near, gaps = nearest(bases, organs.centres)
+    asked = (gaps < _BEYOND * radii[near])[own] & (len(bases) > 1)
+    if asked.any():
+        found, gaps = nearest(bases, points[asked])
+        best = group_best(own[asked], -gaps, len(near))
+        near = np.where(best < 0, near, found[best])
+    return near
 
 
 def _hubs(

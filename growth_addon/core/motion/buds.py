@@ -37,6 +37,7 @@ _EGG = np.radians(56)  # from the axis, at its bottom
 _TIP = np.radians(10)  # the room that is left for all the petals at its top
 _LOWEST = np.radians(160)  # what lies further from the axis is the stalk, and stays
 _OUTLYING = 1.15  # times the length of nearly all of a bloom: the longest that its bud is
+_FLAT = 0.75  # of the radius of a heart: beyond this it curls up with the petals
 _MERIDIANS = 4, 32
 _STEP = np.radians(18)  # the most between two rows of a meridian
 _MOST_ROWS = 4000  # beyond the fewest meridians
@@ -54,7 +55,7 @@ class _Places:
         self.blooms, self.count = renumbered(organs.blooms[self.owners])
         self.leaders = filled(self.count, 0)
         self.leaders[self.blooms] = self.owners
-        self.axes, self.hearts = organs.axes[self.leaders], organs.hearts[self.leaders]
+        self.axes, self.hearts = organs.axes[self.leaders], _FLAT * organs.hearts[self.leaders]
         self.east = unit(cross(self.axes, _ASKEW[None]))
         self.north = cross(self.axes, self.east)
         offsets = vertices.points[self.vertices] - gather(organs.bases, self.owners)

@@ -61,6 +61,7 @@ def of_shape(pieces: Pieces, tracing: Tracing | None, fused: Fused | None) -> Fe
     if fused:
         features |= {name: features[name] * ~fused.organs for name in ("tube", "twig")}
         features |= {"fused stalk": fused.stalks, "thicket": fused.thickets}
+        features["head on a leafy stalk"] = fused.heads
     return features
 
 
@@ -141,7 +142,7 @@ def showiness(pieces: Pieces, own: Ints, seats: Seats) -> Floats:
     lying = (seats.carriers >= 0) & (sizes[seats.carriers] > 2 * sizes)
     # Foliage that is mostly yellow or red is foliage all the same.
     share = np.array(np.average(showy, weights=pieces.shapes.areas[own] + TINY))
-    showy *= np.maximum(ramp(share, 0.5, 0.3), seats.at_tips)
+    showy *= np.maximum(ramp(share, 0.5, 0.3), seats.to_tips < 1)
     return showy * np.where(lying, showy[seats.carriers], 1)
 
 

@@ -70,6 +70,7 @@ class Fused:
     stalks: Mask  # what is left of a piece once its organs are cut off
     organs: Mask
     thickets: Mask
+    heads: Mask  # as branched as a thicket, but the one bloom of a stalk with leaves of its own
 
 
 class _Contours:
@@ -180,7 +181,7 @@ def cut_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Pieces, 
     """Make each fused organ a piece of its own. A plant that `stands` has no pot to hang from."""
     survey, cell_graph = tracing.survey, tracing.survey.cell_graph
     piece_of_cell, nothing = tracing.pieces[cell_graph.pieces], np.zeros(pieces.count, bool)
-    organ_of_cell, thickets = _find_organs(pieces, tracing, stands)
+    organ_of_cell, thickets, heads = _find_organs(pieces, tracing, stands)
     organ_of_vertex = through(through(tracing.of_vertex, cell_graph.cell_of_vertex), organ_of_cell)
     # On a coarse mesh an organ may lie within a face or two, which cannot move apart from the rest.
     solid = np.bincount(organ_of_vertex + 1, minlength=len(thickets) + 1)[1:] >= 3
@@ -190,7 +191,7 @@ def cut_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Pieces, 
         through(organ_of_vertex, numbers),
     )
     if organ_of_cell.max() < 0:
-        return pieces, Fused(piece_of_cell, nothing, nothing, nothing)
+        return pieces, Fused(piece_of_cell, nothing, nothing, nothing, nothing)
     surface, count = pieces.surface, pieces.count
     cut = (organ_of_vertex >= 0) & pieces.unlabelled[pieces.of_vertex]
     # A long face from the stem to the organ is the stem's only if nearly all of it is.
@@ -210,13 +211,13 @@ def cut_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Pieces, 
         numbers[np.where(organ_of_cell < 0, piece_of_cell, count + organ_of_cell)],
         stalks & ~organs,
         organs,
-        among(numbers[count:][thickets], total + 1)[:-1],
+        *(among(numbers[count:][each], total + 1)[:-1] for each in (thickets, heads)),
     )
     return pieces.regrouped(of_vertex, total), fused
 
 
-def _find_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Ints, Mask]:
-    """For each cell its organ or -1, and which of those organs are thickets."""
+def _find_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Ints, Mask, Mask]:
+    """For each cell its organ or -1, and which of those organs are thickets, and which heads."""
     survey, cell_graph, shapes = (
         tracing.survey,
         tracing.survey.cell_graph,
@@ -239,7 +240,7 @@ def _find_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Ints, 
     allowed &= pieces.unlabelled[tracing.pieces]
     found = filled(len(cell_graph.points), -1)
     if not len(cells := np.flatnonzero(~stems[tree.of_cell] & allowed[cell_graph.pieces])):
-        return found, np.zeros(0, bool)
+        return found, np.zeros(0, bool), np.zeros(0, bool)
 
     patches, count = renumbered(cell_graph.patches(cells)[cells])
     nodes, owners = tree.of_cell[cells], filled(count, 0)
@@ -253,9 +254,8 @@ def _find_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Ints, 
     branched = group_sum(patches, (tree.steps / tree.areas)[nodes], count) > _BRANCHED * spans
     stalks = mean(tree.stalk_radii(stems))
     widest = group_max(patches, survey.local_radii[nodes], count)
-    loose_leaves = pieces.shapes.areas[
-        pieces.shapes.sheets & ~tracing.traced & (pieces.colours[1] < 0.5)
-    ].sum()
+    loose = pieces.shapes.sheets & ~tracing.traced & (pieces.colours[1] < 0.5)
+    loose_leaves, loose_sizes = pieces.shapes.areas[loose].sum(), pieces.shapes.sizes[loose]
     features = {
         "any": np.ones(count),
         "wide": ramp(widest / stalks, 1.6, 2.8) * stalked[owners],
@@ -282,12 +282,20 @@ def _find_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Ints, 
     long_leaves = (alone & shapes.sheets & (shapes.elongations > 2))[owners]
     organs &= thickets | (stalked[owners] & ~(long_leaves & (features["showy"] < 0.5)))
 
+    # No tree has leaves on its trunk that are a good part as large as its crown.
+    leaves = organs & ~thickets & (spreads[:, 0] < _FLAT**2 * spreads[:, 2])
+    largest = max(sizes[leaves].max(initial=0), loose_sizes.max(initial=0))
+    heads = thickets & (thickets.sum() == 1) & ~tangled & (largest > sizes / 4)
+    heads &= (features["green"] < 0.3) & (spreads[:, 1] > spreads[:, 2] / 2)
+    thickets &= ~heads
+
     found[cells] = np.where(organs[patches], patches, -1)
     if thickets.any():
         free = tree.free_organs(stems)[nodes]
         chosen = thickets[patches] & (free >= 0)
         found[cells[chosen]] = count + free[chosen]
-    return found, np.append(thickets, np.zeros(len(stems), bool))
+    none = np.zeros(len(stems), bool)
+    return found, np.append(thickets, none), np.append(heads, none)
 
 
 def _colours(pieces: Pieces, tracing: Tracing) -> tuple[Floats, Floats]:

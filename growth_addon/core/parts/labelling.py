@@ -62,6 +62,7 @@ WEIGHTS: dict[str, dict[Label, float]] = {
     "hanging": {FRUIT: 1},
     "berry": {FRUIT: 4.5},
     "cup": {PETAL: 5},
+    "head on a leafy stalk": {PETAL: 8},
     "in a ring": {PETAL: 4},
     "heart of a bloom": {PETAL: 7},
     # Its colour, against the rest of the plant's.
