@@ -330,3 +330,20 @@ def test_leaves_that_are_one_surface_with_their_pot_grow_however_low_they_are():
     heights, static = grown.points[:, 2], grown.planting.static
     assert static[heights < -0.05].all()
     assert not static[heights > 0.2].any()
+
+
+def test_a_round_pot_is_known_by_the_soil_in_its_mouth():
+    pot = turned([(0.3, 0), (0.55, 0.2), (0.6, 0.5), (0.42, 0.95), (0.39, 0.95), (0.5, 0.5)], 24)
+    plant = {"stem": stick(0.85 * UP, 2.2 * UP, 0.03), "leaves": foliage([1.3, 1.6, 1.9])}
+    soil = turned([(0.4, 0.87), (0.01, 0.87)], 12, capped=False)
+    assert still(Grown(plant | {"pot": pot, "soil": soil}, detail=0.3)) == {"pot", "soil"}
+
+
+def test_a_pot_about_its_soil_and_the_legs_of_its_stand_stay_put():
+    stand = {
+        "soil": turned([(0.2, 2.1), (0.33, 2.4)]),
+        "shell": turned([(0.3, 2), (0.5, 2.45)], 8, capped=False),
+        "legs": shapes.merged([stick(out, 2 * UP + 0.1 * out, 0.04) for out in around(3)]),
+    }
+    plant = {"stem": stick(2.3 * UP, 4 * UP, 0.03), "leaves": foliage([2.9, 3.2, 3.5, 3.8])}
+    assert still(Grown(plant | stand, detail=0.3)) == set(stand)

@@ -226,7 +226,15 @@ def _is_pot(
         return False
     deep = (1 - (shapes.low[planted, 2].min() - low[2]) / height) > _DEEP
     lip = radii[levels > 1 - _RIM / 4]
-    plain = green[planted].all() and not green[piece] and rim > _PLAIN_RIM * radii.max()
+    # Soil that lies level in its mouth says as much as a green plant in a pot that is not.
+    spans = shapes.high - shapes.low
+    soil = shapes.flat & ~green & (spans[:, :2].min(axis=1) > rim) & (spans[:, 2] < rim / 2)
+    soil &= (np.hypot(*(shapes.centres[:, :2] - centre).T) < rim / 4) & (
+        spans.max(axis=1) < 2.2 * rim
+    )
+    soil &= np.abs(shapes.centres[:, 2] - high[2] + height / 4) < height / 4
+    plain = green[planted].all() or soil.any()
+    plain = plain and not green[piece] and rim > _PLAIN_RIM * radii.max()
     bowl = (plain or lip.max() > _WIDE_RIM * radii.max()) and slimness < _SQUAT
     # A vase has a mouth, where a bulb or a cactus is closed.
     mouth = lip.min() > _SLENDER_STEM * rim > 0
@@ -267,6 +275,13 @@ def _with_contents(pot: int, shapes: Shapes, green: Mask) -> Mask:
         & ~green
         & ~shapes.sheets
     )
+    # What was taken for the pot may be its soil or its lining, with the pot itself about that.
+    shells = (offsets[:, :2] < own[:2] / 20).all(axis=1) & ~green & ~shapes.flat
+    shells &= (np.abs(spans / (own + TINY) - 1.35)[:, :2] < 0.4).all(axis=1)
+    shells &= (shapes.low[:, 2] < shapes.high[pot, 2]) & (
+        shapes.high[:, 2] > shapes.centres[pot, 2]
+    )
+    parts |= shells & (shapes.high[:, 2] < shapes.high[pot, 2] + own[2] / 2)
     parts[pot] = True
     low, high = shapes.low[parts].min(axis=0), shapes.high[parts].max(axis=0)
     span, middle = high - low, (low + high) / 2
@@ -280,6 +295,10 @@ def _with_contents(pot: int, shapes: Shapes, green: Mask) -> Mask:
     stand = (
         (reaches.max(axis=1) < 1.6) & (tops < _RIM) & (shapes.low[:, 2] < low[2] + _RIM * span[2])
     )
+    # The legs of a tall stand spread further.
+    floor = shapes.low[:, 2].min()
+    legs = (shapes.low[:, 2] < floor + _RIM * (low[2] - floor)) & (low[2] - floor > span[2])
+    stand |= legs & (tops < _RIM) & ((reaches * span[:2]).max(axis=1) < 2 * (low[2] - floor))
     # A stand is under the pot or beside it. A sheet that hangs there is a leaf of a trailing stem.
     stand &= ~green & ((shapes.flat & wide) | ~shapes.sheets)
     inside &= ~shapes.sheets | wide | (shapes.high[:, 2] > low[2])
