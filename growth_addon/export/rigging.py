@@ -13,10 +13,10 @@ from ..core.geometry.surface import Frame
 from ..core.motion import bones
 from ..core.parts.kinds import Kind
 from ..errors import MOST_BAKED_BYTES, GrowthError
-from ..scene.binding import live, recorded
+from ..scene.binding import live, recorded, shading
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.playback import materials, probes
+from ..scene.playback import probes
 from ..scene.stand_ins import hiding, likeness, looks
 from ..scene.steps import recordings
 from ..scene.store import derived, records, schema
@@ -70,9 +70,8 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         obj.name = f"{level[0].name} Rigged"
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
         likeness.copy_looks(level[0], obj)
-        for name, each in live.object_values(level, obj.data, copies.into).items():
-            # Then the skin's own serves, and the artist can change it.
-            if (each == each[0]).all() and name != materials.attribute_for_output("Location"):
+        for name, each in shading.object_values(live.evaluated(level), obj.data.materials).items():
+            if (each == each[0]).all():  # then the skin's own serves, and the artist can change it
                 attributes.remove(obj.data, name)
         obj.hide_render = not hiding.rendered(level)
         if ages:
@@ -123,6 +122,7 @@ def _rig(
     warnings = dropped_motion(plant, values, keyed_controls=False)
     current.scene().frame_set(growth_frames(values)[1])
     copies = finished_copies(changes, plant, in_scene=posable)
+    warnings += shading.warnings(copies.hosts, copies.into) * posable
     placed = copies.into @ np.array(plant.lead.matrix_world)
     rows, shares = _followed_rows(plant, copies)
     found, skinning = yield from part(

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene.binding import dressing, live, normals, storing
+from ..scene.binding import dressing, live, normals, shading, storing
 from ..scene.blender import attributes, current, parenting
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import modifiers
@@ -91,10 +91,11 @@ def _finished_mesh(changes: Changes, obj: Any) -> Any:
     )
     for slot, material in enumerate(live.original_materials(shown)[: len(mesh.materials)]):
         mesh.materials[slot] = material
-    for name, values in live.own_values(obj, mesh).items():
-        attributes.write(mesh, name, values, name.data_type)
+    own_space = np.linalg.inv(np.array(obj.matrix_world))
+    for name, values in shading.vertex_values(obj, mesh, list(mesh.materials), own_space).items():
+        attributes.write(mesh, name, values, "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
-    normals.restore(mesh, [obj], np.linalg.inv(np.array(obj.matrix_world)))
+    normals.restore(mesh, [obj], own_space)
     return mesh
 
 

@@ -8,6 +8,8 @@ import objects
 import shapes
 from copying import COPYING, as_baked_copy, as_it_is, in_a_field
 from growth_addon import api
+from growth_addon.scene.blender.attributes import Attribute
+from growth_addon.scene.blender.node_builder import Tree
 from looking import LAST, snapshot
 from shading import glowing, hues, picture
 
@@ -145,3 +147,77 @@ def test_locking_a_bone_is_work(pole):
     plant.rig.pose.bones[1].lock_location[0] = True
     api.remove_rig(plant)
     assert name in bpy.data.objects
+
+
+@pytest.mark.parametrize("copy", COPYING[::2])
+@pytest.mark.parametrize(("name", "output"), [("color", "Color"), ("mine", "Alpha")])
+def test_an_attribute_node_reads_data_paths_and_alpha(pole, twig, name, output, copy):
+    node = glowing(pole, "ShaderNodeAttribute", output)
+    node.attribute_type, node.attribute_name = "OBJECT", name
+    twig.data.materials.append(pole.active_material)
+    pole["mine"] = pole.color = (1, 0, 1, 0.2)
+    twig["mine"] = twig.color = (0, 1, 1, 0.9)
+    plant, wanted = grown(pole, twig), picture(LAST)
+    copy(plant)
+    assert is_like(wanted)
+
+
+def test_a_material_still_reads_the_properties_of_the_field(pole):
+    node = glowing(pole, "ShaderNodeAttribute", "Color")
+    node.attribute_type, node.attribute_name = "INSTANCER", "mine"
+    in_a_field(grown(pole))
+    bpy.context.object["mine"] = (0.0, 0.0, 1.0)
+    assert hues(LAST) == {"B"}
+
+
+@pytest.mark.parametrize("copy", COPYING)
+@pytest.mark.parametrize("reads", ["attribute", "location"])
+def test_instanced_leaves_keep_their_own_values_in_a_copy(pole, copy, reads):
+    leaf = objects.add(shapes.ball(6).moved(scale=0.3), "leaf")
+    leaf.hide_render, node = True, glowing(leaf, "ShaderNodeAttribute", "Color")
+    node.attribute_type, node.attribute_name = "INSTANCER", "mine"
+    if reads == "location":  # the leaf is high up, so that is blue too
+        glowing(leaf, "ShaderNodeObjectInfo", "Location")
+        leaf.data.materials.pop(index=0)
+    tree = Tree(bpy.data.node_groups.new("leaves", "GeometryNodeTree"))
+    mesh, shown = tree.input("Geometry", "Geometry"), tree.node("GeometryNodeObjectInfo", {0: leaf})
+    inputs = {"Points": mesh, "Selection": tree.index().equals(400), "Instance": shown[-1]}
+    leaves = tree.node("GeometryNodeInstanceOnPoints", inputs)[0]
+    mine = Attribute("mine", "FLOAT_VECTOR")
+    tree.output(tree.joined(mesh, tree.store(leaves, mine, tree.vector(0, 0, 1), "INSTANCE")))
+    pole.modifiers.new("leaves", "NODES").node_group = tree.group
+    plant = grown(pole)
+    assert hues(LAST) == {"B"}
+    copy(plant)
+    assert hues(LAST) == {"B"}
+
+
+@pytest.mark.parametrize("muted", ["link", "node"])
+def test_what_is_muted_stays_so_in_a_copy(pole, muted):
+    node = glowing(pole, "ShaderNodeTexCoord", "Object")
+    tree, surface = node.id_data, node.id_data.nodes["Principled BSDF"]
+    surface.inputs["Emission Color"].default_value = (1, 0, 0, 1)
+    tree.links.new(node.outputs["Object"], surface.inputs["Base Color"]).is_muted = True
+    node.mute, node.outputs["Object"].links[0].is_muted = muted == "node", muted == "link"
+    wanted = picture(LAST)
+    api.make_rig(api.grow(pole, tint=True, frame_end=9), max_bones=4)
+    assert is_like(wanted)
+
+
+@pytest.mark.parametrize("angle", [0, 0.3])
+def test_a_rig_warns_of_a_material_that_reads_the_axes_of_a_turned_object(pole, angle):
+    glowing(pole, "ShaderNodeTexCoord", "Normal")
+    pole.rotation_euler.x = angle
+    warnings = api.make_rig(grown(pole), max_bones=4).warnings
+    assert ["Texture Coordinate" in each for each in warnings] == [True] * bool(angle)
+
+
+def test_a_copy_follows_keys_on_the_influence_of_a_strip(pole):
+    node = glowing(pole, "ShaderNodeRGB", "Color")
+    node.outputs[0].keyframe_insert("default_value", frame=1)
+    data = node.id_data.animation_data
+    strip, data.action = data.nla_tracks.new().strips.new("strip", 1, data.action), None
+    plant = api.grow(pole, tint=True)
+    strip.use_animated_influence, strip.influence = True, 0.2
+    strip.keyframe_insert("influence", frame=1)
+    assert api.status(plant) is api.Status.MATERIAL_CHANGED

@@ -8,23 +8,19 @@ import bpy
 import numpy as np
 
 from ...core.bind.levels import slid
-from ...core.geometry.arrays import Floats, group_max, renumbered
+from ...core.geometry.arrays import Floats
 from ...core.geometry.nearest import nearest
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining, versions
 from ..blender.changes import Changes, temporarily
-from ..playback import material_copies, materials, modifiers, probes
+from ..playback import material_copies, modifiers, probes
 from ..playback.nodes.source import INSTANCE
 from ..reading import rendering
 from ..stand_ins import hiding, views
 from ..store import controls, records, schema, stack
 from ..store.plants import Plant
 from ..store.schema import RENDER_VARIANTS, Field, Group, Input, Output
-from . import normals
-from .dressing import random_shown
-
-_GOLDEN = 0.618034
-_NOT_ZERO = 1e-9
+from . import normals, shading
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -108,64 +104,23 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
             for obj in evaluated(hosts)
         ]
         joining.join(pieces, mesh, into)
-        own = [own_values(obj, piece.mesh) for obj, piece in zip(hosts, pieces, strict=True)]
+        worn = list(mesh.materials)
+        own = [
+            shading.vertex_values(obj, piece.mesh, worn, into)
+            for obj, piece in zip(hosts, pieces, strict=True)
+        ]
     for name in own[0]:
-        attributes.write(mesh, name, np.concatenate([each[name] for each in own]), name.data_type)
+        attributes.write(mesh, name, np.concatenate([each[name] for each in own]), "FLOAT_VECTOR")
     counts = [len(each[schema.RANDOM]) for each in own]
-    for name, values in object_values(hosts, mesh, into).items():
+    for name, values in shading.object_values(evaluated(hosts), worn).items():
         attributes.write(mesh, name, values.repeat(counts, axis=0), "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     return mesh
 
 
-def object_values(hosts: list[Any], mesh: Any, into: Floats) -> dict[str, Floats]:
-    """(hosts, 3) by attribute: what the materials of their merged mesh may read of each object."""
-
-    def as_vector(value: Any) -> Floats:
-        if isinstance(value, int | float):
-            return np.full(3, value)
-        return np.append(value.to_list() if hasattr(value, "to_list") else [], np.zeros(3))[:3]
-
-    hosts, worn = evaluated(hosts), list(mesh.materials)  # keys reach only these
-    outputs = {
-        "Color": [obj.color[:3] for obj in hosts],
-        "Location": [(into @ np.array(obj.matrix_world))[:3, 3] for obj in hosts],
-        "Alpha": [as_vector(obj.color[3]) for obj in hosts],
-        "Object Index": [as_vector(obj.pass_index) for obj in hosts],
-    }
-    read = ("Color", *materials.rarely_read(worn))
-    values = {materials.attribute_for_output(name): outputs[name] for name in read}
-    for name in materials.properties_read(worn):
-        own = [as_vector(obj.get(name, obj.original.data.get(name))) for obj in hosts]
-        values[materials.attribute_for(name)] = own
-    # A material takes zero to mean that the attribute is missing.
-    return {name: np.array(each, float) + _NOT_ZERO for name, each in values.items()}
-
-
 def original_materials(shown: Any) -> list[Any]:
     """An evaluated object's, with the artist's own in place of Growth's copies."""
     return list(map(material_copies.original_of, joining.materials_of(shown)))
-
-
-def own_values(host: Any, mesh: Any) -> dict[attributes.Attribute, Floats]:
-    """What materials read of a host's evaluated mesh, and would not get from a copy of it."""
-    # Blender's numbers for instances cannot be read, so each gets another that is as evenly spread.
-    instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices))
-    randoms = (random_shown(host) + _GOLDEN * instances[:, None]) % 1 * (1, 0, 0) + (0, 1, 0)
-    return {schema.GENERATED: _generated(host, mesh), schema.RANDOM: randoms}
-
-
-def _generated(host: Any, mesh: Any) -> Floats:
-    """The Generated coordinates of a host's evaluated mesh, each instance's within its own box."""
-    rest, data = attributes.read(mesh, schema.REST), views.shown_by(host)[0].data
-    middle = np.tile(np.array(getattr(data, "texspace_location", (0, 0, 0))), (len(rest), 1))
-    half = np.tile(np.array(getattr(data, "texspace_size", (1, 1, 1))), (len(rest), 1))
-    instances = attributes.read_or_zeros(mesh, INSTANCE, len(rest)).astype(np.int64)
-    if (inside := instances > 0).any():
-        groups, count = renumbered(instances[inside])
-        low, high = (sign * group_max(groups, sign * rest[inside], count) for sign in (-1, 1))
-        middle[inside], half[inside] = (low + high)[groups] / 2, (high - low)[groups] / 2
-    return (rest - middle) / np.where(half != 0, 2 * half, 2) + 0.5
 
 
 def bound_copy(changes: Changes, hosts: list[Any], plant: Plant, into: Floats) -> Any:

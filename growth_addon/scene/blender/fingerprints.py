@@ -306,6 +306,9 @@ class Fingerprint:
                 if not set(versions.curves_of(strip)).isdisjoint(counted):
                     span = strip.frame_start, strip.frame_end, strip.action_frame_start
                     blend = strip.mute, track.mute, strip.use_reverse, strip.blend_type
+                    for curve in strip.fcurves:  # its own influence and time
+                        keys = attributes.read_property(curve.keyframe_points, "co", 2)
+                        self.note("curves", curve.data_path, keys)
                     self.note("curves", "fade", (strip.blend_in, strip.blend_out))
                     self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
         self._keyed = keyed

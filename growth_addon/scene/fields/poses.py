@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import SETTINGS
-from ..binding import dressing, live, migrations, tracking
+from ..binding import dressing, live, migrations, shading, tracking
 from ..blender import attributes, current, levels, versions, visibility
 from ..blender.access import is_being_edited
 from ..blender.apart import Apart
@@ -196,6 +196,8 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
             unwanted = len(live.mesh_of(shown).vertices) * len(first)
             mesh = live.bound_copy(changes, first + hosts, plant, np.linalg.inv(np.array(matrix)))
     _check_size(lead, len(mesh.vertices))
+    for warning in shading.warnings(hosts, np.linalg.inv(np.array(lead.matrix_world))):
+        changes.tell(warning)
     rows = attributes.read(mesh, schema.ROW)
     rows[:unwanted] = -1
     attributes.write(mesh, schema.ROW, rows, schema.ROW.data_type)

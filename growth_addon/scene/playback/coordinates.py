@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..store import schema
-from .materials import attribute_for, attribute_for_output, spaces_read
+from .materials import attribute_for, attribute_for_output, live_links, spaces_read
 
 _COORDINATES = {"Object": schema.REST, "Generated": schema.GENERATED}
 
@@ -13,29 +13,38 @@ _COORDINATES = {"Object": schema.REST, "Generated": schema.GENERATED}
 def pin(tree: Any, node: Any) -> None:
     """Have what a node reads of its object come from attributes."""
     for space in spaces_read(node):
-        if node.type in ("TEX_COORD", "OBJECT_INFO"):
-            own, targets = node.outputs[space], [k.to_socket for k in node.outputs[space].links]
-            name = _COORDINATES.get(space) or attribute_for_output(space)
-        elif node.type == "ATTRIBUTE":  # its Color, Vector and Factor all say the same
-            own, targets = node.outputs[1], [k.to_socket for s in node.outputs[:3] for k in s.links]
-            name = attribute_for(node.attribute_name)
-        else:
-            own = tree.nodes.new("ShaderNodeTexCoord").outputs[space]
-            name, targets = schema.GENERATED, [node.inputs["Vector"]]
-        stored = _node(
-            tree, "Attribute", attribute_name=schema.RANDOM if space == "Random" else name
-        )
-        place = value = stored["Vector"]
-        if space == "Random":
-            pinned = _random(tree, value, own)
-        elif space == "Location":  # where it is missing, that is the wearer's own origin
-            pinned = _in_world(tree, value)
-        else:
-            if space == "Object" and node.object:
-                place = _in_space_of(tree, node.object, _in_world(tree, value))
-            pinned = _unless_missing(tree, value, place, own)
-        for target in targets:
-            tree.links.new(pinned, target)
+        if node.type.startswith("TEX_") and node.type != "TEX_COORD":
+            own = _node(tree, "TexCoord")[space]
+            tree.links.new(_pinned(tree, own.node, own, space), node.inputs["Vector"])
+            continue
+        for own in node.outputs if node.type == "ATTRIBUTE" else [node.outputs[space]]:
+            if targets := [link.to_socket for link in live_links(own)]:
+                pinned = _pinned(tree, node, own, space)
+                for target in targets:
+                    tree.links.new(pinned, target)
+
+
+def _pinned(tree: Any, node: Any, own: Any, space: str) -> Any:
+    """What takes the place of one output of a node."""
+
+    def stored(name: str) -> Any:
+        return _node(tree, "Attribute", attribute_name=name)
+
+    if space == "Random":
+        return _random(tree, stored(schema.RANDOM)["Vector"], own)
+    if space == "Property":
+        name, alpha = node.attribute_name, own.name == "Alpha"
+        # An instance that was made real has passed its attributes on to its vertices.
+        if node.attribute_type == "INSTANCER" and not alpha:
+            own = _unless_missing(tree, own, own, stored(name)[own.name])
+        value = stored(attribute_for(name, alpha))["Vector"]
+        return _unless_missing(tree, value, value, own)
+    place = value = stored(_COORDINATES.get(space) or attribute_for_output(space))["Vector"]
+    if space == "Location":  # where it is missing, that is the wearer's own origin
+        return _in_world(tree, value)
+    if space == "Object" and node.object:
+        place = _in_space_of(tree, node.object, _in_world(tree, value))
+    return _unless_missing(tree, value, place, own)
 
 
 def _node(tree: Any, kind: str, *inputs: Any, **properties: Any) -> Any:

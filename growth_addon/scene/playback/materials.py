@@ -17,6 +17,7 @@ RARELY_READ = ("Location", "Alpha", "Object Index")  # a copy holds these only i
 _OBJECT_INFO = ("Color", "Random", *RARELY_READ)
 # These are lost in a copy of its mesh, as its coordinates are.
 OWN_SPACES = (*_COORDINATES, *_OBJECT_INFO, "Property")
+_OUTPUTS = {"TEX_COORD": _COORDINATES, "OBJECT_INFO": _OBJECT_INFO, "PARTICLE_INFO": ("Random",)}
 _WORD = 2**32
 
 
@@ -27,19 +28,23 @@ def nodes_of(tree: Any) -> Iterator[Any]:
         yield from nodes_of(getattr(node, "node_tree", None))
 
 
+def live_links(socket: Any) -> list[Any]:
+    return [link for link in socket.links if not link.is_muted] if socket.is_linked else []
+
+
 def spaces_read(node: Any) -> list[str]:
     """Which of an object's own coordinates a node reads."""
-    if node.type == "TEX_COORD":
-        return [name for name in _COORDINATES if node.outputs[name].is_linked]
-    if node.type == "OBJECT_INFO":
-        return [name for name in _OBJECT_INFO if node.outputs[name].is_linked]
+    if node.mute:
+        return []
+    if node.type in _OUTPUTS:
+        return [name for name in _OUTPUTS[node.type] if live_links(node.outputs[name])]
     if node.type == "ATTRIBUTE":
         theirs = not node.attribute_name.startswith("growth_")
         return ["Property"] * (theirs and node.attribute_type in ("OBJECT", "INSTANCER"))
     # A procedural texture with nothing plugged in uses Generated coordinates.
     vector = node.inputs.get("Vector") if node.type.startswith("TEX_") else None
     procedural = node.type not in ("TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY", "TEX_IES")
-    return ["Generated"] if vector and procedural and not vector.is_linked else []
+    return ["Generated"] if vector and procedural and not live_links(vector) else []
 
 
 def random_of(obj: Any) -> float:
@@ -53,9 +58,9 @@ def random_of(obj: Any) -> float:
     return newest / (_WORD - 1)
 
 
-def attribute_for(property_name: str) -> str:
+def attribute_for(property_name: str, alpha: bool = False) -> str:
     """The attribute in which a copy of a mesh holds a custom property of its object."""
-    return f"{schema.PROPERTY_PREFIX}{zlib.crc32(property_name.encode()):x}"
+    return f"{schema.PROPERTY_PREFIX}{zlib.crc32(property_name.encode()):x}{'_alpha' * alpha}"
 
 
 def properties_read(materials: list[Any]) -> set[str]:
@@ -70,6 +75,21 @@ def rarely_read(materials: list[Any]) -> set[str]:
 def attribute_for_output(name: str) -> str:
     """The same for an output of Object Info."""
     return schema.COLOUR if name == "Color" else attribute_for(f"Object Info {name}")
+
+
+def uncarried(material: Any, turned: bool) -> list[str]:
+    """What it reads that no copy holds. One that is `turned` has other axes than its object."""
+    found: list[str] = []
+    for node in (node for node in nodes_of(material and material.node_tree) if not node.mute):
+        used = {socket.name for socket in node.outputs if live_links(socket)}
+        spaces = (getattr(node, name, "") for name in ("space", "convert_from", "convert_to"))
+        by_axes = any("OBJECT" in each for each in spaces) or (
+            getattr(node, "direction_type", "") == "RADIAL"
+            or (node.type == "TEX_COORD" and "Normal" in used)
+        )
+        particles = node.type == "PARTICLE_INFO" and used - {"Random"}
+        found += [node.bl_label] * bool(particles or (used and turned and by_axes))
+    return found
 
 
 def reads_its_object(material: Any) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..blender.changes import Changes
 from ..store import schema
+from .materials import live_links
 
 _FRESH = (0.3, 0.62, 0.06, 1)
 _STRENGTH = 0.8
@@ -35,7 +36,7 @@ def freshen(tree: Any, colour: Any) -> Any:
     before.default_value, after.default_value = colour.default_value, _FRESH
     links = [(own.outputs[2], age.inputs[0]), (instanced.outputs[2], age.inputs[1])]
     links += [(age.outputs[0], share.inputs[0]), (share.outputs[0], factor)]
-    links += [(link.from_socket, before) for link in colour.links]
+    links += [(link.from_socket, before) for link in live_links(colour)]
     for link in (*links, (next(socket for socket in mixed.outputs if socket.enabled), colour)):
         tree.links.new(*link)
     return before

@@ -1,0 +1,94 @@
+"""What materials read of a plant's objects, as attributes for a copy of their meshes."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ...core.geometry.arrays import Floats, group_max, group_mean, renumbered
+from ..blender import attributes
+from ..playback import materials
+from ..playback.nodes.source import INSTANCE
+from ..stand_ins import views
+from ..store import schema
+from .dressing import random_shown, worn_by
+
+_GOLDEN = 0.618034
+_NOT_ZERO = 1e-9  # a material takes zero to mean that the attribute is missing
+
+
+def object_values(shown: list[Any], worn: list[Any]) -> dict[str, Floats]:
+    """(objects, 3) by attribute. The objects are evaluated, since keys reach only those."""
+    outputs = {
+        "Color": [obj.color[:3] for obj in shown],
+        "Alpha": [[obj.color[3]] * 3 for obj in shown],
+        "Object Index": [[obj.pass_index] * 3 for obj in shown],
+    }
+    read = outputs.keys() & {"Color", *materials.rarely_read(worn)}
+    values: dict[str, Any] = {materials.attribute_for_output(name): outputs[name] for name in read}
+    for name in materials.properties_read(worn):
+        own = [_as_colour(obj, name) for obj in shown]
+        if any(own):  # else it is something of the instances, which the material still reads
+            colours = np.array([each or (0, 0, 0, 0) for each in own])
+            values[materials.attribute_for(name)] = colours[:, :3]
+            values[materials.attribute_for(name, alpha=True)] = colours[:, [3, 3, 3]]
+    return {name: np.array(each, float) + _NOT_ZERO for name, each in values.items()}
+
+
+def _as_colour(obj: Any, name: str) -> list[float]:
+    """As an Attribute node finds it: a property or a data path, of the object or its data."""
+    for owner in (obj, obj.original.data):
+        with suppress(ValueError, TypeError):
+            numbers = np.array(owner[name] if name in owner else owner.path_resolve(name), float)
+            own = [float(numbers)] * 3 if numbers.ndim == 0 else numbers.ravel().tolist()
+            return [*own, *[0, 0, 0, 1][len(own) :]][:4]
+    return []
+
+
+def vertex_values(host: Any, mesh: Any, worn: list[Any], into: Floats) -> dict[str, Floats]:
+    """(vertices, 3) by attribute, for a host's evaluated mesh with its instances made real.
+
+    `into` takes world space to the copy's.
+    """
+    instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices)).astype(np.int64)
+    # Blender's numbers for instances cannot be read, so each gets another that is as evenly spread.
+    randoms = (random_shown(host) + _GOLDEN * instances[:, None]) % 1 * (1, 0, 0) + (0, 1, 0)
+    values: dict[str, Floats] = {schema.GENERATED: _generated(host, mesh), schema.RANDOM: randoms}
+    if "Location" in materials.rarely_read(worn):
+        # The middle of an instance stands for its origin.
+        groups, count = renumbered(instances)
+        middles = group_mean(groups, attributes.positions(mesh), count)[groups]
+        values[materials.attribute_for_output("Location")] = attributes.transformed(
+            middles * (instances > 0)[:, None], into @ np.array(host.matrix_world)
+        )
+    return values
+
+
+def _generated(host: Any, mesh: Any) -> Floats:
+    """The Generated coordinates of a host's evaluated mesh, each instance's within its own box."""
+    rest, data = attributes.read(mesh, schema.REST), views.shown_by(host)[0].data
+    middle = np.tile(np.array(getattr(data, "texspace_location", (0, 0, 0))), (len(rest), 1))
+    half = np.tile(np.array(getattr(data, "texspace_size", (1, 1, 1))), (len(rest), 1))
+    instances = attributes.read_or_zeros(mesh, INSTANCE, len(rest)).astype(np.int64)
+    if (inside := instances > 0).any():
+        groups, count = renumbered(instances[inside])
+        low, high = (sign * group_max(groups, sign * rest[inside], count) for sign in (-1, 1))
+        middle[inside], half[inside] = (low + high)[groups] / 2, (high - low)[groups] / 2
+    return (rest - middle) / np.where(half != 0, 2 * half, 2) + 0.5
+
+
+def warnings(hosts: list[Any], into: Floats) -> list[str]:
+    """Of what a copy cannot hold."""
+    found: dict[str, set[str]] = {}
+    for obj in hosts:
+        turned = not np.allclose((into @ np.array(obj.matrix_world))[:3, :3], np.eye(3), atol=1e-3)
+        for material in filter(None, worn_by(obj)):
+            found.setdefault(material.name, set()).update(materials.uncarried(material, turned))
+    return [
+        f'In "{name}", {" and ".join(sorted(nodes))} will read the copy and not the plant, so it '
+        "may look different. Apply the plant's rotation and scale, or bake that to a texture."
+        for name, nodes in found.items()
+        if nodes
+    ]
