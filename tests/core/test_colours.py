@@ -3,10 +3,24 @@
 import numpy as np
 import pytest
 
+import fused_plants
 import garden
 import shapes
 from core.growing import Grown, surface_of
-from core.specimens import UP, around, ball, bloom, card, foliage, leaf, pole, stick, tilted, turned
+from core.specimens import (
+    UP,
+    around,
+    ball,
+    bloom,
+    card,
+    foliage,
+    fused,
+    leaf,
+    pole,
+    stick,
+    tilted,
+    turned,
+)
 from growth_addon.core.geometry.paint import Finish, Paint, sample
 from growth_addon.core.parts.kinds import Kind
 
@@ -28,7 +42,7 @@ HEADS = {
 }
 
 
-@pytest.mark.parametrize("colour", [RED, WHITE, YELLOW])
+@pytest.mark.parametrize("colour", [RED, WHITE, YELLOW, (0.9, 0.9, 0)])
 @pytest.mark.parametrize("name", HEADS)
 def test_a_showy_head_is_one_bloom_with_its_base_and_axis(name, colour):
     model = {part: tilted(shape, 0.4) for part, shape in (HERB | {"head": HEADS[name]}).items()}
@@ -120,3 +134,28 @@ def test_a_card_that_is_clear_at_the_bottom_starts_under_its_picture():
     uvs = (shape.points[shape.faces.ravel()][:, ::2] + (1, 0)) / 2.001
     grown = Grown(shape, paint=Paint([Finish(image=image)], np.zeros(1, int), uvs), detail=0.3)
     assert grown.roots == pytest.approx(np.array([(-0.5, 0, 0)]), abs=0.15)
+
+
+def test_black_is_not_showy():
+    model = HERB | {"head": HEADS["three petals"]}
+    colours = {"stalk": GREEN, "leaves": GREEN, "head": (0.02, 0, 0.01)}
+    assert Grown(model, colours=colours, detail=0.3).kinds("head") == {LEAF}
+
+
+def test_dull_heads_in_one_skin_are_blooms_above_green_leaves():
+    limbs = [shapes.rod(0 * UP, 1.2 * UP, 0.06, 40)]
+    for side in around(2):
+        elbow, top = 1.7 * UP + 1.4 * side, 2.4 * UP + 1.4 * side
+        limbs += [shapes.rod(1.2 * UP, elbow, 0.05, 60), shapes.rod(elbow, top, 0.05, 30)]
+        limbs += fused_plants.blade((0.7 + 0.2 * side[0]) * UP, 1.2 * np.cross(side, UP))
+        for count, rise in ((8, 0), (7, 0.6), (5, 1.6)):
+            for out in around(count, rise):
+                limbs += fused_plants.blade(top, 1.1 * shapes.normalised(out + rise * UP))
+    skin = fused(limbs, 0.03)
+    high = skin.points[skin.faces, 2].min(axis=1) > 2.3
+    model = {}
+    for name, faces in (("rest", skin.faces[~high]), ("head", skin.faces[high])):
+        used, faces = np.unique(faces, return_inverse=True)
+        model[name] = shapes.Shape(skin.points[used], faces.reshape(-1, skin.faces.shape[1]))
+    grown = Grown(model, colours={"rest": GREEN, "head": (0.45, 0.42, 0.42)}, detail=0.8)
+    assert (grown.table.kind[grown.bound.rows[grown.of("head")]] == PETAL).mean() > 0.9

@@ -450,3 +450,12 @@ def test_petals_are_no_autumn_leaves_though_a_pistil_rises_above_them():
     model = {"stalk": stick(0 * UP, 0.95 * UP, 0.04), "head": bloom(foot, 3, 1, 0.5)}
     colours = {"stalk": (0.2, 0.45, 0.1), "head": (0.8, 0.1, 0.05)}
     assert Grown(model, colours=colours, detail=0.3).kinds("head") == {PETAL}
+
+
+def test_blooms_down_a_spike_are_no_autumn_leaves_above_green_blades():
+    blades = [strap([0 * UP, 0.8 * UP + 0.3 * out, UP + 1.4 * out], 0.25) for out in around(3)]
+    spike = [bloom(z * UP + (0.1, 0, 0), 3, 0.8, 0.3, z) for z in (2, 2.6, 3.2)]
+    model = {"stalk": pole(0, 0.03, 4.5), "blades": shapes.merged(blades)}
+    colours = dict.fromkeys(model, (0.2, 0.45, 0.1)) | {"spike": (0.9, 0.9, 0.9)}
+    grown = Grown(model | {"spike": shapes.merged(spike)}, colours=colours, detail=0.3)
+    assert grown.kinds("spike") == {PETAL}

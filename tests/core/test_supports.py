@@ -347,3 +347,26 @@ def test_a_pot_about_its_soil_and_the_legs_of_its_stand_stay_put():
     }
     plant = {"stem": stick(2.3 * UP, 4 * UP, 0.03), "leaves": foliage([2.9, 3.2, 3.5, 3.8])}
     assert still(Grown(plant | stand, detail=0.3)) == set(stand)
+
+
+def test_an_urn_that_is_stacked_of_many_pieces_stays_put():
+    rings = [(0.5, 0), (0.45, 0.15), (0.15, 0.4), (0.2, 0.6), (0.55, 0.9), (0.4, 1.2), (0.5, 1.35)]
+    urn = {
+        f"ring {i}": turned(rings[i : i + 2], capped=False).moved(i * 1e-3 * UP) for i in range(6)
+    }
+    plant = {"stem": stick(1.25 * UP, 3 * UP, 0.03), "leaves": foliage([1.9, 2.2, 2.5, 2.8])}
+    colours = dict.fromkeys(urn, (0.4, 0.4, 0.4)) | dict.fromkeys(plant, GREEN)
+    assert still(Grown(plant | urn, colours=colours, detail=0.3)) == set(urn)
+
+
+def test_a_vase_that_is_modelled_shut_is_known_by_the_stems_in_it():
+    vase = turned([(0.16, 0), (0.3, 0.7), (0.14, 1.6), (0.01, 1.6)])
+    stems = [stick(0.3 * UP - 0.1 * out, 3 * UP + 0.2 * out, 0.02) for out in around(4)]
+    model = {"vase": vase, "stems": shapes.merged(stems)}
+    assert still(Grown(model, detail=0.3)) == {"vase"}
+
+
+def test_a_flat_dish_on_a_small_foot_stays_put():
+    dish = turned([(0.26, 0), (1, 0.4), (0.9, 0.5), (0.45, 0.7), (0.4, 0.7), (0.4, 0.55)], 24)
+    plant = {"stem": stick(0.5 * UP, 3 * UP, 0.03), "leaves": foliage(np.linspace(1.5, 2.9, 14))}
+    assert still(Grown(plant | {"dish": dish}, detail=0.3)) == {"dish"}

@@ -123,6 +123,9 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     )
     stamens = np.where(organs.bendable[leaders[stamens]], through(stamens, leaders), -1)
     owners = np.where(owners < 0, stamens[parts.rows], through(owners, takers))
+    if fused[leaders].any():
+        skin = _skin_off_stalks(anatomy, parts, owners, centres, radii * fused[leaders])
+        owners = np.where(skin < 0, owners, leaders[skin])
     return replace(parts, organs=whole, hung_on=parts.hung_on[heads], organ_of_vertex=owners)
 
 
@@ -235,6 +238,19 @@ def _with_receptacles(parts: Parts, leaders: Ints, centres: Floats, radii: Float
     own, necks = leaders[moved], necks[moved]
     hung_on[own], pivots[own], gaps[own] = necks, skeleton.points[necks], 0
     return replace(parts, organs=replace(organs, pivots=pivots, gaps=gaps), hung_on=hung_on)
+
+
+def _skin_off_stalks(
+    anatomy: Anatomy, parts: Parts, owners: Ints, centres: Floats, radii: Floats
+) -> Ints:
+    """For each vertex a bloom or -1: patches of it may have been taken for the end of its stalk."""
+    skeleton, found = parts.stems.skeleton, filled(len(owners), -1)
+    near, gaps = nearest(centres, skeleton.points)
+    ends = np.flatnonzero((gaps < radii[near] / 2)[parts.rows] & (owners < 0))
+    places, rows = anatomy.frame.inward(gather(anatomy.positions, ends)), parts.rows[ends]
+    far = length(places - gather(skeleton.points, rows)) > 2 * _STALK * radii[near[rows]]
+    found[ends[far]] = near[rows[far]]
+    return found
 
 
 def _stamens(parts: Parts, hung_on: Ints, seats: Ints, centres: Floats, radii: Floats) -> Ints:

@@ -106,7 +106,7 @@ def _ringness(shapes: Shapes, feet: Floats, shoots: Floats, groups: Ints, count:
     def spread(values: Floats) -> Floats:
         return np.sqrt(mean((values - mean(values)[groups]) ** 2))
 
-    sizes, directions = shapes.sizes, unit(shapes.centres - feet)
+    sizes, directions = shapes.sizes + TINY, unit(shapes.centres - feet)
     axes = _ring_axes(directions, 3 * shoots, groups, count)[groups]
     faults = [
         length(mean(unit(rejected(directions, axes)))) / 0.35,

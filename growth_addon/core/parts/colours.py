@@ -21,13 +21,15 @@ def green_and_showy(swatches: Swatches | None, groups: Ints, count: int) -> tupl
     saturation = 1 - darkest / (lightest + TINY)
     hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue)) % 360
 
-    def within(first: float, last: float) -> Floats:
-        return ramp(hue, first - 8, first + 8) * ramp(hue, last + 8, last - 8)
+    def within(first: Floats | float, last: float) -> Floats:
+        return ramp(hue - first, -8, 8) * ramp(hue, last + 8, last - 8)
 
-    leafy = within(58, 190) * ramp(saturation, 0.04, 0.14)
     # Bark is a dark orange, so orange, yellow and white must be light to count.
     light = ramp(lightest, 0.6, 0.8)
+    # Pure yellow has the hue of olive, which is its darker shade.
+    leafy = within(58 + 9 * light, 190) * ramp(saturation, 0.04, 0.14)
     vivid = np.maximum(within(190, 372), ramp(hue, 16, 4)) * ramp(saturation, 0.15, 0.35)
+    vivid *= ramp(lightest, 0.04, 0.12)  # black has no hue to speak of
     showy = np.maximum(light * (1 - leafy * ramp(saturation, 0.1, 0.25)), vivid)
     owners, weights = groups[swatches.vertices], swatches.areas * swatches.alphas
     return group_mean(owners, leafy, count, weights), group_mean(owners, showy, count, weights)

@@ -285,7 +285,10 @@ def _find_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Ints, 
     # No tree has leaves on its trunk that are a good part as large as its crown.
     leaves = organs & ~thickets & (spreads[:, 0] < _FLAT**2 * spreads[:, 2])
     largest = max(sizes[leaves].max(initial=0), loose_sizes.max(initial=0))
-    heads = thickets & (thickets.sum() == 1) & ~tangled & (largest > sizes / 4)
+    # Foliage runs together, and so do petals; but those differ from green leaves below them.
+    greener = features["green"][leaves].max(initial=0) > 0.6 or pieces.colours[0][loose].any()
+    heads = thickets & np.where(greener, True, (thickets.sum() == 1) & ~tangled)
+    heads &= largest > sizes / 4
     heads &= (features["green"] < 0.3) & (spreads[:, 1] > spreads[:, 2] / 2)
     thickets &= ~heads
 

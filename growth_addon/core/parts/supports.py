@@ -20,6 +20,7 @@ from ..geometry.arrays import (
     indices,
     mix,
     ragged,
+    renumbered,
     thinned,
     whole,
 )
@@ -61,12 +62,44 @@ _FILLING = 0.5  # of the pot's width: anything as wide within it is soil or a sa
 
 def find_supports(pieces: Pieces) -> tuple[Mask, int]:
     """Which of the surface's vertices hold the plant up, and how many things they make."""
+    static, things = _separate(pieces)
+    if not things and (stack := _stacked(pieces)):
+        static, things = _separate(*stack)
+    fused = _fused(pieces)
+    # A pot that is one surface with its lower leaves has the outline of a taller pot.
+    heights = pieces.surface.points[:, 2]
+    leafy = fused[0].any() and heights[fused[0]].max() < 0.75 * heights[static].max(initial=0)
+    return (static, things) if things and not static.all() and not leafy else fused
+
+
+def _stacked(pieces: Pieces) -> tuple[Pieces, int] | None:
+    """With one piece for all that is turned about one upright below the foliage, as the plinth,
+    the foot and the bowl of an urn are. Also that piece."""
+    shapes, green = pieces.shapes, pieces.colours[0] > 0.5
+    spans, middles = shapes.high - shapes.low, (shapes.high + shapes.low)[:, :2] / 2
+    widths, foliage = spans[:, :2].max(axis=1), shapes.areas * green
+    if not foliage.any():
+        return None
+    turned = ~green & pieces.unlabelled & (spans[:, :2].min(axis=1) > 0.9 * widths)
+    turned &= (spans[:, 2] < widths) & (
+        shapes.high[:, 2] < np.average(shapes.centres[:, 2], 0, foliage)
+    )
+    base = (widths * turned * shapes.grounded).argmax()
+    turned &= turned[base] & (np.abs(middles - middles[base]).max(axis=1) < widths / 20)
+    if turned.sum() < 3:
+        return None
+    labels, count = renumbered(np.where(turned, base, indices(pieces.count)))
+    return pieces.regrouped(labels[pieces.of_vertex], count), int(labels[base])
+
+
+def _separate(pieces: Pieces, stack: int = -1) -> tuple[Mask, int]:
     shapes, count = pieces.shapes, pieces.count
     sizes, found, things = shapes.sizes, np.zeros(count, bool), 0
-    bulky = (shapes.flat | shapes.plump) & (sizes > _SMALLEST) & pieces.unlabelled
+    bulky = shapes.flat | shapes.plump | (indices(count) == stack)
+    bulky &= (sizes > _SMALLEST) & pieces.unlabelled
     candidates = np.flatnonzero(bulky)[np.argsort(-sizes[bulky])][:_MOST_CANDIDATES]
     if count == 1 or not len(candidates):
-        return _fused(pieces)
+        return found[pieces.of_vertex], 0
     points, owners = _scattered(pieces.surface, pieces.of_vertex, shapes, candidates)
     planted, green = found.copy(), pieces.colours[0] > 0.5
     for piece in candidates:
@@ -103,11 +136,7 @@ def find_supports(pieces: Pieces) -> tuple[Mask, int]:
                 & (green | ~shapes.solid | (sizes < _FILLING * sizes[piece]))
                 & (shapes.low[:, 2] < shapes.high[piece, 2] - _NEAR * sizes[piece] / 3)
             )
-    static, fused = found[pieces.of_vertex], _fused(pieces)
-    # A pot that is one surface with its lower leaves has the outline of a taller pot.
-    heights = pieces.surface.points[:, 2]
-    leafy = fused[0].any() and heights[fused[0]].max() < 0.75 * heights[static].max(initial=0)
-    return (static, things) if things and not found.all() and not leafy else fused
+    return found[pieces.of_vertex], things
 
 
 def _fused(pieces: Pieces) -> tuple[Mask, int]:
@@ -211,7 +240,7 @@ def _is_pot(
     rim, sole = radii[levels > 1 - _RIM].max(initial=0), own[levels < _RIM / 4, :2]
     foot = np.ptp(sole, axis=0).min() / 2 if len(sole) else 0
     slimness = height / (2 * radii.max() + TINY)
-    if foot < _WIDE_FOOT * radii.max():
+    if foot < _WIDE_FOOT * radii.max() * min(1, 2 * slimness):
         return False
     away, heights = np.hypot(*(points[:, :2] - centre).T), (points[:, 2] - low[2]) / (height + TINY)
     rising = shapes.high[:, 2] > high[2] + _RIM * height
@@ -221,6 +250,9 @@ def _is_pot(
     if not len(planted):
         return False
     within = np.isin(pieces, planted) & (heights < 1 + 2 * _RIM)
+    # Stems spread as soon as they leave the neck of a vase.
+    deeply = shapes.low[pieces, 2] < high[2] - _DEEP * height
+    within &= ~deeply | (np.abs(heights - 1 + _RIM) < _RIM)
     widths = group_size(pieces[within], points[within] * (1, 1, 0), len(rising))[planted] / 2**1.5
     if widths.min() > _SLENDER_STEM * rim:
         return False
@@ -240,6 +272,8 @@ def _is_pot(
     mouth = lip.min() > _SLENDER_STEM * rim > 0
     bellied = rim < _WIDE_RIM * radii.max() and foot < 0.9 * radii.max() and slimness > 1
     towering = slimness < _SQUAT and shapes.high[planted, 2].max() > high[2] + 2 * height
+    # Or it is modelled shut, with a bunch of stems that go down into it.
+    mouth |= bool(deep and bellied and slimness > _SQUAT and len(planted) > 2)
     return bool(bowl or (mouth and (deep or bellied or towering)))
 
 
