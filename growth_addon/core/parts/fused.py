@@ -288,7 +288,8 @@ def _find_organs(pieces: Pieces, tracing: Tracing, stands: bool) -> tuple[Ints, 
     # Foliage runs together, and so do petals; but those differ from green leaves below them.
     greener = features["green"][leaves].max(initial=0) > 0.6 or pieces.colours[0][loose].any()
     heads = thickets & np.where(greener, True, (thickets.sum() == 1) & ~tangled)
-    heads &= largest > sizes / 4
+    # Petals are packed, where the leafy top of a herb is mostly air.
+    heads &= (largest > sizes / 4) & (np.bincount(patches) * cell_graph.spacing**2 > sizes**2)
     heads &= (features["green"] < 0.3) & (spreads[:, 1] > spreads[:, 2] / 2)
     thickets &= ~heads
 

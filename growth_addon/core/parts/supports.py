@@ -250,9 +250,10 @@ def _is_pot(
     if not len(planted):
         return False
     within = np.isin(pieces, planted) & (heights < 1 + 2 * _RIM)
-    # Stems spread as soon as they leave the neck of a vase.
-    deeply = shapes.low[pieces, 2] < high[2] - _DEEP * height
-    within &= ~deeply | (np.abs(heights - 1 + _RIM) < _RIM)
+    # Stems spread above and below the neck of a vase.
+    neck = np.abs(heights - 1 + _RIM) < _RIM
+    passing = among(pieces[neck], len(rising)) & ~among(pieces[neck & (away > rim)], len(rising))
+    within &= neck | ~(passing & (shapes.low[:, 2] < high[2] - _DEEP * height))[pieces]
     widths = group_size(pieces[within], points[within] * (1, 1, 0), len(rising))[planted] / 2**1.5
     if widths.min() > _SLENDER_STEM * rim:
         return False
