@@ -26,8 +26,9 @@ def green_and_showy(swatches: Swatches | None, groups: Ints, count: int) -> tupl
 
     # Bark is a dark orange, so orange, yellow and white must be light to count.
     light = ramp(lightest, 0.6, 0.8)
-    # Pure yellow has the hue of olive, which is its darker shade.
-    leafy = within(58 + 9 * light, 190) * ramp(saturation, 0.04, 0.14)
+    # Pure yellow has the hue of olive, which is darker, and of a pale stalk, which is weaker.
+    yellow = light * ramp(saturation, 0.65, 0.85)
+    leafy = within(58 + 9 * yellow, 190) * ramp(saturation, 0.04, 0.14)
     vivid = np.maximum(within(190, 372), ramp(hue, 16, 4)) * ramp(saturation, 0.15, 0.35)
     vivid *= ramp(lightest, 0.04, 0.12)  # black has no hue to speak of
     showy = np.maximum(light * (1 - leafy * ramp(saturation, 0.1, 0.25)), vivid)
