@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+import numpy as np
 from bpy.types import Object
 
 from ...settings import Values
@@ -14,6 +15,7 @@ from ..store import controls, keyframes, records, stack
 from ..store.schema import CONTROLS, Field, Group, Input
 from . import groups
 
+_SKEWED = 3  # times as long as it is thin: the scale of an object that spoils its custom normals
 _HELPER_INPUTS = (Input.TABLE, Input.VERTICES, Input.INSTANCES, Input.RENDER_TABLE,
                   Input.RENDER_VERTICES, Input.RENDER_INSTANCES, Input.SOURCES, Input.VERTEX_COUNT,
                   Input.FIRST_VERTEX)  # fmt: skip
@@ -47,10 +49,17 @@ def animate(changes: Changes, hosts: list[Object], kept: set[Object], values: Va
         switch(changes, modifier, True)
         place_after(changes, obj, modifier, next(reversed(stack.split(obj)[0]), None))
         connect(changes, obj, modifier)
+        if versions.has_input(modifier, Input.SKEWED):
+            controls.set_input(changes, modifier, Input.SKEWED, _is_skewed(obj))
         if kind == Group.RIDER:
             controls.set_input(changes, modifier, Input.LEAD, hosts[0])
     controls.set_input(changes, lead, Input.CARRIES, bool(riders))
     return lead
+
+
+def _is_skewed(obj: Object) -> bool:
+    longest, _, shortest = np.linalg.svd(np.array(obj.matrix_world)[:3, :3], compute_uv=False)
+    return bool(longest > _SKEWED * shortest)
 
 
 def connect(changes: Changes, obj: Object, modifier: Any) -> None:

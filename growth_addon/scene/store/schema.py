@@ -304,6 +304,7 @@ class Input(StrEnum):
     SOURCES = "Sources"
     VERTEX_COUNT = "Vertex Count"
     CARRIES = "Carries Riders"
+    SKEWED = "Skewed"
     OUTPUT = "Output"
     LEAD = "Lead"
     FIRST_VERTEX = "First Vertex"
@@ -355,6 +356,7 @@ _NUMBERED = (
     Input.DEVELOP, "even_pace", "youth", "unfold", "bloom", "curl", "sway", "wind_strength",
     "wind_direction", "wind_gustiness", "wind_flutter", "wind_loop",
     "stagger", "leaf_progress", "bloom_progress", "bloom_open", "fruit_progress", "overshoot",
+    Input.SKEWED,
 )  # fmt: skip
 CONTROLS = {setting.name: setting for setting in LIVE if not setting.choices}
 # Inputs of the poses: the shares of the time before a control's first key and after its last, and

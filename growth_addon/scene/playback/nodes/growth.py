@@ -31,6 +31,7 @@ _KINDS = {
     Input.VERTEX_COUNT: "Int",
     Input.OUTPUT: "Int",
     Input.CARRIES: "Bool",
+    Input.SKEWED: "Bool",
 } | dict.fromkeys(schema.STYLE_SWITCHES.values(), "Bool")
 
 
@@ -166,6 +167,7 @@ def build(tree: Tree) -> None:
     mesh = _grown_mesh(
         tree, mesh, table, clock, by_matrices, moving, inputs[Input.INFLATE], **inputs
     )
+    mesh = skin.without_skewed_normals(tree, mesh, inputs[Input.SKEWED])
     others = skin.skinned_instances(tree, others, table, clock)
     copied = tree.has(instances, schema.SOURCE)
     # Particles are instanced from within their system, and their random values depend on that.

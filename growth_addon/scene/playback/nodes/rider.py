@@ -6,7 +6,7 @@ from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 from ...store.schema import Input, Output
-from .skin import blended
+from .skin import blended, without_skewed_normals
 
 _START = Attribute("growth_start", "FLOAT4X4")
 _YOUTH = Attribute("growth_youth", "FLOAT")
@@ -69,4 +69,6 @@ def build(tree: Tree) -> None:
     other = tree.mix(place, blended(tree, start, end, tree.math("FRACT", partner), rest), lean)
     place = tree.choose(tree.statistic(at_rest, lean, "Max"), other, place)
     mesh = tree.moved(mesh, outward @ place, row + 1)
+    skewed = tree.input(Input.SKEWED, "Bool", hide_in_modifier=True)
+    mesh = without_skewed_normals(tree, mesh, skewed)
     tree.output(tree.choose(output.equals(Output.AT_REST), at_rest, mesh))

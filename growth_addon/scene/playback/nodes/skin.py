@@ -9,6 +9,7 @@ from ...blender.node_builder import Tree, Value, subgroup
 from ...store import schema
 
 _CUSTOM_NORMAL = Attribute("custom_normal", "FLOAT_VECTOR")
+_ROUNDING = 1e-3
 
 RowValue = Callable[[Value, Value], Value]  # a field of the table, at a row
 
@@ -76,3 +77,19 @@ def turned_normals(tree: Tree, mesh: Value, table: Value) -> Value:
     inputs = {0: stored, 1: tree.sample(table, transposed, row)}
     turned = tree.vector_math("NORMALIZE", tree.node("FunctionNodeTransformDirection", inputs)[0])
     return tree.choose(plain, tree.store(mesh, _CUSTOM_NORMAL, turned, "CORNER", row + 1), mesh)
+
+
+def without_skewed_normals(tree: Tree, mesh: Value, skewed: Value) -> Value:
+    """Custom normals keep their angles to the faces in the object's space. Where that is much
+    stretched, a face that turns sends them into the surface, and the plain ones look better."""
+    return tree.choose(skewed, _plain_while_moved(tree, mesh), mesh)
+
+
+@subgroup
+def _plain_while_moved(tree: Tree, mesh: Value) -> Value:
+    rest = tree.attribute(schema.REST)
+    moved = tree.statistic(mesh, tree.vector_math("DISTANCE", tree.position(), rest), "Max")
+    size = tree.statistic(mesh, tree.vector_math("LENGTH", rest), "Max")
+    plain = tree.node("GeometryNodeRemoveAttribute", {0: mesh, "Name": _CUSTOM_NORMAL})[0]
+    custom = tree.has(mesh, _CUSTOM_NORMAL, "CORNER")
+    return tree.choose(tree.choose(moved > size * _ROUNDING, custom, False), plain, mesh)
