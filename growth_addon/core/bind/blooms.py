@@ -14,6 +14,7 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
+    Mask,
     among,
     dot,
     filled,
@@ -79,7 +80,7 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     offsets = points - gather(bases, near[own])
     gaps = group_min(own, length(offsets), len(near))
     reaches = group_max(own, length(points - gather(centres, near[own])), len(near))
-    sepals = (blooms < 0) & organs.bendable & organs.normals.any(axis=1) & ~organs.radial & ~fused
+    sepals = (blooms < 0) & _loose_sheets(organs, fused)
     sepals &= (reaches < _BEYOND * radii[near]) & (gaps < _SEPAL * radii[near] + hearts[near])
     # One that lies about the stalk would be stretched as its rim went up.
     aside = length(rejected(offsets, axes[near[own]])) - hearts[near[own]]
@@ -129,6 +130,11 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     return replace(parts, organs=whole, hung_on=parts.hung_on[heads], organ_of_vertex=owners)
 
 
+def _loose_sheets(organs: Organs, fused: Mask) -> Mask:
+    """Those that could be one petal or one sepal, in a piece of its own."""
+    return organs.bendable & organs.normals.any(axis=1) & ~organs.radial & ~fused
+
+
 def _balls(groups: Ints, points: Floats, count: int) -> tuple[Floats, Floats]:
     centres = (group_min(groups, points, count) + group_max(groups, points, count)) / 2
     return centres, group_max(groups, length(points - gather(centres, groups)), count) + TINY
@@ -159,10 +165,11 @@ def _regrouped(organs: Organs, fused: Ints, points: Floats, owners: Ints) -> tup
         if count == 1:
             break
     # A petal or two that were hung on a passing stalk are no bloom of their own.
-    centres, radii = _balls(blooms[owners[petals]], points[petals], count)
-    loose = organs.bendable & organs.normals.any(axis=1) & ~organs.radial & ~fused
-    sizes = np.bincount(blooms[members], np.where(loose, 1, _RING)[members])
     if count > 1:
+        centres, radii = _balls(blooms[owners[petals]], points[petals], count)
+        sizes = np.bincount(
+            blooms[members], np.where(_loose_sheets(organs, fused), 1, _RING)[members]
+        )
         others, gaps = nearest(centres, centres, indices(count), indices(count))
         kept = (sizes >= _RING) | (sizes[others] < 2 * _RING) | (gaps > radii[others])
         blooms, count = through(blooms, np.where(kept, running_total(kept) - 1, -1)), kept.sum()

@@ -140,7 +140,7 @@ def showiness(pieces: Pieces, own: Ints, seats: Seats) -> Floats:
     showy = ramp(showy[own], 0.2, 0.6) * contrast(green, pieces.shapes.areas)
     # Snow or a spot lies on what is larger and plain, and a petal does not.
     lying = (seats.carriers >= 0) & (sizes[seats.carriers] > 2 * sizes)
-    # Foliage that is mostly yellow or red is foliage all the same, but beside green blades.
+    # Foliage that is mostly yellow or red is foliage all the same, unless there are green blades.
     share = np.array(np.average(showy, weights=pieces.shapes.areas[own] + TINY))
     blades = (pieces.shapes.areas * pieces.shapes.sheets * green)[~among(own, pieces.count)]
     share *= ramp(np.array(blades.sum() / pieces.shapes.areas.sum()), 0.1, 0.03)

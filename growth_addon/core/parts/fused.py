@@ -70,7 +70,7 @@ class Fused:
     stalks: Mask  # what is left of a piece once its organs are cut off
     organs: Mask
     thickets: Mask
-    heads: Mask  # as branched as a thicket, but the one bloom of a stalk with leaves of its own
+    heads: Mask  # as branched as a thicket, but a bloom above the leaves of its stalk
 
 
 class _Contours:

@@ -12,9 +12,7 @@ from ..geometry.arrays import (
     Ints,
     Mask,
     among,
-    cross,
     filled,
-    gather,
     group_max,
     group_min,
     group_sum,
@@ -70,8 +68,7 @@ def bloom_at(
     `rows` are those of each vertex, and `parents` and `places` those of each row.
     """
     triangles = mesh.triangles
-    first, second, third = (gather(mesh.points, corners) for corners in triangles)
-    sizes = length(cross(second - first, third - first))
+    sizes = length(mesh.area_normals(triangles))
     areas = group_sum(triangles.ravel(), np.tile(sizes, 3), len(rows))
     on_way = subtree_maxima(parents, indices(len(parents)) == rows[vertex])
     way = np.flatnonzero(on_way)[np.argsort(-path_sums(parents, on_way * 1.0)[on_way])]

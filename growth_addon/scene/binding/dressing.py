@@ -56,7 +56,7 @@ def held_for_materials(hosts: list[Any]) -> list[str]:
 
 def random_shown(host: Any) -> float:
     """That of the object which a host plays for."""
-    return materials.random_of(views.shown_by(host)[0] if views.shown_by(host) else host)
+    return materials.random_of(next(iter(views.shown_by(host)), host))
 
 
 def _grows(obj: Any) -> bool:
