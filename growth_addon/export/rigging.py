@@ -80,11 +80,11 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     for host in hosts:  # one that is left out of renders is in no skin, and is hidden all the same
         records.update(changes, host, {Field.BAKED_COPY: skin_of.get(host, copies.objects[0])})
     if lead in collections:
-        looks.move(changes, armature, dict.fromkeys(collections[lead], ""))
+        looks.put_in(changes, armature, collections[lead])
     changes.pass_selection(dict.fromkeys(hosts, armature))
     hiding.hide(changes, hosts)
+    looks.take_on(changes, {skin_of[level[0]]: level[0] for level in copies.levels})
     for obj, level in zip(copies.objects, copies.levels, strict=True):
-        looks.take_on(changes, obj, level[0])
         hiding.pass_on_keys(changes, [each for h in level for each in plant.hosts[h] or [h]], obj)
     for obj in (armature, *copies.objects):
         derived.mark_untouched(changes, obj)

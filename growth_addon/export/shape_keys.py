@@ -24,6 +24,7 @@ from ..scene.store import baked_keys, derived, keyframes, records, schema, stack
 from ..scene.store.schema import Field, Input, Output, Role
 from ..settings import Values
 from ..work import Work, part
+from . import stretches
 from .ages import read_ages, write_ages
 from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, time_of
 
@@ -41,7 +42,12 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
             finished = live.points(hosts, np.eye(4), growth_frames(values)[1])
             check_size(hosts[0].name, len(finished), values)
             linear = [np.array(obj.matrix_world)[:3, :3] for obj in hosts]
-            copies = {obj: _finished_mesh(changes, obj) for obj in hosts if not _takes_keys(obj)}
+            applied = {o: stretches.stretch_of(o) for o in filter(stretches.spoils_normals, hosts)}
+            copies = {
+                obj: _finished_mesh(changes, obj, applied.get(obj, np.eye(4)))
+                for obj in hosts
+                if obj in applied or not _takes_keys(obj)
+            }
         bases = [_basis(obj, copies.get(obj)) for obj in hosts]
 
         def in_world(frame: int) -> Floats:
@@ -59,15 +65,21 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
     for index, obj in enumerate(hosts):
         own = {time: pose[index] for time, pose in poses.items()}
         recordings.remove_ages(changes, obj)
+        if obj in applied:
+            stretches.apply(copies[obj], applied[obj])
+            own = {time: attributes.transformed(each, applied[obj]) for time, each in own.items()}
         if obj in copies:
             player = _key_copy(changes, obj, copies[obj], collections.get(obj, ()), own)
+            parenting.attach(player, obj, np.linalg.inv(applied.get(obj, np.eye(4))))
         else:
             _key_in_place(changes, player := obj, own)
         if ages:
             write_ages(changes, player, [obj], ages)
-        if obj in copies:
-            derived.mark_untouched(changes, player)
-    changes.pass_selection({obj: records.get(obj, Field.BAKED_COPY) for obj in copies})
+    players = {obj: records.get(obj, Field.BAKED_COPY) for obj in copies}
+    looks.take_on(changes, {player: obj for obj, player in players.items()})
+    for player in players.values():
+        derived.mark_untouched(changes, player)
+    changes.pass_selection(players)
     hiding.hide(changes, list(copies))
     keys = sum(any(offsets.any() for offsets in pose) for pose in poses.values())
     return Baked(keys, error, baked_size(len(finished), keys), values["tolerance"])
@@ -84,7 +96,8 @@ def _takes_keys(obj: Any) -> bool:
     return relative and not (stack.has_own_keys(obj) and stack.split(obj)[0])
 
 
-def _finished_mesh(changes: Changes, obj: Any) -> Any:
+def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
+    """Its materials are served as they will need it once it has been given the `stretch`."""
     shown, graph = live.evaluated([obj])[0], current.graph()
     mesh = changes.created(
         bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
@@ -92,7 +105,10 @@ def _finished_mesh(changes: Changes, obj: Any) -> Any:
     for slot, material in enumerate(live.original_materials(shown)[: len(mesh.materials)]):
         mesh.materials[slot] = material
     own_space = np.linalg.inv(np.array(obj.matrix_world))
-    for name, values in shading.vertex_values(obj, mesh, list(mesh.materials), own_space).items():
+    into = stretch @ own_space
+    for warning in shading.warnings([obj], into):
+        changes.tell(warning)
+    for name, values in shading.vertex_values(obj, mesh, list(mesh.materials), into).items():
         attributes.write(mesh, name, values, "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     normals.restore(mesh, [obj], own_space)
@@ -128,9 +144,7 @@ def _key_copy(
     copy = changes.new_object(f"{obj.name} Baked", mesh, collections)
     records.stamp(copy, Role.BAKED, {Field.TINTED: dressing.is_tinted(obj)})
     copy.hide_render = not hiding.rendered([obj])
-    parenting.attach(copy, obj)
     likeness.copy_looks(obj, copy)
-    looks.take_on(changes, copy, obj)
     for modifier in stack.split(obj)[1]:
         made = copy.modifiers.new(modifier.name, modifier.type)
         for each in modifier.bl_rna.properties:

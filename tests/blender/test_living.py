@@ -392,27 +392,3 @@ def test_a_seedling_is_an_even_hooked_shoot_with_a_few_large_leaves(scene, seed)
     sizes = np.linalg.norm(np.ptp(each, axis=1), axis=1) / tall
     assert 2 <= (sizes > 0.15).sum() <= (sizes > 0.02).sum() < 20
     assert lean(when(0.02)) > 1.5 * lean(when(0.2))
-
-
-@pytest.mark.skipif(bpy.app.version < (4, 5), reason="Nodes cannot reach custom normals")
-def test_the_normals_of_a_stretched_object_do_not_turn_into_its_surface(leafy):
-    leaves, stretch = leafy[1], np.array([20, 1, 1])
-    faces = attributes.read_property(leaves.data.polygon_normals, "vector", 3)
-    leaves.data.shade_smooth()
-    leaves.data.transform(np.diag([*1 / stretch, 1]).tolist())
-    leaves.data.normals_split_custom_set(shapes.normalised((faces + 0.3) * stretch).repeat(4, 0))
-    leaves.scale = stretch
-
-    def agreement(frame):
-        mesh = evaluated(leaves, frame).data
-        out = attributes.read_property(mesh.polygons, "area") > 1e-5
-        corners, own = (
-            shapes.normalised(attributes.read_property(each, "vector", 3)[::step][out] / stretch)
-            for each, step in ((mesh.corner_normals, 4), (mesh.polygon_normals, 1))
-        )
-        return (corners * own).sum(axis=1)
-
-    finished = agreement(LAST)
-    api.grow()
-    assert agreement(45).min() > finished.min() - 0.05
-    assert agreement(LAST) == pytest.approx(finished, abs=1e-3)

@@ -8,9 +8,10 @@ import objects
 import shapes
 from copying import COPYING, as_baked_copy, as_it_is, in_a_field
 from growth_addon import api
+from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.attributes import Attribute
 from growth_addon.scene.blender.node_builder import Tree
-from looking import LAST, snapshot
+from looking import LAST, same_shape, snapshot, triangles
 from shading import glowing, hues, picture
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
@@ -131,13 +132,16 @@ def test_a_collection_instance_keeps_the_colour_and_visibility_of_its_empty(pole
     assert snapshot() == before
 
 
-def test_coordinates_of_a_mirrored_object_hold_in_a_copy(pole):
+@pytest.mark.parametrize("copy", RECORDING)
+def test_coordinates_of_a_mirrored_object_hold_in_a_copy(pole, twig, copy):
     node = glowing(pole, "ShaderNodeTexCoord", "Object")
+    twig.data.materials.append(pole.active_material)
+    pole.rotation_euler.z, pole.scale = 2, (1.5, 1.5, 1)
     node.object = objects.link("space", None)
     node.object.location, node.object.scale = (0.3, 0.2, 0.4), (-1, 2, 3)
     node.object.rotation_euler.y = 0.4
     wanted = picture(LAST)
-    api.make_rig(grown(pole), max_bones=4)
+    copy(grown(pole, twig))
     assert is_like(wanted)
 
 
@@ -221,3 +225,53 @@ def test_a_copy_follows_keys_on_the_influence_of_a_strip(pole):
     strip.use_animated_influence, strip.influence = True, 0.2
     strip.keyframe_insert("influence", frame=1)
     assert api.status(plant) is api.Status.MATERIAL_CHANGED
+
+
+@pytest.mark.parametrize("copy", [as_it_is, *RECORDING])
+def test_what_plays_for_an_object_has_all_its_render_settings(pole, twig, copy):
+    twig.modifiers.new("reads the pole", "SHRINKWRAP").target = pole
+    twig.modifiers[0].wrap_mode = "OUTSIDE"
+    pole.cycles.use_motion_blur, pole.hide_probe_sphere = False, True
+    copy(plant := grown(pole, twig))
+    (player,) = (obj for obj in plant.players if obj.hide_probe_sphere)
+    assert player != pole
+    assert not player.cycles.use_motion_blur
+    pole.cycles.is_caustics_receiver, pole.lineart.usage = True, "EXCLUDE"
+    api.refresh()
+    assert (player.cycles.is_caustics_receiver, player.lineart.usage) == (True, "EXCLUDE")
+
+
+def agreements(frame):
+    """For each triangle that shows, the cosine between its own normal and its shading normal."""
+    bpy.context.scene.frame_set(frame)
+    for item in bpy.context.evaluated_depsgraph_get().object_instances:
+        shown, hidden = item.object, (item.parent or item.object).original.hide_render
+        if shown.type == "MESH" and len((mesh := shown.data).polygons) > 1 and not hidden:
+            linear = np.array(item.matrix_world)[:3, :3]
+            corners = attributes.read_property(mesh.corner_normals, "vector", 3)[::3]
+            faces = attributes.read_property(mesh.polygons, "normal", 3)
+            corners, faces = (each @ np.linalg.inv(linear) for each in (corners, faces))
+            areas = attributes.read_property(mesh.polygons, "area") * np.linalg.norm(faces, axis=1)
+            out = areas * np.linalg.det(linear) > 1e-3
+            yield from (shapes.normalised(corners[out]) * shapes.normalised(faces[out])).sum(axis=1)
+
+
+@pytest.mark.parametrize("copy", [as_it_is, in_a_field, api.bake_shape_keys, COPYING[2]])
+def test_the_normals_of_a_stretched_object_do_not_turn_into_its_surface(copy):
+    if bpy.app.version < (4, 5) and copy in (as_it_is, in_a_field):
+        pytest.skip("Nodes cannot reach custom normals")
+    limb, stretch = shapes.rod((0, 0, 0), (0, 0, 4), 0.1), np.array([20, 1, 1])
+    obj = objects.add(shapes.merged([shapes.tube(limb), shapes.leaves([limb], 30, 0.6, 1)]))
+    obj.data.shade_smooth()
+    faces = attributes.read_property(obj.data.polygon_normals, "vector", 3)
+    obj.data.transform(np.diag([*1 / stretch, 1]).tolist())
+    obj.data.normals_split_custom_set(shapes.normalised((faces + 0.3) * stretch).repeat(3, 0))
+    obj.scale, obj.rotation_euler.z = stretch, 0.5
+    finished, shape = sorted(agreements(LAST)), triangles(LAST)
+    copy(grown(obj))
+    if copy is in_a_field:
+        api.configure(bpy.context.object, duration=1)
+    growing = [each for frame in range(4, 9) for each in agreements(frame)]
+    assert np.percentile(growing, 1) > 0.5
+    assert sorted(agreements(LAST)) == pytest.approx(finished, abs=5e-3)
+    assert copy is in_a_field or same_shape(triangles(LAST), shape, 1e-4)

@@ -80,6 +80,7 @@ WORK = {
         objects.link("e", None).constraints.new("TRACK_TO"), "target", obj
     ),
     "key": lambda obj: obj.keyframe_insert("color"),
+    "caustics": lambda obj: setattr(obj.cycles, "is_caustics_caster", True),
 }
 ON_RIGS = WORK | {
     "weight": lambda skin: skin.vertex_groups[0].add([7], 0.3, "REPLACE"),
@@ -584,3 +585,23 @@ def test_a_rig_notices_what_changes_between_its_objects(leafy, edit):
     bpy.context.scene.frame_set(FIRST)
     edit(plant.lead, *(set(leafy) - {plant.lead}))
     assert api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+@pytest.mark.parametrize("start", ["", "data", "data.shape_keys"])
+@pytest.mark.usefixtures("brief")
+def test_a_driver_that_reads_a_baked_key_plays_on_after_bind(pole, start):
+    api.bake_shape_keys(api.grow(pole), max_keys=3)
+    follower, read = objects.link("follower", None), pole.path_resolve(start) if start else pole
+    driver = follower.driver_add("location", 0).driver
+    driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+    target.id_type, target.id = read.id_type, read
+    path = "data.shape_keys." + pole.data.shape_keys.key_blocks[2].path_from_id("value")
+    target.data_path = path.removeprefix(start).lstrip(".")
+
+    def played():
+        return [evaluated(follower, frame).location.x for frame in range(1, 10)]
+
+    before = played()
+    api.bind(pole)
+    assert np.ptp(before) == 1
+    assert played() == before

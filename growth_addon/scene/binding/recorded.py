@@ -10,6 +10,7 @@ from bpy.types import FCurve, Mesh, Object
 
 from ..blender import current
 from ..blender.changes import Changes
+from ..playback.modifiers import is_stretched
 from ..stand_ins import hiding, looks
 from ..store import baked_keys, controls, derived, digests, keyframes, records, stack
 from ..store.plants import Plant, lead_of
@@ -51,7 +52,8 @@ class _Motion(derived.ArtistsData):
         super().__init__(tracking.all_shown(plant.hosts), named)
         self.note_blocks("rendered", hiding.rendered(list(self._hosts - self._in_place)))
         joined = hosts if records.get(plant.lead, Field.RIG) else []
-        self.note("held", "", dressing.held_for_materials(joined))
+        reshaped = [obj for obj in hosts if obj not in self._in_place and is_stretched(obj)]
+        self.note("held", "", dressing.held_for_materials(joined or reshaped))
         self.note("skins", "", [len(each) for each in looks.grouped(joined)])
         # What goes on after the growth was recorded as far as the scene went.
         span = outlasts_growth(plant.lead) and (

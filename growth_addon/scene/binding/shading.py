@@ -56,12 +56,16 @@ def vertex_values(host: Any, mesh: Any, worn: list[Any], into: Floats) -> dict[s
     # Blender's numbers for instances cannot be read, so each gets another that is as evenly spread.
     randoms = (random_shown(host) + _GOLDEN * instances[:, None]) % 1 * (1, 0, 0) + (0, 1, 0)
     values: dict[str, Floats] = {schema.GENERATED: _generated(host, mesh), schema.RANDOM: randoms}
-    if "Location" in materials.rarely_read(worn):
+    read, placed = materials.rarely_read(worn), into @ np.array(host.matrix_world)
+    if materials.PLACE in read:
+        places = attributes.transformed(attributes.positions(mesh), placed)
+        values[materials.attribute_for_output(materials.PLACE)] = places + _NOT_ZERO
+    if "Location" in read:
         # The middle of an instance stands for its origin.
         groups, count = renumbered(instances)
         middles = group_mean(groups, attributes.positions(mesh), count)[groups]
         values[materials.attribute_for_output("Location")] = attributes.transformed(
-            middles * (instances > 0)[:, None], into @ np.array(host.matrix_world)
+            middles * (instances > 0)[:, None], placed
         )
     return values
 

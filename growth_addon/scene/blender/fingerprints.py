@@ -17,7 +17,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Bone, Mesh, Node, NodesModifier, NodeTree, PoseBone
 
-from . import attributes, versions
+from . import attributes, cycles, versions
 
 # A checksum for each kind of property, summed over all that have it.
 Checksums = dict[str, int]
@@ -25,8 +25,8 @@ NODES, LINKS = "nodes", "links"  # the checksums of what a node tree is made of
 
 # How things are shown and picked while editing, and what Blender works out from other properties.
 _IRRELEVANT = re.compile(
-    r"active|select|show_(?!render|viewport|only_shape)|display|lock_(location|rotation|scale)|hide|"
-    r"matrix(?!_(parent_)?inverse)|bl_|preview|"
+    r"active|select|show_(?!render|viewport|only_shape)|display|lock_(location|rotation|scale)|"
+    r"hide(?!_probe)|matrix(?!_(parent_)?inverse)|bl_|preview|"
     r"is_(?!holdout|shadow|active_output)|(texture_)?paint_|use_mesh_mirror|open_|edit_|empty_|"
     r"(rna_type|name|dimensions|collections|motion_path|point_cache|frame_current|use_preview_world|"
     r"animation_visualization|particles|child_particles|child|children|animation_data|"
@@ -116,8 +116,11 @@ class Fingerprint:
         else:
             self._struct(block, type(block).__name__, "")
         self._custom_properties(block, "")
-        if isinstance(block, bpy.types.Material):
-            self.note("cycles", "", _cycles_settings(block))
+        if isinstance(block, bpy.types.Material | bpy.types.Object) and not self.skips(
+            block, "cycles"
+        ):
+            own = cycles.chosen_settings(block).items()
+            self.note("cycles", "", [(n, v) for n, v in own if f"cycles.{n}" not in self._keyed])
         if isinstance(block, bpy.types.Object) and self._has_weights(block):
             self._weights(block)
 
@@ -312,16 +315,6 @@ class Fingerprint:
                     self.note("curves", "fade", (strip.blend_in, strip.blend_out))
                     self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
         self._keyed = keyed
-
-
-def _cycles_settings(material: Any) -> list[Any]:
-    """Those that were set. Merely reading the group would add it to the artist's material."""
-    if not ("cycles" in material.bl_rna.properties and material.is_property_set("cycles")):
-        return []
-    names = sorted(
-        filter(material.cycles.is_property_set, material.cycles.bl_rna.properties.keys())
-    )
-    return [(name, getattr(material.cycles, name)) for name in names if name != "rna_type"]
 
 
 def _scene_values(driver: Any) -> list[Any]:

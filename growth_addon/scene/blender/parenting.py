@@ -6,14 +6,18 @@ from typing import Any
 
 from mathutils import Matrix
 
+from ...core.geometry.arrays import Floats
 
-def attach(obj: Any, leader: Any) -> None:
+
+def attach(obj: Any, leader: Any, offset: Floats | None = None) -> None:
     """For a new object. A child would be instanced by a leader that instances its children."""
+    matrix = Matrix() if offset is None else Matrix(offset.tolist())
     if leader and leader.instance_type in ("VERTS", "FACES"):
         constraint = obj.constraints.new("CHILD_OF")
         constraint.target, constraint.set_inverse_pending = leader, False
+        constraint.inverse_matrix = matrix
     else:
-        obj.parent = leader
+        obj.parent, obj.matrix_parent_inverse = leader, matrix
 
 
 def leader_of(obj: Any) -> Any:

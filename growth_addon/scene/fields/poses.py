@@ -17,7 +17,7 @@ from ..blender import attributes, current, levels, versions, visibility
 from ..blender.access import is_being_edited
 from ..blender.apart import Apart
 from ..blender.changes import Changes, temporarily
-from ..playback import groups
+from ..playback import groups, modifiers
 from ..playback.nodes import poses as nodes
 from ..stand_ins import hiding
 from ..steps import animating
@@ -150,6 +150,8 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
         count = np.clip(_POSED_VERTICES // len(poses.data.vertices), _FEWEST, _MOST)
         controls.set_input(changes, modifier, Input.POSE_COUNT, int(count))
     controls.set_input(changes, modifier, Input.TABLE, plant.rendered_table)
+    if versions.has_input(modifier, Input.SKEWED):
+        controls.set_input(changes, modifier, Input.SKEWED, modifiers.is_stretched(plant.lead))
     values = settings_of(plant) | {"style": plant.style}
     # A keyed setting keeps its value, or the field would depend on the frame of an edit.
     if not anew:

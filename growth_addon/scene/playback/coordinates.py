@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..store import schema
-from .materials import attribute_for, attribute_for_output, live_links, spaces_read
+from .materials import PLACE, attribute_for, attribute_for_output, live_links, spaces_read
 
 _COORDINATES = {"Object": schema.REST, "Generated": schema.GENERATED}
 
@@ -43,7 +43,9 @@ def _pinned(tree: Any, node: Any, own: Any, space: str) -> Any:
     if space == "Location":  # where it is missing, that is the wearer's own origin
         return _in_world(tree, value)
     if space == "Object" and node.object:
-        place = _in_space_of(tree, node.object, _in_world(tree, value))
+        in_copy = stored(attribute_for_output(PLACE))["Vector"]
+        place = _in_world(tree, _unless_missing(tree, in_copy, in_copy, value))
+        place = _in_space_of(tree, node.object, place)
     return _unless_missing(tree, value, place, own)
 
 

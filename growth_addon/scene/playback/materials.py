@@ -15,6 +15,7 @@ from ..store import schema, stack
 _COORDINATES = ("Object", "Generated")
 RARELY_READ = ("Location", "Alpha", "Object Index")  # a copy holds these only if they are
 _OBJECT_INFO = ("Color", "Random", *RARELY_READ)
+PLACE = "Place"  # a vertex's own in a copy, from which the coordinates of another object follow
 # These are lost in a copy of its mesh, as its coordinates are.
 OWN_SPACES = (*_COORDINATES, *_OBJECT_INFO, "Property")
 _OUTPUTS = {"TEX_COORD": _COORDINATES, "OBJECT_INFO": _OBJECT_INFO, "PARTICLE_INFO": ("Random",)}
@@ -69,7 +70,10 @@ def properties_read(materials: list[Any]) -> set[str]:
 
 
 def rarely_read(materials: list[Any]) -> set[str]:
-    return {name for name in RARELY_READ if any(reads_any(each, (name,)) for each in materials)}
+    nodes = [node for each in materials for node in nodes_of(each and each.node_tree)]
+    read = {name for node in nodes for name in spaces_read(node)}
+    elsewhere = any("Object" in spaces_read(node) and node.object for node in nodes)
+    return read & {*RARELY_READ} | ({PLACE} if elsewhere else set())
 
 
 def attribute_for_output(name: str) -> str:

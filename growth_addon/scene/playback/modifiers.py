@@ -50,14 +50,14 @@ def animate(changes: Changes, hosts: list[Object], kept: set[Object], values: Va
         place_after(changes, obj, modifier, next(reversed(stack.split(obj)[0]), None))
         connect(changes, obj, modifier)
         if versions.has_input(modifier, Input.SKEWED):
-            controls.set_input(changes, modifier, Input.SKEWED, _is_skewed(obj))
+            controls.set_input(changes, modifier, Input.SKEWED, is_stretched(obj))
         if kind == Group.RIDER:
             controls.set_input(changes, modifier, Input.LEAD, hosts[0])
     controls.set_input(changes, lead, Input.CARRIES, bool(riders))
     return lead
 
 
-def _is_skewed(obj: Object) -> bool:
+def is_stretched(obj: Object) -> bool:
     longest, _, shortest = np.linalg.svd(np.array(obj.matrix_world)[:3, :3], compute_uv=False)
     return bool(longest > _SKEWED * shortest)
 

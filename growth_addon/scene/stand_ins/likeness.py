@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+import bpy
 import numpy as np
 
-from ..blender import attributes, versions
+from ..blender import attributes, cycles, versions
 from ..blender.visibility import FLAGS
 
-_RAYS = ("pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",
-         "visible_glossy", "visible_shadow", "visible_transmission", "visible_volume_scatter",
-         "display_type", "lightgroup")  # fmt: skip
+# How the names of an object's render settings begin. Each version of Blender has added some.
+_RENDERING = ("pass_index", "is_holdout", "is_shadow_catcher", "visible_", "hide_probe_",
+              "shadow_terminator_", "display_type", "lightgroup")  # fmt: skip
 _SAME_NORMAL = 2e-3  # custom normals are stored to about this
 
 
@@ -27,21 +29,43 @@ def properties_of(obj: Any) -> dict[str, Any]:
     }
 
 
+@cache
+def _render_paths() -> list[str]:
+    own, outlines = (
+        [each.identifier for each in kind.bl_rna.properties if not each.is_readonly]
+        for kind in list[Any]((bpy.types.Object, bpy.types.ObjectLineArt))
+    )
+    return [n for n in own if n.startswith(_RENDERING)] + [f"lineart.{n}" for n in outlines]
+
+
+def _render_settings(obj: Any) -> dict[str, Any]:
+    of_cycles = cycles.defaults(obj) | cycles.chosen_settings(obj)
+    own = {path: obj.path_resolve(path) for path in _render_paths()}
+    return own | {f"cycles.{name}": value for name, value in of_cycles.items()}
+
+
+def set_look(obj: Any, path: str, value: Any) -> None:
+    """For a path of `looks_of` that is no custom property."""
+    group, _, name = path.rpartition(".")
+    setattr(getattr(obj, group) if group else obj, name, value)
+
+
 def looks_of(obj: Any) -> dict[str, Any]:
     """As plain values, by their data paths."""
     custom = {json.dumps([name], ensure_ascii=False): v for name, v in properties_of(obj).items()}
-    return {name: getattr(obj, name) for name in _RAYS} | {"color": list(obj.color)} | custom
+    return _render_settings(obj) | {"color": list(obj.color)} | custom
 
 
 def copy_looks(source: Any, target: Any) -> None:
-    for name in (*_RAYS, "color"):
-        setattr(target, name, getattr(source, name))
+    for path, value in _render_settings(source).items() - _render_settings(target).items():
+        set_look(target, path, value)
+    target.color = source.color
     for name, value in properties_of(source).items():
         target[name] = value
 
 
 def rays_of(obj: Any) -> tuple[Any, ...]:
-    return tuple(getattr(obj, name) for name in _RAYS)
+    return tuple(_render_settings(obj).values())
 
 
 def team_key(obj: Any) -> tuple[Any, ...]:
@@ -70,6 +94,7 @@ def has_own_normals(mesh: Any) -> bool:
     if not mesh.has_custom_normals:
         return False
     corners = attributes.read_property(mesh.corner_normals, "vector", 3)
-    faces = attributes.read_property(mesh.polygon_normals, "vector", 3)
+    # From Blender 4.5 on, `polygon_normals` takes in the custom ones.
+    faces = attributes.read_property(mesh.polygons, "normal", 3)
     faces = faces.repeat(np.diff(attributes.face_starts(mesh)), axis=0)
     return bool(np.abs(corners - faces).max(initial=0) > _SAME_NORMAL)

@@ -6,6 +6,7 @@ Only what changes is passed on, so a setting that the artist has made on the pla
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import Any
 
@@ -48,22 +49,31 @@ def follow(changes: Changes, hosts: Hosts) -> None:
     for host, originals in hosts.items():
         shown = views.shown_by(host) if records.role(host) == Role.VIEW else originals
         if originals and shown:
-            _follow(changes, host, _deciders(shown[0], originals[0]), homes.of(originals[0]))
+            wanted = homes.of(originals[0])
+            _follow(changes, host, _deciders(shown[0], originals[0]), wanted, homes.of(host))
             hiding.pass_on_keys(changes, originals, host)
         if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
             recorded.setdefault(copy, []).append(host)
     homes = _Homes()  # stand-ins may have moved
     for copy, own in recorded.items():
         host = (hiding.rendered(own) or own)[0]
-        _follow(changes, copy, _deciders(host, host), homes.of(host))
+        _follow(changes, copy, _deciders(host, host), homes.of(host), homes.of(copy))
 
 
-def take_on(changes: Changes, copy: Any, host: Any) -> None:
-    """For a new recording, which has the host's present values already."""
-    homes = _Homes().of(host)
-    if any(not state for state in homes.values()):
-        move(changes, copy, homes)
-    _follow(changes, copy, _deciders(host, host), homes)
+def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:
+    """For new recordings, which have their hosts' present values already."""
+    homes = _Homes()
+    for copy, host in host_of_copy.items():
+        wanted, present = homes.of(host), homes.of(copy)
+        if any(not state for state in wanted.values()):
+            _move(changes, copy, wanted, present)
+            present = wanted
+        _follow(changes, copy, _deciders(host, host), wanted, present)
+
+
+def put_in(changes: Changes, obj: Any, collections: Iterable[Any]) -> None:
+    """In those and no others."""
+    _move(changes, obj, dict.fromkeys(collections, ""), _Homes().of(obj))
 
 
 def grouped(hosts: list[Any]) -> list[list[Any]]:
@@ -92,7 +102,10 @@ def _deciders(shown: Any, placed: Any) -> dict[str, Any]:
     return deciders
 
 
-def _follow(changes: Changes, player: Any, deciders: dict[str, Any], homes: Homes) -> None:
+def _follow(
+    changes: Changes, player: Any, deciders: dict[str, Any], homes: Homes, present: Homes
+) -> None:
+    """The player is in the `present` collections, and should be in `homes`."""
     looks = {
         obj: likeness.looks_of(obj) | dict.fromkeys(_keyed(obj), _KEYED)
         for obj in set(deciders.values())
@@ -109,7 +122,7 @@ def _follow(changes: Changes, player: Any, deciders: dict[str, Any], homes: Home
             continue
         if path == _COLLECTIONS:
             moved = path in before and any(not state for state in homes.values())
-            move(changes, player, homes if moved else _Homes().of(player) | _lights(homes))
+            _move(changes, player, homes if moved else present | _lights(homes), present)
         elif value == _KEYED:
             _drive(changes, player, deciders[path], path)
         elif before or is_new:
@@ -124,8 +137,7 @@ def _lights(homes: Homes) -> Homes:
     return {collection: state for collection, state in homes.items() if state}
 
 
-def move(changes: Changes, obj: Any, homes: Homes) -> None:
-    before = _Homes().of(obj)
+def _move(changes: Changes, obj: Any, homes: Homes, before: Homes) -> None:
     for collection, state in homes.items():
         if collection not in before:
             collection.objects.link(obj)
@@ -143,10 +155,9 @@ def _set(changes: Changes, obj: Any, path: str, value: Any, was_driven: bool) ->
         changes.on_success(partial(obj.driver_remove, path))
     if path.startswith("["):
         _set_property(changes, obj, json.loads(path)[0], value)
-    else:
-        before = getattr(obj, path)
-        changes.on_failure(partial(setattr, obj, path, before[:] if path == "color" else before))
-        setattr(obj, path, value)
+    elif (before := likeness.looks_of(obj)[path]) != value:
+        changes.on_failure(partial(likeness.set_look, obj, path, before))
+        likeness.set_look(obj, path, value)
 
 
 def _set_property(changes: Changes, obj: Any, name: str, value: Any) -> None:

@@ -78,7 +78,15 @@ def keep_edited_keys(changes: Changes, obj: Any) -> None:
     copy.matrix_world = obj.matrix_world
     records.stamp(copy, Role.BAKED)
     records.replace(changes, mesh.shape_keys, None)
+    for target, path in baked_keys.readers(obj):
+        changes.on_failure(partial(_aim, target, target.id, target.data_path))
+        _aim(target, mesh.shape_keys, path)
     set_aside(changes, [copy])
+
+
+def _aim(target: Any, block: Any, path: str) -> None:
+    target.id_type = block.id_type
+    target.id, target.data_path = block, path
 
 
 def remove_ages(changes: Changes, obj: Any) -> None:

@@ -52,6 +52,25 @@ def mark_untouched(changes: Changes, obj: Any, keys: list[Any]) -> None:
     records.replace(changes, block, records.fields_of(block) | fields)
 
 
+def readers(obj: Any) -> list[tuple[Any, str]]:
+    """The drivers' targets that read a baked key, each with its path from the shape keys."""
+    data: Any = bpy.data
+    block = obj.data.shape_keys
+    leads_to_keys = {obj: "data.shape_keys.", obj.data: "shape_keys.", block: ""}
+    paths = tuple(key.path_from_id() for key in stack.baked_keys(obj))
+    users = set[Any]().union(leads_to_keys, *data.user_map(subset=list(leads_to_keys)).values())
+    users |= {getattr(each, "node_tree", None) for each in users}
+    animations = filter(None, (getattr(each, "animation_data", None) for each in users))
+    drivers = (curve.driver for each in animations for curve in each.drivers)
+    targets = (variable.targets[0] for driver in drivers for variable in driver.variables)
+    found = (
+        (target, target.data_path.removeprefix(leads_to_keys[target.id]))
+        for target in targets
+        if target.id in leads_to_keys and not target.id_data.library
+    )
+    return [(target, path) for target, path in found if path.startswith(paths)]
+
+
 def are_touched(obj: Any) -> bool:
     """Keys of an earlier release count from when this one first sees them."""
     block, keys = obj.data.shape_keys, stack.baked_keys(obj)
@@ -61,7 +80,7 @@ def are_touched(obj: Any) -> bool:
     moved = len(now) != len(before) or not np.allclose(now, before, rtol=0, atol=_NOTICED * size)
     built_on = any(key.relative_key in keys for key in block.key_blocks if key not in keys)
     data: Any = bpy.data
-    read = data.user_map(subset=[block])[block] - {obj.data, block}
+    read = data.user_map(subset=[block])[block] - {obj.data, block} or readers(obj)
     return (
         moved
         or built_on

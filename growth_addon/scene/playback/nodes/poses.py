@@ -11,6 +11,7 @@ from ...blender.node_builder import Tree, Value
 from ...store import schema
 from ...store.schema import Input
 from .growth import control
+from .skin import with_plain_normals
 from .source import realize
 
 POSE_SIZE = Attribute("growth_pose_size", "FLOAT")
@@ -52,7 +53,7 @@ def declare_moments(growth: Any, tree: Tree) -> tuple[Value, Value, AtProgress]:
 def build(growth: Any, tree: Tree) -> None:
     """The first instance is empty, and the last is the finished plant."""
     mesh, count, at = declare_moments(growth, tree)
-    column, place = tree.attribute, tree.position()
+    column, place, skewed = tree.attribute, tree.position(), tree.input(Input.SKEWED, "Bool")
     # A pot or a floor is no part of what is scattered. All poses share the faces that are left.
     mesh = tree.only(tree.store(mesh, _VERTEX, tree.index()), column(schema.ROW) + 1)
     mesh = tree.store(mesh, schema.POSE_COUNT, count)
@@ -64,6 +65,7 @@ def build(growth: Any, tree: Tree) -> None:
         posed = tree.store(
             posed, schema.AGE, tree.sample(grown, column(schema.AGE), column(_VERTEX))
         )
+        posed = with_plain_normals(tree, posed, skewed & (made < count))
         before = realize(tree, tree.only(poses, tree.index().equals(made - 1), "INSTANCE"), 0)
         for name, value in ((MOVED, place), (AGED, column(schema.AGE))):
             posed = tree.store(posed, name, value - tree.sample(before, value, tree.index()))

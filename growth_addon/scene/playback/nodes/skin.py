@@ -90,6 +90,10 @@ def _plain_while_moved(tree: Tree, mesh: Value) -> Value:
     rest = tree.attribute(schema.REST)
     moved = tree.statistic(mesh, tree.vector_math("DISTANCE", tree.position(), rest), "Max")
     size = tree.statistic(mesh, tree.vector_math("LENGTH", rest), "Max")
+    return with_plain_normals(tree, mesh, moved > size * _ROUNDING)
+
+
+def with_plain_normals(tree: Tree, mesh: Value, wanted: Value) -> Value:
     plain = tree.node("GeometryNodeRemoveAttribute", {0: mesh, "Name": _CUSTOM_NORMAL})[0]
     custom = tree.has(mesh, _CUSTOM_NORMAL, "CORNER")
-    return tree.choose(tree.choose(moved > size * _ROUNDING, custom, False), plain, mesh)
+    return tree.choose(tree.choose(custom, wanted > 0, False), plain, mesh)
