@@ -9,6 +9,7 @@ from growth_addon.core.bind import cone
 from growth_addon.core.geometry import graph
 from growth_addon.core.geometry.arrays import (
     distinct,
+    in_order,
     pair_keys,
     principal,
     smoothstep,
@@ -59,10 +60,12 @@ def test_cone_search_follows_the_rule(seed, degrees):
 @seeds
 def test_nearest_is_exact_and_passes_over_its_own_group(seed):
     random = np.random.default_rng(seed)
-    points, queries = random.random((1 + 200 * seed, 3)), random.normal(0.5, 1, (300, 3))
+    count = 30 if seed % 3 == 2 else 300  # few queries are answered without a tree
+    points, queries = random.random((1 + 200 * seed, 3)), random.normal(0.5, 1, (count, 3))
     distances = np.linalg.norm(queries[:, None] - points, axis=2)
     assert np.array_equal(nearest(points, queries)[0], distances.argmin(axis=1))
-    groups, own = random.integers(3, size=len(points)), random.integers(3, size=300)
+    groups, own = (points[:, 0] * 3).astype(int), random.integers(3, size=count)
+    groups = random.permutation(groups) if seed % 2 else groups
     distances[own[:, None] == groups] = np.inf
     assert np.allclose(nearest(points, queries, groups, own)[1], distances.min(axis=1), atol=1e-5)
 
@@ -249,3 +252,10 @@ def test_sliding_leaves_the_callers_segments_as_they_are():
     )
     segments = np.array([1])
     assert (line.slide(segments, np.array([(0, 0, 2.5)]))[0], segments[0]) == (3, 1)
+
+
+@pytest.mark.parametrize("bits", [3, 54, 55, 62])
+def test_keys_of_any_size_are_put_in_stable_order(bits):
+    random = np.random.default_rng(bits)
+    keys = random.choice(random.integers(1 << bits, size=40, dtype=np.int64), 300)
+    assert np.array_equal(in_order(keys), np.argsort(keys, kind="stable"))

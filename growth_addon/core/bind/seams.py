@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
@@ -33,6 +32,7 @@ from ..geometry.arrays import (
     ragged,
     running_total,
     smoothstep,
+    stacked,
 )
 from ..geometry.cells import CellGraph
 from ..geometry.graph import marked_ancestors
@@ -219,22 +219,40 @@ def _leans(first: Floats, second: Floats) -> Floats:
 
 
 def _misfits(cells: Ints, pairs: Ints, tips: list[Floats]) -> Floats:
-    """How ill each line suits its cell, as a squared distance. `cells` are in order, and `tips`
-    are the points of the (2, n) `pairs` of branches, as seen from the cell's target.
+    """How ill each line suits its cell, as a squared distance. They are in order of cell and pair.
+    `tips` are the points of the (2, n) `pairs` of branches, as seen from the cell's target.
 
     Branches have their own pace, so neighbouring cells keep together only if no line skips a
     branch. As in a Gabriel graph, one does if a way round lies within the sphere that it spans.
     """
-    counts, branches = np.bincount(cells), int(pairs.max()) + 1
-    line, step = ragged(counts[cells])
-    other = (running_total(counts) - counts)[cells][line] + step
-    nearest, depths = mix(tips[0], tips[1], _leans(*tips)), np.zeros(len(cells))
-    lines = pair_keys(pairs[0], pairs[1], branches)
-    for side, end in product((0, 1), repeat=2):
-        # The other line leaves one end of this, and a third line must reach the other end.
-        onward = np.array([pairs[side, other], pairs[1 - end, line]])
-        round_ = pairs[1 - side, other] == pairs[end, line]
-        round_ &= np.isin(_either_way(onward, branches), lines)
-        first, second = (gather(each, line) - gather(tips[side], other) for each in tips)
-        depths = np.maximum(depths, group_max(line, -dot(first, second) * round_, len(cells)))
+    branches = int(pairs.max()) + 1
+    lines, kind = np.unique(pair_keys(pairs[0], pairs[1], branches), return_inverse=True)
+    offers = pair_keys(cells, kind, len(lines))
+    counts, others, sides = _ways_round(lines, branches)
+    line, step = ragged(counts[kind])
+    way = (running_total(counts) - counts)[kind].take(line) + step
+    # A way round counts only for a cell that has been offered its first line too.
+    wanted = pair_keys(cells.take(line), others.take(way), len(lines))
+    other = np.searchsorted(offers, wanted).clip(max=len(offers) - 1)
+    offered = np.flatnonzero(offers.take(other) == wanted)
+    line, corner = line[offered], other[offered] + len(cells) * sides[way[offered]]
+    corners = gather(stacked(*tips), corner)
+    first, second = (gather(each, line) - corners for each in tips)
+    depths = group_max(line, -dot(first, second), len(cells)).clip(min=0)
+    nearest = mix(tips[0], tips[1], _leans(*tips))
     return dot(nearest, nearest) + _PASSED_OVER * depths
+
+
+def _ways_round(lines: Ints, branches: int) -> tuple[Ints, Ints, Ints]:
+    """Where two lines join the ends of a third. `lines` are the sorted keys of pairs of branches.
+
+    Gives how many ways each line has, from either end; and for each way, in their order, the line
+    by which it sets out and the side of that at which it turns.
+    """
+    ends = np.array(np.divmod(lines, branches)).T.ravel()
+    order, degrees = np.argsort(ends), np.bincount(ends)
+    start, step = ragged(degrees[ends])
+    # The two ends of a line are neighbours, so flipping the last bit gives the far one.
+    turn = order[(running_total(degrees) - degrees)[ends[start]] + step] ^ 1
+    closed = np.isin(_either_way(ends[[turn, start ^ 1]], branches), lines)
+    return np.bincount(start[closed] // 2, minlength=len(lines)), *np.divmod(turn[closed], 2)

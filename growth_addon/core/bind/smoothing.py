@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..geometry.arrays import TINY, Floats, Ints, dot, gather, group_sum, vectors
+from ..geometry.arrays import (
+    TINY,
+    Floats,
+    Ints,
+    cross,
+    dot,
+    gather,
+    group_outer,
+    group_sum,
+    vectors,
+)
 from ..geometry.chunks import in_chunks
 
 _SOLVER_STEPS = 24
@@ -38,17 +48,22 @@ def without_jumps(links: Ints, jumps: Floats, widths: Floats) -> Floats:
     return change
 
 
+def _inverted(tensors: Floats) -> Floats:
+    """Symmetric (n, 3, 3), by cofactors: many times quicker than `np.linalg.inv`."""
+    x, y, z = tensors.T.copy().transpose(0, 2, 1)
+    cofactors = np.array([cross(y, z).T, cross(z, x).T, cross(x, y).T])
+    return (cofactors / dot(x, cofactors[0].T)).T
+
+
 class Field:
     """Carries a value from cells to vertices along each cell's least-squares gradient."""
 
     def __init__(self, centres: Floats, links: Ints, spacing: float) -> None:
         self._centres, self._links = centres, links
         self.steps = gather(centres, links[1]) - gather(centres, links[0])
-        moments = np.stack(
-            [self._at_cells(self.steps * step[:, None]) for step in self.steps.T], axis=1
-        )
+        first, second = (group_outer(ends, self.steps, self.steps, len(centres)) for ends in links)
         self._damping = 0.05 * spacing**2
-        self._inverses = np.linalg.inv(moments + self._damping * np.eye(3))
+        self._inverses = _inverted(first + second + self._damping * np.eye(3))
 
     def _at_cells(self, of_links: Floats) -> Floats:
         first, second = (group_sum(ends, of_links, len(self._centres)) for ends in self._links)

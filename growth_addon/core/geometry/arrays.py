@@ -139,6 +139,14 @@ def distinct(keys: Ints) -> Ints:
     return keys[np.diff(keys, prepend=-1) > 0]
 
 
+def in_order(keys: Ints) -> Ints:
+    """The stable order of non-negative keys. Numpy sorts values far quicker than indices."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)) >> 63 - bits:
+        return np.argsort(keys, kind="stable")
+    return np.sort(keys.astype(np.int64) << bits | indices(len(keys))) & (1 << bits) - 1
+
+
 def renumbered(labels: Ints) -> tuple[Ints, int]:
     """Small non-negative labels as 0..count-1 in the same order, and that count."""
     used = among(labels, int(labels.max(initial=-1)) + 1)

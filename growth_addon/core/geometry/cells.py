@@ -85,7 +85,7 @@ class CellGraph:
     def links_among(self, cells: Ints) -> Ints:
         chosen = np.zeros(len(self.points), bool)
         chosen[cells] = True
-        return self.links[:, chosen[self.links].all(axis=0)]
+        return self.links.compress(np.logical_and(*chosen.take(self.links)), axis=1)
 
     def patches(self, cells: Ints) -> Ints:
         """A label for every cell, shared by those among `cells` that connect."""
@@ -93,7 +93,7 @@ class CellGraph:
 
     def arrows_across(self, labels: Ints) -> Ints:
         """(2, n): the arrows between cells whose labels differ."""
-        return self.arrows[:, labels[self.arrows[0]] != labels[self.arrows[1]]]
+        return self.arrows.compress(np.not_equal(*labels.take(self.arrows)), axis=1)
 
 
 def _spacing(surface: Surface, detail: float) -> tuple[float, float]:

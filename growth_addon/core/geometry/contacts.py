@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Floats, Ints, gather, grid_keys, group_best, indices, length
+from .arrays import Floats, Ints, gather, group_best, in_order, indices, length, pair_keys, whole
 from .graph import components
 from .nearest import nearest
 
@@ -21,11 +21,12 @@ def contacts(points: Floats, pieces: Ints, finest: float, reach: float) -> tuple
     the most pairs.
     """
     count, size = int(pieces.max()) + 1, finest
-    pairs, alive = np.empty((2, 0), np.int64), np.argsort(pieces, kind="stable")
+    pairs, alive = np.empty((2, 0), np.int64), in_order(pieces)
     while size < reach or components(count, pieces[pairs[0]], pieces[pairs[1]])[1] > 1:
         for shift in (0.25, 0.75):
-            voxels = grid_keys((gather(points, alive) / size + shift).astype(np.int32))
-            order = np.argsort(voxels, kind="stable")
+            x, y, z = whole(gather(points, alive) / size + shift).T
+            voxels = pair_keys(pair_keys(x, y, int(y.max()) + 1), z, int(z.max()) + 1)
+            order = in_order(voxels)
             voxels, members = voxels[order], alive[order]
             new = (np.diff(voxels, prepend=-1) != 0) | (np.diff(pieces[members], prepend=-1) != 0)
             pairs = np.concatenate([pairs, _pairs_in_voxels(voxels[new], members[new])], axis=1)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, among, filled, indices, running_total, whole
+from .arrays import Floats, Ints, Mask, among, filled, in_order, indices, running_total, whole
 
 
 def components(count: int, first: Ints, second: Ints) -> tuple[Ints, int]:
@@ -136,7 +136,7 @@ class Network:
     """One-way links with positive costs, laid out for shortest paths."""
 
     def __init__(self, count: int, origins: Ints, targets: Ints, costs: Floats) -> None:
-        self._links = np.argsort(origins)
+        self._links = in_order(origins)
         self._origins, self._targets = origins[self._links], targets[self._links]
         self._costs = costs[self._links].astype(np.float64)
         self._degrees = np.bincount(origins, minlength=count)

@@ -16,8 +16,8 @@ def green_and_showy(swatches: Swatches | None, groups: Ints, count: int) -> tupl
     if swatches is None:
         return np.zeros(count, np.float32), np.zeros(count, np.float32)
     swatches = swatches.take(np.flatnonzero(groups[swatches.vertices] >= 0))
-    red, green, blue = swatches.colours.T
-    lightest, darkest = swatches.colours.max(axis=1), swatches.colours.min(axis=1)
+    red, green, blue = channels = swatches.colours.T.copy()
+    lightest, darkest = channels.max(axis=0), channels.min(axis=0)
     saturation = 1 - darkest / (lightest + TINY)
     hue = np.degrees(np.arctan2(3**0.5 * (green - blue), 2 * red - green - blue)) % 360
 

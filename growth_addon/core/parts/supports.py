@@ -104,13 +104,7 @@ def _separate(pieces: Pieces, stack: int = -1) -> tuple[Mask, int]:
     planted, green = found.copy(), pieces.colours[0] > 0.5
     for piece in candidates:
         others = ~found & (indices(count) != piece)
-        own, rest = points[owners == piece], others[owners]
-        if (
-            found[piece]
-            or (planted[piece] and not shapes.flat[piece])
-            or not rest.any()
-            or not len(own)
-        ):
+        if found[piece] or (planted[piece] and not shapes.flat[piece]):
             continue
         # Foliage comes in repeats. So do tiles and pots, but those stand side by side.
         rests = shapes.low[:, 2] < shapes.low[piece, 2] + _NEAR * shapes.sizes[piece]
@@ -119,12 +113,16 @@ def _separate(pieces: Pieces, stack: int = -1) -> tuple[Mask, int]:
         buried = (shapes.low[piece, 2] - lowest) / (shapes.high[:, 2].max() - lowest + TINY)
         if (alike & ~rests & (shapes.flatness > 0.9 * shapes.flatness[piece])).any():
             continue
-        if _is_slab(piece, own, points[rest], owners[rest], shapes, others, buried):
+        own, rest = gather(points, np.flatnonzero(owners == piece)), np.flatnonzero(others[owners])
+        if not (len(own) and len(rest)):
+            continue
+        around = gather(points, rest), owners[rest]
+        if _is_slab(piece, own, *around, shapes, others, buried):
             found[piece], things = True, things + 1
         elif (
             not _is_dished_leaf(piece, shapes)
-            and _is_pot(piece, own, points[rest], owners[rest], shapes, green)
-            and (buried < _POT_LIFT or _is_raised_pot(piece, points[rest], owners[rest], shapes))
+            and _is_pot(piece, own, *around, shapes, green)
+            and (buried < _POT_LIFT or _is_raised_pot(piece, *around, shapes))
         ):
             found |= _with_contents(piece, shapes, green) & pieces.unlabelled
             things += 1

@@ -167,14 +167,11 @@ def _spread(cell_graph: CellGraph, seeds: Seeds) -> tuple[Floats, Ints, Ints]:
 
 def _contour_of_cell(cell_graph: CellGraph, bands: Ints, sources: Ints) -> Ints:
     """Cells of a band are one contour if they connect within it and the next, which closes gaps."""
-    first, second = cell_graph.links[
-        :, sources[cell_graph.links[0]] == sources[cell_graph.links[1]]
-    ]
     count, contours = len(bands), np.empty(len(bands), np.int64)
     for parity in (0, 1):
-        windows, mine = (bands + parity) // 2, bands % 2 == parity
-        same = windows[first] == windows[second]
-        contours[mine] = components(count, first[same], second[same])[0][mine] + parity * count
+        windows, mine = pair_keys((bands + parity) // 2, sources, count), bands % 2 == parity
+        links = cell_graph.links.compress(np.equal(*windows.take(cell_graph.links)), axis=1)
+        contours[mine] = components(count, *links)[0][mine] + parity * count
     contours[bands == 0] = 2 * count + sources[bands == 0]
     return renumbered(contours)[0]
 
