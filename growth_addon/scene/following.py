@@ -16,7 +16,7 @@ from ..errors import GrowthError
 from .binding import dressing, migrations, recorded
 from .blender import changes as journal
 from .blender import current, undoing
-from .blender.access import is_linked
+from .blender.access import is_being_edited, is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
 from .playback import material_copies
@@ -43,20 +43,25 @@ def _bring_back(plant: Plant, changes: Changes) -> bool:
     return True
 
 
-def _take_in(plant: Plant, changes: Changes) -> bool:
+def _follow_looks(plant: Plant, changes: Changes) -> None:
     if records.format_of(plant.lead) == schema.FORMAT:
         looks.follow(changes, plant.hosts)
+
+
+def _take_in(plant: Plant, changes: Changes) -> bool:
     if changed := animating.take_in_edits(changes, plant):
         housekeeping.stow(changes, plant)
     return changed
 
 
 def _plant_steps() -> list[Step]:
+    plants = _plants()
     if bpy.context.mode != "OBJECT":  # what is being edited has not reached its mesh yet
-        return []
-    lost, plants = recorded.leads_of_lost(current.scene().objects), _plants()
+        at_rest = (plant for plant in plants if not any(map(is_being_edited, plant.players)))
+        return [partial(_follow_looks, plant) for plant in at_rest]
+    lost = recorded.leads_of_lost(current.scene().objects)
     steps: list[Step] = [partial(_bring_back, plant) for plant in plants if plant.lead in lost]
-    return steps + [partial(_take_in, plant) for plant in plants]
+    return steps + [partial(step, plant) for plant in plants for step in (_follow_looks, _take_in)]
 
 
 def follow(changes: Changes) -> None:
@@ -75,7 +80,7 @@ def follow(changes: Changes) -> None:
     fields = [field for field in upkeep.every() if not changes.is_doomed(field.object)]
     steps: list[Step] = [partial(upkeep.follow, field=field) for field in fields]
     steps += [partial(poses.follow, poses=each) for each in poses.every(changes)]
-    steps += [partial(instancing.connect, node=node) for node in instancing.unconnected_nodes()]
+    steps += [partial(instancing.connect, node=node) for node in instancing.editable_nodes()]
     if attempted(steps) or changed:
         housekeeping.sweep(changes)
 

@@ -10,6 +10,7 @@ import objects
 import shapes
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
+from growth_addon.scene.blender.node_builder import Tree, Value
 from looking import FIRST, LAST, MIDDLE, points_of, rendered, same_shape, select, triangles
 from shading import worn
 
@@ -586,3 +587,67 @@ def test_applying_a_mirrored_scale_moves_no_plant(pole, ground):
     bpy.ops.object.transform_apply()
     api.refresh()
     assert gaps(before, feet(field)).max() < 1e-3
+
+
+def hook(pole):
+    modifier = pole.modifiers.new("mine", "HOOK")
+    modifier.object = objects.link("hook", None)
+    modifier.vertex_indices_set(list(range(300, 410)))
+    return modifier.object
+
+
+def bone(pole):
+    rig = objects.link("rig", bpy.data.armatures.new("rig"))
+    select(rig)
+    bpy.ops.object.mode_set(mode="EDIT")
+    rig.data.edit_bones.new("top").tail.z = 1
+    bpy.ops.object.mode_set(mode="OBJECT")
+    pole.vertex_groups.new(name="top").add(list(range(300, 410)), 1, "REPLACE")
+    pole.modifiers.new("mine", "ARMATURE").object = rig
+    return rig.pose.bones["top"]
+
+
+@pytest.mark.parametrize("deformer", [hook, bone])
+def test_a_field_follows_what_bends_its_plant(pole, ground, deformer):
+    handle = deformer(pole)
+    field = api.scatter(pole, ground, count=1)
+    handle.location.x = 2
+    bpy.context.view_layer.update()
+    api.refresh()
+    widths = instances(
+        field, read=lambda item: np.ptp(attributes.positions(item.object.data)[:, 0])
+    )
+    assert widths == pytest.approx([np.ptp(points_of(pole)[:, 0])], abs=1e-3)
+
+
+def forest(inner=None):
+    """A tree with a Plant input, which goes to a Growth Instances node or to another such tree."""
+    tree = Tree(bpy.data.node_groups.new("forest", "GeometryNodeTree"))
+    points, plant = tree.input("Geometry", "Geometry"), tree.input("Plant", "Object")
+    plant = tree.node("NodeReroute", {0: plant})[0]
+    if inner:
+        tree.output(tree.node("GeometryNodeGroup", {0: points, 1: plant}, node_tree=inner)[0])
+        return tree.group
+    node = api.add_instances_node(tree.group)
+    tree.group.links.new(points.socket, node.inputs["Points"])
+    tree.group.links.new(plant.socket, node.inputs["Plant"])
+    tree.output(Value(tree, node.outputs[0]))
+    return tree.group
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_one_tree_of_the_artists_grows_another_plant_on_each_ground(pole, tree, nested):
+    group = forest(forest()) if nested else forest()
+    grounds = [objects.add(shapes.sheet(1), name) for name in "ab"]
+    for ground in grounds:
+        ground.modifiers.new("mine", "NODES").node_group = group
+    api.grow(pole), api.grow(tree)
+    for plants in ([pole, pole], [pole, tree], [tree, None], [tree, tree]):
+        for ground, plant in zip(grounds, plants, strict=True):
+            versions.set_input(ground.modifiers[0], "Plant", plant)
+        api.refresh()
+        for ground, plant in zip(grounds, plants, strict=True):
+            sizes = instances(ground, read=lambda item: len(item.object.data.vertices))
+            assert set(sizes) == ({len(plant.data.vertices)} if plant else set())
+            warnings = getattr(ground.modifiers[0], "node_warnings", [None] * (not plant))
+            assert len(warnings) == (not plant)

@@ -11,7 +11,7 @@ from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.attributes import Attribute
 from growth_addon.scene.blender.node_builder import Tree
-from looking import LAST, same_shape, snapshot, triangles
+from looking import LAST, same_shape, select, snapshot, triangles
 from shading import glowing, hues, picture
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
@@ -275,3 +275,44 @@ def test_the_normals_of_a_stretched_object_do_not_turn_into_its_surface(copy):
     assert np.percentile(growing, 1) > 0.5
     assert sorted(agreements(LAST)) == pytest.approx(finished, abs=5e-3)
     assert copy is in_a_field or same_shape(triangles(LAST), shape, 1e-4)
+
+
+def reads_its_colour(leaves):
+    glowing(leaves[0], "ShaderNodeObjectInfo", "Color")
+    leaves[0].color = (0, 0, 1, 1)
+
+
+def is_unseen(leaves):
+    objects.paint(leaves[0], "blue", (0, 0, 1))
+    unseen_by_the_camera(leaves[0])
+
+
+@pytest.mark.parametrize(("edit", "wanted"), [(reads_its_colour, {"B"}), (is_unseen, set())])
+def test_objects_that_can_no_longer_share_a_stand_in_ask_for_bind(throng, edit, wanted):
+    plant = grown(*throng)
+    edit([max(set(throng) - set(plant.players), key=lambda obj: obj.dimensions.z)])
+    assert api.status(plant) is api.Status.SHARING_CHANGED
+    assert api.status(api.bind(plant)) is api.Status.GROWING
+    assert hues(LAST, pixels=96) == wanted
+
+
+def test_a_stand_in_follows_while_another_object_is_being_painted(pole, twig):
+    twig.modifiers.new("reads the pole", "SHRINKWRAP").target = pole
+    glowing(pole, "ShaderNodeObjectInfo", "Color")
+    grown(pole, twig)
+    select(objects.add(shapes.sheet(1)))
+    bpy.ops.object.mode_set(mode="VERTEX_PAINT")
+    pole.color = (0, 0, 1, 1)
+    assert hues(LAST) == {"B"}
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 5), reason="It has no Visual Geometry to Objects")
+def test_objects_that_were_made_from_a_field_keep_their_look_through_a_material_edit(pole, scene):
+    glowing(pole, "ShaderNodeObjectInfo", "Color")
+    pole.color = (0, 0, 1, 1)
+    in_a_field(grown(pole))
+    field, scene.frame_current = bpy.context.object, LAST
+    bpy.ops.object.visual_geometry_to_objects()
+    field.hide_render = True
+    pole.active_material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.6
+    assert hues(LAST) == {"B"}

@@ -6,6 +6,7 @@ import pytest
 
 import objects
 import shapes
+from copying import COPYING
 from glb import read_glb
 from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
@@ -605,3 +606,72 @@ def test_a_driver_that_reads_a_baked_key_plays_on_after_bind(pole, start):
     api.bind(pole)
     assert np.ptp(before) == 1
     assert played() == before
+
+
+@pytest.mark.parametrize("made", ["rig", "skin", "baked copy", "stand-in", "skeleton"])
+@pytest.mark.usefixtures("brief")
+def test_what_is_put_away_in_a_collection_outside_the_scene_is_kept(pole, tmp_path, made):
+    if made == "stand-in":
+        objects.add(shapes.sheet(1)).modifiers.new("mine", "SHRINKWRAP").target = pole
+    plant = api.grow(list(bpy.context.scene.objects), grow_supports=True)
+    {"rig": COPYING[2], "skin": COPYING[2], "baked copy": COPYING[1]}.get(made, id)(plant)
+    own = {"rig": [plant.rig, *plant.players], "skeleton": [plant.skeleton]}
+    own = own.get(made, [obj for obj in plant.players if obj.name not in ("pole", "plant")])
+    (library := bpy.data.collections.new("library")).use_fake_user = True
+    for obj in own:
+        bpy.context.scene.collection.objects.unlink(obj)
+        library.objects.link(obj)
+    names = [obj.name for obj in (*own, *filter(None, [plant.rig]))]
+    reopen(tmp_path)
+    api.remove(bpy.data.objects["pole"])
+    assert 0 < len(own) == len(bpy.data.collections["library"].objects)
+    assert all(name in bpy.data.objects for name in names)
+
+
+@pytest.mark.parametrize("in_place", [True, False])
+@pytest.mark.usefixtures("brief")
+def test_delay_paint_on_a_baked_plant_is_said_and_reaches_the_next_bake(pole, in_place):
+    pole.modifiers.new("mine", "TRIANGULATE" if in_place else "MIRROR")
+    group = pole.vertex_groups.new(name="late")
+    group.add([0], 0.01, "REPLACE")
+    api.bake_shape_keys(plant := api.grow(pole, delay_group="late"))
+    before = triangles(5)
+    group.add(list(range(100, 200)), 1, "REPLACE")
+    for _ in range(2):
+        assert api.status(plant) is api.Status.RECORDING_CHANGED
+        api.refresh()
+    api.bake_shape_keys(plant, tolerance=0.0001)
+    baked = triangles(5)
+    assert api.status(plant) is api.Status.BAKED
+    api.bind(plant)
+    assert same_shape(baked, triangles(5), 1e-3)
+    assert not same_shape(baked, before, 1e-2)
+
+
+@pytest.mark.parametrize("holder", ["plant", "scene", "place"])
+@pytest.mark.usefixtures("brief")
+def test_a_bake_notices_new_keys_on_what_drives_its_growth(pole, scene, holder):
+    plant, owner = api.grow(pole), scene if holder == "scene" else pole
+    path, owner["mine"] = "location" if holder == "place" else '["mine"]', 0.5
+    driver = pole.driver_add(versions.input_path(pole.modifiers[0], "Girth")).driver
+    driver.type, variable = "AVERAGE", driver.variables.new()
+    variable.targets[0].id_type, variable.targets[0].id = owner.id_type, owner
+    variable.targets[0].data_path = path
+    variable.type = "TRANSFORMS" if holder == "place" else "SINGLE_PROP"
+    owner.keyframe_insert(path, frame=1)
+    api.bake_shape_keys(plant, max_keys=3)
+    scene.frame_set(4)
+    assert api.status(plant) is api.Status.BAKED
+    owner.keyframe_insert(path, frame=5)
+    assert api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+@pytest.mark.usefixtures("brief")
+def test_each_of_two_inputs_with_one_name_is_watched(pole):
+    tree = Tree(bpy.data.node_groups.new("mine", "GeometryNodeTree"))
+    tree.output(tree.input("Geometry", "Geometry"))
+    items = [tree.group.interface.new_socket("Size", socket_type="NodeSocketFloat") for _ in "ab"]
+    (modifier := pole.modifiers.new("mine", "NODES")).node_group = tree.group
+    api.make_rig(plant := api.grow(pole), max_bones=3)
+    versions.set_input(modifier, items[1], 2.0)
+    assert api.status(plant) is api.Status.RECORDING_CHANGED

@@ -151,7 +151,7 @@ def dress(changes: Changes, objects: list[Any]) -> None:
             if known and material_copies.is_touched(copy):
                 material_copies.hand_over(changes, copy)
             else:
-                changes.set(slot, "material", wardrobe.replacement_for(copy))
+                changes.set(slot, "material", wardrobe.replacement_for(slot))
     changed = bool(stale)
     for obj, tinted in _tints(_wearers(objects)).items():
         if records.role(obj) == Role.VIEW:

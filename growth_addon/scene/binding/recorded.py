@@ -12,10 +12,12 @@ from ..blender import current
 from ..blender.changes import Changes
 from ..playback.modifiers import is_stretched
 from ..stand_ins import hiding, looks
-from ..store import baked_keys, controls, derived, digests, keyframes, records, stack
+from ..store import baked_keys, controls, derived, keyframes, records, stack
 from ..store.plants import Plant, lead_of
 from ..store.schema import CONTROLS, Field, Group
+from ..store.stored_settings import settings_of
 from . import dressing, tracking
+from .shaping import Shaping
 
 
 def is_baked(plant: Plant) -> bool:
@@ -36,21 +38,19 @@ def outlasts_growth(lead: Any) -> bool:
     )
 
 
-class _Motion(derived.ArtistsData):
+class _Motion(Shaping):
     """All that a recording of a plant holds a copy of."""
 
     counted_modifiers = (Group.GROWTH,)
 
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
         hosts, scene = list(plant.hosts), next(iter(plant.lead.users_scene), current.scene())
-        self._hosts = set(hosts)
-        # What moves only some of the objects is motion within the plant.
-        self._carriers = set(_with_ancestors(plant.lead)).intersection(*map(_with_ancestors, hosts))
         # Keys in the plant's own objects leave their paint, materials and looks as live as ever.
         self._in_place = {obj for obj in hosts if not records.get(obj, Field.BAKED_COPY)}
         self._own_meshes = {obj.data for obj in self._in_place}
-        super().__init__(tracking.all_shown(plant.hosts), named)
-        self.note_blocks("rendered", hiding.rendered(list(self._hosts - self._in_place)))
+        super().__init__(plant, named)
+        self.note("delay", "", tracking.delay_digest(plant.hosts, settings_of(plant)))
+        self.note_blocks("rendered", hiding.rendered(list(self.hosts - self._in_place)))
         joined = hosts if records.get(plant.lead, Field.RIG) else []
         reshaped = [obj for obj in hosts if obj not in self._in_place and is_stretched(obj)]
         self.note("held", "", dressing.held_for_materials(joined or reshaped))
@@ -62,18 +62,13 @@ class _Motion(derived.ArtistsData):
             scene.render.fps,
         )
         self.note("rate", "", span and round(scene.render.fps_base, 5))
-        # A lattice or the like shapes the plant by where it stands against it.
-        deformers = list(dict.fromkeys(each for obj in hosts for each in _named_by(obj)))
-        for place in digests.placements(deformers, plant.lead) if deformers else ():
-            self.note("deformers", "", place.round(3) + 0.0)
         self.note("frames", "", span)
 
     def skips(self, struct: Any, name: str) -> bool:
         if isinstance(struct, Mesh) and struct in self._own_meshes:
             return name in ("attributes", "materials")
         if isinstance(struct, Object) and derived.is_transform(name):
-            # A recording is carried by its plant. The places of the others are watched by Bind.
-            return struct in self._carriers or struct in self._hosts
+            return self.places_the_plant(struct)  # a recording is carried by its plant
         if isinstance(struct, Object) and struct in self._in_place:
             weighted = name == "vertex_groups" and stack.split(struct)[0]
             return not (weighted or name.startswith(("modifiers", "data")))
@@ -81,29 +76,13 @@ class _Motion(derived.ArtistsData):
 
     def ignores(self, item: Any) -> bool:
         if isinstance(item, FCurve) and not item.data_path.startswith("modifiers"):
-            carries = self.block in self._carriers and derived.is_transform(item.data_path)
+            carries = self.block in self.carriers and derived.is_transform(item.data_path)
             if carries or self.block in self._in_place:
                 return True
         # On the plant's own objects, what comes after the growth goes on running.
         if self.block in self._in_place and item in stack.split(self.block)[1]:
             return True
         return super().ignores(item)
-
-
-def _named_by(obj: Any) -> list[Any]:
-    """The objects that the artist's modifiers before the growth point at."""
-    modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
-    values = (
-        getattr(m, each.identifier)
-        for m in modifiers
-        for each in m.bl_rna.properties
-        if each.type == "POINTER"
-    )
-    return [value for value in values if isinstance(value, Object)]
-
-
-def _with_ancestors(obj: Any) -> list[Any]:
-    return [obj, *_with_ancestors(obj.parent)] if obj else []
 
 
 def remember(changes: Changes, plant: Plant) -> None:

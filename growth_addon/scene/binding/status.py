@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from ...settings import Values
+from ..stand_ins import choosing, views
 from ..store import controls, records, schema, stack
 from ..store.plants import Hosts, Plant
 from ..store.schema import Field, Group
@@ -20,6 +21,7 @@ class Status(Enum):
     SETTINGS_CHANGED = "Settings changed"
     UNBOUND = "Skeleton ready"
     MESH_CHANGED = "The mesh has changed"
+    SHARING_CHANGED = "Some objects can no longer share a stand-in"
     SKELETON_CHANGED = "The skeleton has changed"
     PAINT_CHANGED = "The delay group has changed"
     MATERIAL_CHANGED = "A material has changed"
@@ -38,7 +40,8 @@ class Status(Enum):
     GROWING = "Growing"
 
 
-NEEDS_BIND = (Status.SETTINGS_CHANGED, Status.UNBOUND, Status.MESH_CHANGED, Status.SKELETON_CHANGED)
+NEEDS_BIND = (Status.SETTINGS_CHANGED, Status.UNBOUND, Status.MESH_CHANGED,
+              Status.SHARING_CHANGED, Status.SKELETON_CHANGED)  # fmt: skip
 # Growth takes these in by itself, since they need no new binding.
 TAKEN_IN = (Status.PAINT_CHANGED, Status.MATERIAL_CHANGED, Status.KEYS_OVERRULED)
 NEEDS_ANIMATE = (*TAKEN_IN, Status.BOUND)
@@ -79,12 +82,14 @@ def status_of(plant: Plant) -> Status:
         return Status.SETTINGS_CHANGED
     if changed.mesh or not is_bound(plant, hosts):
         return Status.MESH_CHANGED
+    if not all(map(choosing.renders_alike, map(views.members_of, hosts))):
+        return Status.SHARING_CHANGED
     if changed.skeleton:
         return Status.SKELETON_CHANGED
     if recorded.leads_of_lost(hosts):
         return Status.RECORDING_DELETED
     if recorded.is_baked(plant):
-        if recorded.is_outdated(plant):
+        if changed.paint or recorded.is_outdated(plant):
             return Status.RECORDING_CHANGED
         if dressing.is_behind(plant.players):
             return Status.MATERIAL_CHANGED

@@ -10,7 +10,7 @@ from ...core.geometry.arrays import length
 from ...core.geometry.graph import path_sums
 from ...core.motion.table import delay_steps
 from ..blender import attributes
-from ..blender.changes import Changes
+from ..blender.changes import Changes, temporarily
 from ..playback import modifiers, probes
 from ..reading import named
 from ..reading.instance_bindings import Columns
@@ -27,7 +27,10 @@ def painted_delays(changes: Changes, hosts: list[Any], group: str) -> Columns:
     if not group:
         return {schema.DELAY: np.zeros(len(parents))}
     named.check_group(hosts, group)
-    found = probes.weights_and_rows(changes, hosts, group).values()
+    with temporarily() as looking:
+        for obj in hosts:
+            modifiers.switch_back_on(looking, obj)
+        found = probes.weights_and_rows(changes, hosts, group).values()
     weights, rows = (np.concatenate(column) for column in zip(*found, strict=True))
     return {schema.DELAY: delay_steps(parents, rows, weights)}
 

@@ -47,7 +47,7 @@ def _marking_digest(lead: Any, hosts: Hosts, values: Values) -> str:
     return _paint_digest(hosts, named.named_groups(values, own), named.named_materials(values, own))
 
 
-def _delay_digest(hosts: Hosts, values: Values) -> str:
+def delay_digest(hosts: Hosts, values: Values) -> str:
     return _paint_digest(hosts, [name for name in [values["delay_group"]] if name], [])
 
 
@@ -135,7 +135,7 @@ def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Value
 
 
 def remember_delay(changes: Changes, lead: Any, hosts: Hosts, values: Values) -> None:
-    records.update(changes, lead, {Field.BOUND_DELAY: _delay_digest(hosts, values)})
+    records.update(changes, lead, {Field.BOUND_DELAY: delay_digest(hosts, values)})
 
 
 def has_other_mesh(lead: Any, hosts: Hosts) -> bool:
@@ -144,7 +144,7 @@ def has_other_mesh(lead: Any, hosts: Hosts) -> bool:
 
 
 def has_other_delay(lead: Any, hosts: Hosts, values: Values) -> bool:
-    return records.get(lead, Field.BOUND_DELAY, "0") != _delay_digest(hosts, values)
+    return records.get(lead, Field.BOUND_DELAY, "0") != delay_digest(hosts, values)
 
 
 def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> bool:

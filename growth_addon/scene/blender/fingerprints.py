@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -36,6 +36,8 @@ _IRRELEVANT = re.compile(
 _NORMALS = "custom_normal"  # an attribute in some versions of Blender only
 _OPTIONAL = ("material_index", "sharp_face", "sharp_edge", "uv_seam")  # absent is the same as zero
 _TOPOLOGY = (".corner_vert", ".edge_verts")
+_PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale")
+_CUSTOM = re.compile(r'"\](\[\d+\])?$')  # how the path of a custom property ends
 _MOST_WALKED = 4096  # items of a collection
 _SAMPLED_WEIGHTS = 20_000
 
@@ -66,6 +68,7 @@ class Fingerprint:
     """
 
     reads_all_weights = False
+    follows_drivers = True
 
     def __init__(self, blocks: Iterable[Any], named: Iterable[Any] = ()) -> None:
         self.checksums: Checksums = {}
@@ -208,14 +211,14 @@ class Fingerprint:
         for item in modifier.node_group.interface.items_tree:
             if getattr(item, "in_out", "") != "INPUT" or not hasattr(item, "default_value"):
                 continue
-            value = versions.get_input(modifier, item.name)
-            if versions.input_path(modifier, item.name) in self._keyed:
+            value = versions.get_input(modifier, item)
+            if versions.input_path(modifier, item) in self._keyed:
                 value = "keyed"
             elif value is None or isinstance(value, ID):
                 value = self._reference(value)
             elif not isinstance(value, str):
                 value = np.round(np.array(value, float), 5).tolist()
-            self.note(f"input {item.name}", place, value)
+            self.note(f"input {item.name}", (place, item.identifier), value)
 
     def _node_tree(self, tree: Any) -> None:
         nodes = [node for node in tree.nodes if node.type != "FRAME"]
@@ -282,24 +285,41 @@ class Fingerprint:
             weights = [(v.index, g.group, g.weight) for v in some for g in v.groups]
             self.note("weights", "", np.array(weights, np.float64))
 
+    def _curve(self, curve: Any, place: Any) -> None:
+        keys = curve.keyframe_points
+        for name in ("co", "handle_left", "handle_right"):
+            self.note(f"keys.{name}", place, attributes.read_property(keys, name, 2))
+        for name in ("back", "amplitude", "period"):
+            self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1))
+        for name in ("interpolation", "easing"):
+            self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1, np.int32))
+        self.note("curve", place, (curve.mute, curve.extrapolation, len(curve.modifiers)))
+        for part in filter(None, [curve.driver, *curve.modifiers]):
+            self._struct(part, type(part).__name__, place)
+
+    def _driver_inputs(self, driver: Any, place: Any) -> None:
+        """These count even where they are passed over, or are of a block that is not entered."""
+        for owner, paths in _read_by(driver):
+            every = versions.all_curves(owner) if hasattr(owner, "animation_data") else []
+            for path in paths:
+                curves = [curve for curve in every if path.startswith(curve.data_path)]
+                for curve in curves:
+                    self._curve(curve, (place, _words(path), curve.array_index))
+                # Any other value, such as a scene's frame, may change with no keys of its own.
+                if not curves and (path in _PLACEMENT or _CUSTOM.search(path)):
+                    with suppress(ValueError, TypeError):
+                        value = np.array(owner.path_resolve(path), float).round(5)
+                        self.note("drivers' inputs", place, value + 0.0)
+
     def _animation(self, block: Any, curves: list[Any]) -> None:
         counted = [curve for curve in curves if not self.ignores(curve)]
         self.note("curves", "", len(counted))
         keyed, self._keyed = self._keyed, {}
         for curve in counted:
             place = _words(curve.data_path), curve.array_index
-            keys = curve.keyframe_points
-            for name in ("co", "handle_left", "handle_right"):
-                self.note(f"keys.{name}", place, attributes.read_property(keys, name, 2))
-            for name in ("back", "amplitude", "period"):
-                self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1))
-            for name in ("interpolation", "easing"):
-                self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1, np.int32))
-            self.note("curve", place, (curve.mute, curve.extrapolation, len(curve.modifiers)))
-            for part in filter(None, [curve.driver, *curve.modifiers]):
-                self._struct(part, type(part).__name__, place)
-            if curve.driver:
-                self.note("scene's values", place, _scene_values(curve.driver))
+            self._curve(curve, place)
+            if curve.driver and self.follows_drivers:
+                self._driver_inputs(curve.driver, place)
         if counted:
             data = block.animation_data
             mix = data.action_influence, data.action_blend_type, data.action_extrapolation
@@ -317,18 +337,14 @@ class Fingerprint:
         self._keyed = keyed
 
 
-def _scene_values(driver: Any) -> list[Any]:
-    """The custom properties of scenes that a driver reads, unless keys change those anyway."""
-    found: list[Any] = []
+def _read_by(driver: Any) -> Iterator[tuple[Any, tuple[str, ...]]]:
+    """Each data-block that a driver reads, with how the paths that it reads begin."""
     for variable in driver.variables:
-        target = variable.targets[0]
-        scene = bpy.context.scene if variable.type == "CONTEXT_PROP" else target.id
-        if isinstance(scene, bpy.types.Scene) and target.data_path.startswith("["):
-            curves = versions.all_curves(scene)
-            if not any(target.data_path.startswith(curve.data_path) for curve in curves):
-                with suppress(ValueError):
-                    found.append(np.array(scene.path_resolve(target.data_path)).ravel().tolist())
-    return found
+        by_path = variable.type in ("SINGLE_PROP", "CONTEXT_PROP")
+        for target in variable.targets:
+            owner = bpy.context.scene if variable.type == "CONTEXT_PROP" else target.id
+            if owner and (target.data_path or not by_path):
+                yield owner, (target.data_path,) if by_path else _PLACEMENT
 
 
 def _words(path: str) -> list[str]:

@@ -18,28 +18,32 @@ def has_input(modifier: Any, name: str) -> bool:
     return name in modifier.node_group.interface.items_tree
 
 
-def input_property(modifier: Any, name: str) -> tuple[Any, str]:
-    """The owner and the property of a node modifier's input, as `UILayout.prop` takes them."""
-    identifier = modifier.node_group.interface.items_tree[name].identifier
+def input_property(modifier: Any, name: Any) -> tuple[Any, str]:
+    """The owner and the property of a node modifier's input, as `UILayout.prop` takes them.
+
+    In the artist's groups a name may repeat, so here and below the interface's item does as well.
+    """
+    item = modifier.node_group.interface.items_tree[name] if isinstance(name, str) else name
+    identifier = item.identifier
     if hasattr(modifier, "properties"):
         return getattr(modifier.properties.inputs, identifier), "value"
     return modifier, f'["{identifier}"]'
 
 
-def input_path(modifier: Any, name: str) -> str:
+def input_path(modifier: Any, name: Any) -> str:
     """The input's data path from its object."""
     owner, path = input_property(modifier, name)
     return modifier.path_from_id() + path if owner == modifier else owner.path_from_id(path)
 
 
-def get_input(modifier: Any, name: str) -> Any:
+def get_input(modifier: Any, name: Any) -> Any:
     owner, path = input_property(modifier, name)
     value = owner.path_resolve(path)
     # A vector would go on pointing into the modifier.
     return tuple(value) if isinstance(value, _VECTORS) else value
 
 
-def set_input(modifier: Any, name: str, value: Any) -> None:
+def set_input(modifier: Any, name: Any, value: Any) -> None:
     owner, path = input_property(modifier, name)
     if owner == modifier:
         modifier[path[2:-2]] = value

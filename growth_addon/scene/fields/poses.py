@@ -12,7 +12,8 @@ from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import SETTINGS
-from ..binding import dressing, live, migrations, shading, tracking
+from ..binding import dressing, live, migrations, shading
+from ..binding.shaping import Shaping
 from ..blender import attributes, current, levels, versions, visibility
 from ..blender.access import is_being_edited
 from ..blender.apart import Apart
@@ -46,19 +47,20 @@ def _modifier(poses: Any) -> Any:
     return stack.modifier_of(poses, Group.POSES)
 
 
-class _Looks(derived.ArtistsData):
+class _Looks(Shaping):
     """All that the copy of a plant's mesh depends on, beside the table."""
 
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
         hosts = list(plant.hosts)
-        super().__init__(tracking.all_shown(plant.hosts), named)
+        super().__init__(plant, named)
         self.note_blocks("off", set(hosts) - set(_seen(hosts) or hosts))
         self.note("held", "", dressing.held_for_materials(hosts))
         self.note("tint", "", settings_of(plant)["tint"])
 
     def skips(self, struct: Any, name: str) -> bool:
-        """Where the plant stands is of no account, and Bind watches its objects' places."""
-        return name in ("location", "delta_location") or super().skips(struct, name)
+        """Where the plant stands is of no account, but its turn and its scale are."""
+        stands = name in ("location", "delta_location") and self.places_the_plant(struct)
+        return stands or super().skips(struct, name)
 
 
 def remember(changes: Changes, poses: Any, plant: Plant) -> None:

@@ -17,7 +17,7 @@ from ..blender.changes import Changes
 from ..store import derived, records, schema
 from ..store.schema import Field, Role
 from . import coordinates, groups, tint
-from .materials import nodes_of, reads_any, reads_attribute, spaces_read
+from .materials import OWN_SPACES, nodes_of, reads_any, reads_attribute, spaces_read
 
 
 class _Shading(derived.ArtistsData):
@@ -115,10 +115,14 @@ class Wardrobe:
         self._copies.setdefault(material, []).append(copy := _new(self._changes, material, tinted))
         return copy
 
-    def replacement_for(self, copy: Any) -> Any:
-        """For a copy that is in a slot."""
-        original = original_of(copy)
-        return self.copy_for(original, _is_tinted(copy), ("Object",)) or original
+    def replacement_for(self, slot: Any) -> Any:
+        """For a slot that holds a copy. Its mesh may have come from a field, a bake or a rig."""
+        copy, detached = (
+            slot.material,
+            schema.GENERATED in getattr(slot.id_data.data, "attributes", ()),
+        )
+        original, spaces = original_of(copy), OWN_SPACES if detached else ("Object",)
+        return self.copy_for(original, _is_tinted(copy), spaces) or original
 
 
 def _has_nodes(material: Any) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from bpy.types import Material
 
-from ..blender import versions
+from ..blender import versions, wiring
 from ..store import schema, stack
 
 _COORDINATES = ("Object", "Generated")
@@ -125,9 +125,8 @@ def named_by_modifiers(obj: Any, kind: str) -> list[Any]:
     found: list[Any] = []
     for modifier in obj.modifiers:
         if modifier.type == "NODES" and modifier.node_group and not stack.role_of(modifier):
-            items = modifier.node_group.interface.items_tree
-            names = [i.name for i in items if getattr(i, "socket_type", "") == f"NodeSocket{kind}"]
-            found += [versions.get_input(modifier, name) for name in names]
+            items = wiring.inputs_of(modifier.node_group, kind)
+            found += [versions.get_input(modifier, item) for item in items]
             for node in nodes_of(modifier.node_group):
                 found += [s.default_value for s in node.inputs if s.type == kind.upper()]
                 found.append(getattr(node, kind.lower(), None))

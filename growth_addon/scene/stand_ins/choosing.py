@@ -11,7 +11,7 @@ from functools import cache
 from statistics import median
 from typing import Any
 
-from ..blender import current, levels, versions
+from ..blender import current, levels
 from ..blender.changes import Changes
 from ..playback import materials
 from ..store import derived, records, stack
@@ -61,7 +61,7 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     taken = {obj for originals in hosts.values() for obj in originals}
     sources = [obj for obj in sources if obj not in taken]
     collections, here = cache(records.collections_by_object), (current.scene().collection,)
-    alone, teams = _sorted_out(sources, former, collections)
+    alone, teams = _sorted_out(sources, former)
 
     existing = {
         (originals[0], views.shown_by(view)[0]): view
@@ -88,16 +88,37 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     return {obj: [] for obj in sources if obj not in taken} | hosts
 
 
-def _sorted_out(
-    sources: list[Any], former: Hosts, collections: Any
-) -> tuple[list[tuple[Any, Any]], list[list[Any]]]:
+class _Sharing:
+    """Which objects one stand-in can show."""
+
+    def __init__(self) -> None:
+        self._homes, self._reads_its_object = looks.Collections(), cache(materials.reads_its_object)
+
+    def can_join(self, obj: Any) -> bool:
+        return obj.type == "EMPTY" or likeness.can_join(obj, self._reads_its_object)
+
+    def key_of(self, obj: Any) -> tuple[Any, ...]:
+        inside = list(filter(can_grow, getattr(_instanced(obj), "all_objects", ())))
+        # An instance takes its colour and its properties from the object that shows it.
+        read_off = any(map(self._reads_its_object, materials.materials_of(inside)))
+        own = str(likeness.looks_of(obj)) if read_off else ""
+        return frozenset(self._homes.of(obj).items()), own, *likeness.team_key(obj)
+
+
+def renders_alike(team: list[Any]) -> bool:
+    """Whether objects that share a stand-in could still be given one."""
+    sharing = _Sharing()
+    return all(map(sharing.can_join, team)) and len(set(map(sharing.key_of, team))) <= 1
+
+
+def _sorted_out(sources: list[Any], former: Hosts) -> tuple[list[tuple[Any, Any]], list[list[Any]]]:
     """Originals that need a view each, with the object to show; and teams that share one."""
     read = {other for obj in sources for other in objects_read_by(obj) if other != obj}
     empties = [obj for obj in sources if _instanced(obj)]
     viewed = {obj for originals in former.values() for obj in originals}
     crowded = len(sources) >= SMALLEST_TEAM or bool(viewed)
     largest = _outstanding(sources, viewed)
-    reads_its_object = cache(materials.reads_its_object)
+    sharing = _Sharing()
     alone, teams = list[tuple[Any, Any]](), dict[Any, list[Any]]()
     for obj in sources:
         every = getattr(_instanced(obj), "all_objects", ())
@@ -115,13 +136,9 @@ def _sorted_out(
             and obj not in former
             and obj not in largest
             and (obj in viewed or not obj.hide_render)
-            and likeness.can_join(obj, reads_its_object)
+            and sharing.can_join(obj)
         ):
-            # An instance takes its colour and its properties from the object that shows it.
-            read_off = any(map(reads_its_object, materials.materials_of(inside)))
-            own = str(likeness.looks_of(obj)) if read_off else ""
-            key = collections().get(obj), levels.level_of(obj), own, *likeness.team_key(obj)
-            teams.setdefault(key, []).append(obj)
+            teams.setdefault((levels.level_of(obj), sharing.key_of(obj)), []).append(obj)
     worthwhile = [
         team
         for team in teams.values()
@@ -139,13 +156,8 @@ def _outstanding(sources: list[Any], viewed: set[Any]) -> set[Any]:
 
 def objects_read_by(obj: Any) -> Iterator[Any]:
     """Those whose shape its modifiers depend on, such as a surface that it scatters leaves on."""
+    yield from materials.named_by_modifiers(obj, "Object")
     for modifier in stack.split(obj)[0] if len(obj.modifiers) else ():
-        if modifier.type == "NODES" and modifier.node_group and not stack.role_of(modifier):
-            items = modifier.node_group.interface.items_tree
-            names = [i.name for i in items if getattr(i, "socket_type", "") == "NodeSocketObject"]
-            yield from (versions.get_input(modifier, name) for name in names)
-            nodes = materials.nodes_of(modifier.node_group)
-            yield from (s.default_value for n in nodes for s in n.inputs if s.type == "OBJECT")
         for each in modifier.bl_rna.properties:
             if each.type == "POINTER" and each.identifier not in _ONLY_PLACES:
                 yield from [getattr(modifier, each.identifier)] * (each.fixed_type.name == "Object")

@@ -23,8 +23,8 @@ _COLLECTIONS, _KEYED = "users_collection", "keyed"
 Homes = dict[Any, str]  # collections, each with an object's state if it is one that links a light
 
 
-class _Homes:
-    """Of all objects at once, since asking each would scan every collection."""
+class Collections:
+    """Those of all objects at once, since asking each would scan every collection."""
 
     @cached_property
     def _shown(self) -> dict[Any, tuple[Any, ...]]:
@@ -45,7 +45,7 @@ class _Homes:
 
 
 def follow(changes: Changes, hosts: Hosts) -> None:
-    homes, recorded = _Homes(), {}
+    homes, recorded = Collections(), {}
     for host, originals in hosts.items():
         shown = views.shown_by(host) if records.role(host) == Role.VIEW else originals
         if originals and shown:
@@ -54,7 +54,7 @@ def follow(changes: Changes, hosts: Hosts) -> None:
             hiding.pass_on_keys(changes, originals, host)
         if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
             recorded.setdefault(copy, []).append(host)
-    homes = _Homes()  # stand-ins may have moved
+    homes = Collections()  # stand-ins may have moved
     for copy, own in recorded.items():
         host = (hiding.rendered(own) or own)[0]
         _follow(changes, copy, _deciders(host, host), homes.of(host), homes.of(copy))
@@ -62,7 +62,7 @@ def follow(changes: Changes, hosts: Hosts) -> None:
 
 def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:
     """For new recordings, which have their hosts' present values already."""
-    homes = _Homes()
+    homes = Collections()
     for copy, host in host_of_copy.items():
         wanted, present = homes.of(host), homes.of(copy)
         if any(not state for state in wanted.values()):
@@ -73,12 +73,12 @@ def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:
 
 def put_in(changes: Changes, obj: Any, collections: Iterable[Any]) -> None:
     """In those and no others."""
-    _move(changes, obj, dict.fromkeys(collections, ""), _Homes().of(obj))
+    _move(changes, obj, dict.fromkeys(collections, ""), Collections().of(obj))
 
 
 def grouped(hosts: list[Any]) -> list[list[Any]]:
     """Those that one object can show, with attributes for the values that differ."""
-    homes, groups = _Homes(), dict[Any, list[Any]]()
+    homes, groups = Collections(), dict[Any, list[Any]]()
     for obj in hosts:
         keyed = _keyed(obj) & likeness.looks_of(obj).keys()
         key = *likeness.rays_of(obj), frozenset(homes.of(obj).items()), (keyed and obj) or None

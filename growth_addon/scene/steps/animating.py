@@ -81,9 +81,10 @@ def take_in_edits(changes: Changes, plant: Plant) -> bool:
     values = stored_settings.parsed(records.get(lead, Field.SETTINGS))
     painted = values["delay_group"] and tracking.has_other_delay(lead, plant.hosts, values)
     overruled = controls.overruled_paths(modifier)
-    if not (painted or overruled) or recorded.is_baked(plant):
+    if not (painted or overruled):
         return False
-    if status.status_of(plant) not in status.TAKEN_IN:
+    # A recording stays as it is, but the next one, an export or a field has the edit.
+    if status.status_of(plant) not in (*status.TAKEN_IN, Status.RECORDING_CHANGED):
         return False
     migrations.migrate(changes, plant)
     controls.merge_overruled(changes, modifier)

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ..blender import current, versions, visibility
+from ..blender import current, versions, visibility, wiring
 from ..blender.changes import Changes
 from ..playback import groups, material_copies
 from ..stand_ins import slots, views
@@ -66,7 +66,8 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
     recorded = [obj for obj in bpy.data.objects if RECORD in obj and not changes.is_doomed(obj)]
     alive = [obj for obj in recorded if records.role(obj) not in _HELPERS]
     used = {block for obj in alive for block in records.pointers(obj)}
-    used |= {node.inputs[Input.POSES].default_value for node in groups.instancing_nodes()} - {None}
+    for node in groups.instancing_nodes():
+        used |= wiring.objects_reaching(node.inputs[Input.POSES]) - {None}
     for role in (Role.LAYOUT, Role.POSES):
         used |= {
             each for obj in used if records.role(obj) == role for each in records.pointers(obj)
@@ -84,7 +85,11 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
 
 
 def delete(changes: Changes, objects: list[Any]) -> None:
-    """Delete objects that Growth made, with their data. Their children stay where they are."""
+    """Delete objects that Growth made, with their data. Their children stay where they are.
+
+    One that the artist has put away is theirs.
+    """
+    objects = [o for o in objects if records.role(o) in _HELPERS or not records.is_put_away(o)]
     if not (doomed := set(objects)):
         return
     for child in bpy.data.objects:

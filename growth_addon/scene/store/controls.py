@@ -14,7 +14,7 @@ from .schema import CONTROLS, STYLE_SWITCHES, Field
 DRIVEN = [*(setting.label for setting in CONTROLS.values()), *STYLE_SWITCHES.values()]
 
 
-def set_input(changes: Changes, modifier: Any, name: str, value: Any) -> None:
+def set_input(changes: Changes, modifier: Any, name: Any, value: Any) -> None:
     if (before := versions.get_input(modifier, name)) != value:
         changes.on_failure(lambda: versions.set_input(modifier, name, before))
         versions.set_input(modifier, name, value)

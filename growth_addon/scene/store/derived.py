@@ -71,6 +71,7 @@ class _Handiwork(ArtistsData):
     """One data-block that Growth made, with the data that belongs to it alone."""
 
     reads_all_weights = True
+    follows_drivers = False  # an edit of what they read is no work on this
 
     def __init__(self, made: Any, named: Iterable[Any] = ()) -> None:
         self.is_view = records.role(made) == Role.VIEW

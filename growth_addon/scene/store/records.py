@@ -104,6 +104,13 @@ def in_scene(obj: Object | None) -> Object | None:
     return obj if obj and obj.users_scene else None
 
 
+def is_put_away(obj: Object | None) -> bool:
+    """In no scene, but not deleted: the artist keeps it as an asset, or in a collection."""
+    if not obj or obj.users_scene:
+        return False
+    return obj.use_fake_user or not all(map(role, obj.users_collection))
+
+
 def check_format(obj: Object) -> None:
     if format_of(obj) > FORMAT:
         raise GrowthError(

@@ -1,0 +1,49 @@
+"""A fingerprint of all that shapes a plant, for what holds a copy of that shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.types import Object
+
+from ..playback import materials
+from ..store import derived, digests, stack
+from ..store.plants import Plant
+from . import tracking
+
+
+class Shaping(derived.ArtistsData):
+    def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
+        hosts = list(plant.hosts)
+        self.hosts = set(hosts)
+        # What moves only some of the objects is motion within the plant.
+        self.carriers = set(_with_ancestors(plant.lead)).intersection(*map(_with_ancestors, hosts))
+        super().__init__(tracking.all_shown(plant.hosts), named)
+        # A lattice or the like shapes the plant by where it stands against it.
+        deformers = list(dict.fromkeys(each for obj in hosts for each in _named_by(obj)))
+        for place in digests.placements(deformers, plant.lead) if deformers else ():
+            self.note("deformers", "", place.round(3) + 0.0)
+
+    def places_the_plant(self, struct: Any) -> bool:
+        """Whether moving it changes no shape. Bind watches the hosts' places against each other."""
+        return isinstance(struct, Object) and (struct in self.carriers or struct in self.hosts)
+
+
+def _named_by(obj: Any) -> list[Any]:
+    """The objects whose places the artist's modifiers before the growth depend on."""
+    modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
+    values = [
+        getattr(m, each.identifier)
+        for m in modifiers
+        for each in m.bl_rna.properties
+        if each.type == "POINTER"
+    ]
+    nodes = (node for m in modifiers for node in materials.nodes_of(getattr(m, "node_group", None)))
+    if any(getattr(node, "transform_space", "") == "RELATIVE" for node in nodes):
+        values += materials.named_by_modifiers(obj, "Object")
+    return [value for value in values if isinstance(value, Object)]
+
+
+def _with_ancestors(obj: Any) -> list[Any]:
+    return [obj, *_with_ancestors(obj.parent)] if obj else []
