@@ -4,6 +4,8 @@ Building takes a third of a usual test. A group arrives only when Growth asks fo
 the same journal, so a test's file holds just the groups that it would hold for an artist.
 """
 
+from graphlib import TopologicalSorter
+
 import bpy
 
 from growth_addon.scene.playback import groups
@@ -18,6 +20,12 @@ def _current_groups():
         for group in bpy.data.node_groups
         if (role := records.role(group)) and groups.is_current(group) and not group.library
     }
+
+
+def _outermost_first(linked):
+    """Blender copies a group that a linked one still uses, where it could just make it local."""
+    users = bpy.data.user_map(subset=linked, value_types={"NODETREE"})
+    return list(TopologicalSorter(users).static_order())
 
 
 class SharedGroups:
@@ -44,9 +52,11 @@ class SharedGroups:
     def _append(self, changes, path, group_name):
         present = _current_groups()
         earlier_groups, earlier_libraries = set(bpy.data.node_groups), set(bpy.data.libraries)
-        with bpy.data.libraries.load(path) as (_, wanted):
+        # Linking and making local takes two thirds of the time that appending does.
+        with bpy.data.libraries.load(path, link=True) as (_, wanted):
             wanted.node_groups = [group_name]
-        added = [group for group in bpy.data.node_groups if group not in earlier_groups]
+        linked = [group for group in bpy.data.node_groups if group not in earlier_groups]
+        added = [group.make_local() for group in _outermost_first(linked)]
         spare = [library for library in bpy.data.libraries if library not in earlier_libraries]
         # A test may have changed what counts as current, and then the group has to be built.
         usable = all(map(groups.is_current, added))

@@ -6,6 +6,7 @@ or writes the scene runs every time.
 """
 
 import hashlib
+import io
 import pickle
 from dataclasses import replace
 
@@ -13,16 +14,42 @@ from growth_addon.core.bind.plantings import bind_planting
 from growth_addon.core.planting import read_planting
 
 _MOST_VERTICES = 50_000  # larger plants are rare, and would fill the memory
-_MOST_ANATOMIES = 32  # each takes about 10 MB
+_MOST_ANATOMIES = 96  # each takes about 6 MB
 
 
 def _digest(*arguments):
     return hashlib.sha256(pickle.dumps(arguments)).digest()
 
 
+def _shapes(answers):
+    return [each and each.corners for each in answers]
+
+
+class _Packer(pickle.Pickler):
+    """Surroundings hold a search tree, which cannot be pickled, so they go in by their number."""
+
+    def __init__(self, planting, answers):
+        self._numbers = {id(each): number for number, each in enumerate(answers) if each}
+        super().__init__(file := io.BytesIO())
+        self.dump(planting)
+        self.stored = file.getvalue()
+
+    def persistent_id(self, each):
+        return self._numbers.get(id(each))
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, stored, answers):
+        super().__init__(io.BytesIO(stored))
+        self._answers = answers
+
+    def persistent_load(self, number):
+        return self._answers[number]
+
+
 class SharedPlants:
     def __init__(self):
-        self._anatomies, self._bindings = {}, {}
+        self._anatomies, self._bindings, self._asked = {}, {}, {}
         self._latest = None, None  # an anatomy, and the digest of what it was made from
 
     def analyse(self, mesh, hints):
@@ -30,31 +57,26 @@ class SharedPlants:
         if len(mesh.points) > _MOST_VERTICES:
             return read_planting(mesh, hints)
         key = _digest(mesh, replace(hints, surroundings=None))
-        # A support is measured in the scene, and is not in the key. So no plant near one is shared.
-        asked, stored = self._anatomies.get(key, ([], None))
-        if stored and not any(map(hints.surroundings, asked)):
-            self._latest = pickle.loads(stored), key
-            self._keep(key, asked, stored)
-            return self._latest[0]
-        asked, answers = [], []
+        # What stands near the plant is read from the scene on demand, so it is asked for again.
+        answers = list(map(hints.surroundings, self._asked.get(key, ())))
+        whole = _digest(key, _shapes(answers))
+        if stored := self._anatomies.pop(whole, None):
+            found = _Unpacker(stored, answers).load()
+        else:
+            asked, answers = [], []
 
-        def surroundings(static):
-            asked.append(static.copy())
-            answers.append(hints.surroundings(static))
-            return answers[-1]
+            def surroundings(static):
+                asked.append(static.copy())
+                answers.append(hints.surroundings(static))
+                return answers[-1]
 
-        found = read_planting(mesh, replace(hints, surroundings=surroundings))
-        if not any(answers):
-            self._latest = found, key
-            self._keep(key, asked, pickle.dumps(found))
-        return found
-
-    def _keep(self, key, asked, stored):
-        """The one that has gone unused for longest makes room."""
-        self._anatomies.pop(key, None)
-        self._anatomies[key] = asked, stored
-        if len(self._anatomies) > _MOST_ANATOMIES:
+            found = read_planting(mesh, replace(hints, surroundings=surroundings))
+            self._asked[key], whole = asked, _digest(key, _shapes(answers))
+            stored = _Packer(found, answers).stored
+        self._anatomies[whole], self._latest = stored, (found, whole)
+        if len(self._anatomies) > _MOST_ANATOMIES:  # the one unused for longest makes room
             del self._anatomies[next(iter(self._anatomies))]
+        return found
 
     def bind(self, plant, *arguments):
         """In the place of `bind_planting`."""

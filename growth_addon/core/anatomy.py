@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -146,6 +147,10 @@ def analyse(
     )
 
 
+def _distance_in_frame(surroundings: Surroundings, frame: Frame, places: Floats) -> Floats:
+    return surroundings.distance(frame.outward(places)) / frame.size
+
+
 def _root_hints(
     hints: Hints, pieces: Pieces, surroundings: Surroundings | None, held: bool
 ) -> RootHints:
@@ -155,10 +160,7 @@ def _root_hints(
     )
     if not surroundings:
         return RootHints(chosen, marked, starts, origins)
-
-    def distance(places: Floats) -> Floats:
-        return surroundings.distance(frame.outward(places)) / frame.size
-
+    distance = partial(_distance_in_frame, surroundings, frame)
     return RootHints(
         chosen, marked, starts, origins, distance, held, find_vessel(surroundings.corners, pieces)
     )

@@ -1,4 +1,4 @@
-"""The fully grown copies of a plant that an export writes, and the motion that they would lack."""
+"""The fully grown copies of a plant that a rig or an export is made of."""
 
 from __future__ import annotations
 
@@ -11,17 +11,11 @@ import numpy as np
 from ..core.geometry.arrays import Floats
 from ..scene.binding import live
 from ..scene.blender import attributes, current, levels
-from ..scene.blender.changes import Changes, temporarily
-from ..scene.stand_ins import hiding, looks, views
-from ..scene.store import controls, stack, timelines
+from ..scene.blender.changes import Changes
+from ..scene.stand_ins import hiding, looks, schedules, views
 from ..scene.store.plants import Plant
-from ..scene.store.schema import CONTROLS, Output
-from ..settings import CLOCKS, Values
+from ..settings import Values
 from .sampling import growth_frames
-
-_LOOKS = 5  # frames on which other motion is looked for
-_STILL = 1e-5  # of the plant's size
-_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -47,10 +41,15 @@ class Copies:
         return np.split(values, ends[:-1])
 
 
-def finished_copies(changes: Changes, plant: Plant, in_scene: bool = False) -> Copies:
+def finished_copies(
+    changes: Changes, plant: Plant, values: Values, in_scene: bool = False
+) -> Copies:
     """Needs `live.play`. Copies that stay `in_scene` join only objects that render alike."""
+    hosts = hiding.rendered(list(plant.hosts))
+    if not in_scene:
+        hosts = schedules.shown_on(hosts, growth_frames(values)[1]) or hosts
     # A plant that is off in renders altogether has only been put out of the way.
-    hosts = hiding.rendered(list(plant.hosts)) or list(plant.hosts)
+    hosts = hosts or list(plant.hosts)
     by_level, origin = levels.by_level(hosts), plant.lead.matrix_world.translation.copy()
     if in_scene:
         by_level = [alike for level in by_level for alike in looks.grouped(level)]
@@ -88,52 +87,3 @@ def _colliders(hosts: list[Any]) -> list[Any]:
         and obj.visible_get()
         and (obj.parent in families or any(stem in obj.name for stem in stems))
     ]
-
-
-def dropped_motion(plant: Plant, values: Values, keyed_controls: bool) -> list[str]:
-    """Warnings of what moves in Blender beside growth and wind. Needs `live.play`."""
-    hosts, modifier = list(plant.hosts), stack.modifier_of(plant.lead)
-    warnings: list[str] = []
-    labels = [
-        setting.label
-        for name, setting in CONTROLS.items()
-        if name not in controls.timed_paths(modifier)
-    ]
-    clocks = (name for name in CLOCKS if not timelines.is_straight(modifier, name))
-    bent = [n for n in (CONTROLS[name].label for name in clocks) if controls.is_keyed(modifier, n)]
-    if keyed_controls and bent:
-        warnings.append(f"Only the first and the last key on {', '.join(bent)} are exported.")
-    if keyed_controls and (keyed := [n for n in labels if controls.is_keyed(modifier, n)]):
-        warnings.append(
-            f"The keys on {', '.join(keyed)} are not exported, only the value on this frame."
-        )
-    moving = _moving([obj for obj in hosts if stack.deforms(obj) or stack.mover(obj)], values)
-    if moving:
-        names = ", ".join(f'"{obj.name}"' for obj in moving[:_MOST_NAMED])
-        kinds = {m.type.replace("_", " ").title() for o in moving for m in stack.split(o)[0]}
-        warnings.append(
-            f"The motion that {' or '.join(sorted(kinds)) or 'keys'} give{'s' * (len(kinds) > 0)} "
-            f"to {names} is not exported. Export morph targets to keep it."
-        )
-    return warnings
-
-
-def _moving(hosts: list[Any], values: Values) -> list[Any]:
-    if not hosts:
-        return []
-    scene, moving, firsts = current.scene(), dict[Any, None](), dict[Any, Floats]()
-    with temporarily() as looking:
-        looking.keep_frame()
-        live.set_output(looking, hosts, Output.AT_REST)
-        # Unevenly spaced, so that they do not all fall in step with a cycle.
-        first, last = growth_frames(values)
-        for frame in first + (last - first) * np.linspace(0, 1, _LOOKS) ** 1.3:
-            scene.frame_set(round(frame))
-            for obj in hosts:
-                points = live.points([obj], np.eye(4))
-                start = firsts.setdefault(obj, points)
-                if start.shape != points.shape or np.abs(points - start).max() > _STILL * np.ptp(
-                    start
-                ):
-                    moving[obj] = None
-    return list(moving)

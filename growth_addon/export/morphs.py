@@ -15,7 +15,7 @@ from ..settings import Values
 from ..work import Work, part
 from .copies import finished_copies, take_names
 from .files import write_model
-from .sampling import Baked, baked_size, check_size, growth_frames, key_frames
+from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, played_once
 from .shape_keys import add_keys, check_topology
 
 _AT_REST = 1e-6  # of the diagonal: smaller offsets are rounding
@@ -27,17 +27,18 @@ def export_morphs(plant: Plant, path: Path, values: Values) -> Work[Baked]:
     with temporarily() as changes:
         live.play(changes, list(plant.hosts))
         current.scene().frame_set(growth_frames(values)[1])
-        copies = finished_copies(changes, plant)
+        copies = finished_copies(changes, plant, values)
         rest = copies.points
         check_size(name, len(rest), values)
         diagonal = float(np.linalg.norm(np.ptp(rest, axis=0)))
 
-        def offsets_at(frame: int) -> Floats:
+        def play(frame: int) -> Floats:
             pose = live.points(copies.hosts, copies.into, frame)
             check_topology(name, frame, len(pose), len(rest))
             pose -= rest
             return pose * (np.abs(pose) > _AT_REST * diagonal)
 
+        offsets_at = played_once(play, len(rest), values)
         work = key_frames(plant.lead, offsets_at, diagonal, values)
         frames, error = yield from part(work, 0, 0.8)
         poses: dict[float, list[Floats]] = {}

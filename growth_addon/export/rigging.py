@@ -27,8 +27,9 @@ from ..work import Work, part
 from . import armatures
 from .ages import read_ages, write_ages
 from .armatures import Bones
-from .copies import Copies, dropped_motion, finished_copies, take_names
+from .copies import Copies, finished_copies, take_names
 from .files import write_model
+from .omissions import dropped_motion
 from .sampling import growth_frames, time_of
 from .shape_keys import check_topology
 
@@ -63,15 +64,17 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         ages = read_ages(copies.hosts, *_rigged_frames(plant, values))
     recordings.unbake(changes, hosts)
     armature.name = f"{lead.name} Rig"
-    records.stamp(armature, Role.RIG)
+    # Named here, its action has a user even while the artist plays another.
+    records.stamp(armature, Role.RIG, {Field.TAKE: armature.animation_data.action})
     records.update(changes, lead, {Field.RIG: armature})
     changes.set_parent(armature, lead)
     for obj, level in zip(copies.objects, copies.levels, strict=True):
         obj.name = f"{level[0].name} Rigged"
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
         likeness.copy_looks(level[0], obj)
+        own = shading.object_values([obj], obj.data.materials)
         for name, each in shading.object_values(live.evaluated(level), obj.data.materials).items():
-            if (each == each[0]).all():  # then the skin's own serves, and the artist can change it
+            if name in own and np.allclose(each, own[name]):  # the artist can change the skin's own
                 attributes.remove(obj.data, name)
         obj.hide_render = not hiding.rendered(level)
         if ages:
@@ -85,7 +88,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     hiding.hide(changes, hosts)
     looks.take_on(changes, {skin_of[level[0]]: level[0] for level in copies.levels})
     for obj, level in zip(copies.objects, copies.levels, strict=True):
-        hiding.pass_on_keys(changes, [each for h in level for each in plant.hosts[h] or [h]], obj)
+        hiding.pass_on_schedule(changes, level, obj)
     for obj in (armature, *copies.objects):
         derived.mark_untouched(changes, obj)
     return rigged
@@ -121,7 +124,7 @@ def _rig(
         raise GrowthError(f'"{plant.lead.name}" has too many parts for a rig. Use a coarser model.')
     warnings = dropped_motion(plant, values, keyed_controls=False)
     current.scene().frame_set(growth_frames(values)[1])
-    copies = finished_copies(changes, plant, in_scene=posable)
+    copies = finished_copies(changes, plant, values, in_scene=posable)
     warnings += shading.warnings(copies.hosts, copies.into) * posable
     placed = copies.into @ np.array(plant.lead.matrix_world)
     rows, shares = _followed_rows(plant, copies)
@@ -209,8 +212,9 @@ def _fit(
             bones.Rows(rests, parents.astype(np.int64), rigid, moments, samples), most, posable
         )
         fitter = bones.Fitter(skinning, moments)
+        sampled = dict(zip(some, samples, strict=True))
         for index, at in enumerate(frames):
-            fitter.add(matrices_at(at))
+            fitter.add(sampled[at].astype(np.float64) if at in sampled else matrices_at(at))
             yield 0.5 + 0.5 * index / len(frames)
     matrices = np.pad(fitter.fitted(), ((0, 0), (0, 0), (0, 1), (0, 0)))
     matrices[..., 3, 3] = 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from math import ceil, floor
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,7 @@ _FEWEST_WATCHED = 1000
 _WATCHED_IN_ALL = 20_000_000  # over all frames, which bounds the memory
 _BYTES_PER_VERTEX = 12
 
+Pose = TypeVar("Pose")
 OffsetsAt = Callable[[int], Floats]  # (vertices, 3) on a frame
 
 
@@ -74,9 +75,19 @@ def baked_size(vertices: int, keys: int) -> int:
 
 
 def largest_size(vertices: int, values: Values) -> int:
+    return baked_size(vertices, min(values["max_keys"], _frame_count(values)))
+
+
+def _frame_count(values: Values) -> int:
     scene, (start, end) = current.scene(), growth_frames(values)
-    frames = max(end, scene.frame_end) - min(start, scene.frame_start) + 1
-    return baked_size(vertices, min(values["max_keys"], frames))
+    return max(end, scene.frame_end) - min(start, scene.frame_start) + 1
+
+
+def played_once(
+    on_frame: Callable[[int], Pose], vertices: int, values: Values
+) -> Callable[[int], Pose]:
+    """Where memory allows, so that the check and the keys need not play a frame again."""
+    return cache(on_frame) if vertices * _frame_count(values) <= _WATCHED_IN_ALL else on_frame
 
 
 def check_size(name: str, vertices: int, values: Values) -> None:
@@ -123,8 +134,6 @@ def key_frames(
     count = len(offsets_at(looks[0]))
     room = min(_MOST_WATCHED, max(_FEWEST_WATCHED, _WATCHED_IN_ALL // (looks[-1] - looks[0] + 1)))
     partial = count > room
-    if partial and count * (looks[-1] - looks[0] + 1) <= _WATCHED_IN_ALL:
-        offsets_at = cache(offsets_at)  # so that the check need not play it all again
     watched = (
         np.random.default_rng(0).choice(count, room, replace=False) if partial else slice(None)
     )

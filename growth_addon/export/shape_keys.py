@@ -26,7 +26,7 @@ from ..settings import Values
 from ..work import Work, part
 from . import stretches
 from .ages import read_ages, write_ages
-from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, time_of
+from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, played_once, time_of
 
 
 def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> Work[Baked]:
@@ -49,16 +49,16 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
                 if obj in applied or not _takes_keys(obj)
             }
         bases = [_basis(obj, copies.get(obj)) for obj in hosts]
+        offsets_at = played_once(lambda at: _offsets(at, hosts, bases), len(finished), values)
 
         def in_world(frame: int) -> Floats:
-            offsets = _offsets(frame, hosts, bases)
-            return np.concatenate(list(map(attributes.transformed, offsets, linear)))
+            return np.concatenate(list(map(attributes.transformed, offsets_at(frame), linear)))
 
         diagonal = float(np.linalg.norm(np.ptp(finished, axis=0)))
         frames, error = yield from part(key_frames(hosts[0], in_world, diagonal, values), 0, 0.8)
         poses: dict[float, list[Floats]] = {}
         for frame in frames:
-            poses[time_of(frame)] = _offsets(frame, hosts, bases)
+            poses[time_of(frame)] = offsets_at(frame)
             yield 0.8 + 0.2 * len(poses) / len(frames)
         ages = read_ages(hosts, frames[0], frames[-1])
     collections = records.collections_by_object() if copies else {}
@@ -77,7 +77,8 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
             write_ages(changes, player, [obj], ages)
     players = {obj: records.get(obj, Field.BAKED_COPY) for obj in copies}
     looks.take_on(changes, {player: obj for obj, player in players.items()})
-    for player in players.values():
+    for obj, player in players.items():
+        hiding.pass_on_schedule(changes, [obj], player)
         derived.mark_untouched(changes, player)
     changes.pass_selection(players)
     hiding.hide(changes, list(copies))

@@ -7,11 +7,15 @@ from pathlib import Path
 
 from ..errors import GrowthError
 from ..scene.blender import current
+from ..scene.blender.changes import temporarily
+from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
+from ..scene.store import records
 from ..scene.store.plants import Plant
+from ..scene.store.schema import Field
 from ..settings import Values
 from ..work import Work
-from . import neighbours
+from . import neighbours, omissions
 from .engines.fields import export_field
 from .engines.plants import export_plant
 from .engines.targets import ENGINES, Engine
@@ -55,16 +59,16 @@ def _engine(name: str, path: Path) -> Engine:
 def write_export(
     plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
-    tint = _TINT_WARNING * values["tint"]
+    dropped = _TINT_WARNING * values["tint"] + omissions.dropped_visibility(plant)
     if engine:
         neighbours.check_plant(path)
         files, warnings = yield from export_plant(plant, path, _engine(engine, path), values, stage)
-        return Exported(files, None, warnings + tint)
+        return Exported(files, None, warnings + dropped)
     if rig:
         rigged = yield from export_rig(plant, stage(path), values)
-        return Exported([path], None, rigged.warnings + tint, rigged)
+        return Exported([path], None, rigged.warnings + dropped, rigged)
     baked = yield from export_morphs(plant, stage(path), values)
-    return Exported([path], baked, baked.warnings + tint)
+    return Exported([path], baked, baked.warnings + dropped)
 
 
 def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) -> Work[Exported]:
@@ -74,5 +78,11 @@ def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) 
             "for an engine."
         )
     neighbours.check_field(path, len(field.poses))
-    files, warnings = yield from export_field(field, path, _engine(engine, path), stage)
-    return Exported(files, None, warnings)
+    with temporarily() as looking:
+        looking.keep_frame()
+        current.scene().frame_set(handle.settings_of(field)["frame_end"])
+        files, warnings = yield from export_field(field, path, _engine(engine, path), stage)
+    tinted = any(records.get(poses, Field.TINTED) for poses in field.poses)
+    return Exported(
+        files, None, warnings + omissions.dropped_of_field(field) + _TINT_WARNING * tinted
+    )

@@ -1,3 +1,5 @@
+import gc
+
 import bpy
 import pytest
 
@@ -25,13 +27,23 @@ def shortcuts(tmp_path_factory):
     ]
 
 
+@pytest.fixture(scope="session")
+def empty_file(tmp_path_factory):
+    """It opens in half the time that Blender takes to empty its own startup file."""
+    objects.empty_scene()
+    path = str(tmp_path_factory.mktemp("empty") / "empty.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, compress=False)
+    gc.freeze()  # what pytest has collected lasts the whole run, and need not be searched again
+    return path
+
+
 @pytest.fixture(autouse=True)
-def scene(request, monkeypatch, shortcuts):
+def scene(request, monkeypatch, shortcuts, empty_file):
     """An empty scene, with the add-on enabled."""
     if not request.node.get_closest_marker("afresh"):
         for module, name, shortcut in shortcuts:
             monkeypatch.setattr(module, name, shortcut)
-    objects.empty_scene()
+    bpy.ops.wm.read_homefile(filepath=empty_file)
     growth_addon.register()
     yield bpy.context.scene
     growth_addon.unregister()

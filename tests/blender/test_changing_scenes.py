@@ -433,9 +433,10 @@ def test_keying_progress_on_an_animated_object_adds_to_the_growth(pole):
 
 
 @pytest.mark.parametrize("way", ["hide_viewport", "exclude"])
+@pytest.mark.usefixtures("brief")
 def test_a_part_in_a_hidden_collection_is_baked_too(leafy, scene, way):
     api.grow()
-    wanted = points_of(leafy[1], 40)
+    wanted = points_of(leafy[1], 6)
     scene.collection.children.link(collection := bpy.data.collections.new("away"))
     collection.objects.link(leafy[1])
     scene.collection.objects.unlink(leafy[1])
@@ -446,7 +447,7 @@ def test_a_part_in_a_hidden_collection_is_baked_too(leafy, scene, way):
     api.bake_shape_keys(leafy[0])
     assert leafy[1].users_collection == (collection,)
     setattr(owner, way, False)
-    assert np.allclose(points_of(leafy[1], 40), wanted, atol=0.05)
+    assert np.allclose(points_of(leafy[1], 6), wanted, atol=0.05)
 
 
 def test_growing_switches_the_modifier_back_on(pole):

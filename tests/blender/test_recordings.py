@@ -106,7 +106,7 @@ ON_RIGS = WORK | {
 
 @pytest.mark.parametrize("work", [None, *ON_RIGS])
 def test_remove_rig_keeps_a_rig_only_if_it_was_worked_on(pole, tmp_path, work):
-    plant, finished = api.grow(frame_end=9), triangles(LAST)
+    plant, finished = api.grow(frame_end=3), triangles(LAST)
     api.make_rig(plant, max_bones=3)
     plant.rig.name, plant.players[0].name = "rig", "skin"
     ON_RIGS.get(work, id)(plant.players[0])
@@ -201,13 +201,13 @@ def with_x(doomed):
 @pytest.mark.parametrize("delete", [with_x, bpy.data.batch_remove])
 @pytest.mark.parametrize("which", [slice(2), slice(1, 2), slice(1)])
 def test_the_plant_is_back_once_its_rig_is_deleted(leafy, which, delete):
-    plant = api.grow(frame_end=9, detail=0.3)
-    half = triangles(5)
+    plant = api.grow(frame_end=4, detail=0.3)
+    half = triangles(3)
     api.make_rig(plant, max_bones=3)
     gone = [plant.rig, *plant.players][which]
     delete(gone)
     assert api.status(plant) not in WELL
-    assert same_shape(rendered(5), half)
+    assert same_shape(rendered(3), half)
     assert api.status(plant) is api.Status.GROWING
 
 

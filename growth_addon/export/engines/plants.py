@@ -19,8 +19,9 @@ from ...scene.store import schema, stack, timelines
 from ...scene.store.plants import Plant
 from ...settings import Values
 from ...work import Work
-from ..copies import dropped_motion, finished_copies, take_names
+from ..copies import finished_copies, take_names
 from ..files import write_model, write_picture
+from ..omissions import dropped_motion
 from ..staging import Draft
 from . import encoding, targets, uv_sets
 from .motion import Source, read_motion, read_wind
@@ -36,7 +37,7 @@ def export_plant(
     with temporarily() as changes:
         live.play(changes, list(plant.hosts))
         warnings = dropped_motion(plant, values, keyed_controls=True)
-        copies, matrix = finished_copies(changes, plant), np.array(lead.matrix_world)
+        copies, matrix = finished_copies(changes, plant, values), np.array(lead.matrix_world)
         pinned = schema.PIN in table.data.attributes
         carrier = live.merged_copy(changes, [lead], np.linalg.inv(matrix)) if pinned else None
         growth, values = stack.modifier_of(lead).node_group, values | {"style": plant.style}

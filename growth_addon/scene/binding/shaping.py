@@ -14,6 +14,8 @@ from . import tracking
 
 
 class Shaping(derived.ArtistsData):
+    reads_pixels = True  # materials are not entered, so any image that is met makes geometry
+
     def __init__(self, plant: Plant, named: Iterable[Any]) -> None:
         hosts = list(plant.hosts)
         self.hosts = set(hosts)

@@ -38,6 +38,7 @@ _OPTIONAL = ("material_index", "sharp_face", "sharp_edge", "uv_seam")  # absent 
 _TOPOLOGY = (".corner_vert", ".edge_verts")
 _PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _CUSTOM = re.compile(r'"\](\[\d+\])?$')  # how the path of a custom property ends
+_STILL_IMAGES = ("FILE", "GENERATED", "TILED")
 _MOST_WALKED = 4096  # items of a collection
 _SAMPLED_WEIGHTS = 20_000
 
@@ -68,6 +69,7 @@ class Fingerprint:
     """
 
     reads_all_weights = False
+    reads_pixels = False
     follows_drivers = True
 
     def __init__(self, blocks: Iterable[Any], named: Iterable[Any] = ()) -> None:
@@ -110,7 +112,8 @@ class Fingerprint:
         # A keyed value changes with the frame, so its keys count in its place.
         self._keyed: dict[str, set[int]] = {}
         for curve in curves:
-            self._keyed.setdefault(curve.data_path, set()).add(curve.array_index)
+            for path in _with_aliases(curve.data_path):
+                self._keyed.setdefault(path, set()).add(curve.array_index)
         self._animation(block, curves)
         if isinstance(block, NodeTree):
             self._node_tree(block)
@@ -182,6 +185,10 @@ class Fingerprint:
     def _reference(self, block: Any) -> Any:
         if block is None or self.ignores(block):
             return None
+        if self.reads_pixels and block.id_type == "IMAGE" and block.source in _STILL_IMAGES:
+            pixels = np.empty(len(block.pixels), np.float32)
+            block.pixels.foreach_get(pixels)
+            self.note("pixels", "", pixels)
         if not (block in self._seen or block.is_embedded_data or self.enters(block)):
             return self.named.setdefault(block, len(self.named))
         if block not in self._seen:
@@ -293,8 +300,9 @@ class Fingerprint:
             self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1))
         for name in ("interpolation", "easing"):
             self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1, np.int32))
-        self.note("curve", place, (curve.mute, curve.extrapolation, len(curve.modifiers)))
-        for part in filter(None, [curve.driver, *curve.modifiers]):
+        modifiers = [each for each in curve.modifiers if not self.ignores(each)]
+        self.note("curve", place, (curve.mute, curve.extrapolation, len(modifiers)))
+        for part in filter(None, [curve.driver, *modifiers]):
             self._struct(part, type(part).__name__, place)
 
     def _driver_inputs(self, driver: Any, place: Any) -> None:
@@ -335,6 +343,14 @@ class Fingerprint:
                     self.note("curves", "fade", (strip.blend_in, strip.blend_out))
                     self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
         self._keyed = keyed
+
+
+def _with_aliases(path: str) -> list[str]:
+    """Simple Deform has two names for one number."""
+    modifier, _, name = path.rpartition(".")
+    both = ("angle", "factor")
+    aliased = name in both and modifier.startswith("modifiers[")
+    return [f"{modifier}.{each}" for each in both] if aliased else [path]
 
 
 def _read_by(driver: Any) -> Iterator[tuple[Any, tuple[str, ...]]]:

@@ -20,7 +20,7 @@ from ..blender.apart import Apart
 from ..blender.changes import Changes, temporarily
 from ..playback import groups, modifiers
 from ..playback.nodes import poses as nodes
-from ..stand_ins import hiding
+from ..stand_ins import hiding, schedules
 from ..steps import animating
 from ..store import controls, derived, records, schema, stack, timelines
 from ..store.plants import Plant, is_lead
@@ -173,19 +173,20 @@ def _seen(hosts: list[Any]) -> list[Any]:
     return [obj for obj in on if obj.visible_camera and not obj.is_holdout]
 
 
-def _scattered_hosts(poses: Any, hosts: list[Any]) -> list[Any]:
+def _scattered_hosts(poses: Any, hosts: list[Any], frame: float) -> list[Any]:
     """Those that render. Once the whole plant is put out of the way, those that did at Scatter."""
     left_out = set(records.get(poses, Field.LEFT_OUT, {}).values())
-    return _seen(hosts) or [obj for obj in hosts if obj not in left_out] or hosts
+    shown = schedules.shown_on(_seen(hosts), frame)
+    return shown or [obj for obj in hosts if obj not in left_out] or hosts
 
 
 def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
     """As a render shows the plant when it has grown, whichever frame the artist is on."""
     lead, every_host, values = plant.lead, list(plant.hosts), settings_of(plant)
-    hosts, scene = levels.by_level(_scattered_hosts(poses, every_host))[0], current.scene()
-    _check_size(lead, sum(records.get(obj, Field.VERTEX_COUNT, 0) for obj in hosts))
-    last = timelines.whole_frames(values)[1]
+    scene, last = current.scene(), timelines.whole_frames(values)[1]
     frame = last * scene.render.frame_map_new / scene.render.frame_map_old
+    hosts = levels.by_level(_scattered_hosts(poses, every_host, frame))[0]
+    _check_size(lead, sum(records.get(obj, Field.VERTEX_COUNT, 0) for obj in hosts))
     # The table may be pinned to the lead's vertices, so those come first in any case.
     first = [lead] * (lead not in hosts)
     with temporarily() as looking:

@@ -61,7 +61,8 @@ def check_ground(ground: Any, species: int) -> None:
         else None
     )
     mesh = shown and (shown.data if ground.type == "MESH" else shown.to_mesh())
-    if not mesh or not len(mesh.polygons):
+    # A modifier may have a ground appear later, so its own faces count too.
+    if not any(len(getattr(each, "polygons", ())) for each in (mesh, ground.data)):
         raise GrowthError(
             f'"{ground.name}" has no faces to scatter on. Select the plants, and the ground last.'
         )

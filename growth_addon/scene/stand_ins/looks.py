@@ -17,7 +17,7 @@ from ..blender.changes import Changes
 from ..store import derived, records
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import hiding, likeness, views
+from . import hiding, likeness, schedules, views
 
 _COLLECTIONS, _KEYED = "users_collection", "keyed"
 Homes = dict[Any, str]  # collections, each with an object's state if it is one that links a light
@@ -51,7 +51,7 @@ def follow(changes: Changes, hosts: Hosts) -> None:
         if originals and shown:
             wanted = homes.of(originals[0])
             _follow(changes, host, _deciders(shown[0], originals[0]), wanted, homes.of(host))
-            hiding.pass_on_keys(changes, originals, host)
+            hiding.pass_on_schedule(changes, originals, host)
         if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
             recorded.setdefault(copy, []).append(host)
     homes = Collections()  # stand-ins may have moved
@@ -81,7 +81,8 @@ def grouped(hosts: list[Any]) -> list[list[Any]]:
     homes, groups = Collections(), dict[Any, list[Any]]()
     for obj in hosts:
         keyed = _keyed(obj) & likeness.looks_of(obj).keys()
-        key = *likeness.rays_of(obj), frozenset(homes.of(obj).items()), (keyed and obj) or None
+        shown = frozenset(homes.of(obj).items()), schedules.of(obj)
+        key = *likeness.rays_of(obj), *shown, (keyed and obj) or None
         groups.setdefault(key, []).append(obj)
     return list(groups.values())
 

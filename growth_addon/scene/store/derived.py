@@ -9,13 +9,13 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from bpy.types import ID, Attribute, FCurve, Key, MaterialSlot, Modifier, ShapeKey
+from bpy.types import ID, Attribute, FCurve, FModifier, Key, MaterialSlot, Modifier, ShapeKey
 
 from ..blender import fingerprints
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
 from . import records, stack
-from .schema import RECORD, Field, Group, Role
+from .schema import HOLD, RECORD, Field, Group, Role
 
 Take = Callable[[list[Any]], Fingerprint]  # given the data-blocks that the last one named
 _CHECKSUMS = "checksums"
@@ -48,6 +48,8 @@ class ArtistsData(Fingerprint):
             return bool(records.role(item)) and records.role(item) != Role.MATERIAL
         if isinstance(item, Attribute):
             return item.name.startswith("growth_")
+        if isinstance(item, FModifier):
+            return item.name == HOLD
         if isinstance(item, Modifier):
             return stack.role_of(item) not in ("", *self.counted_modifiers)
         if isinstance(item, FCurve) and item.data_path.startswith(("modifiers[", "key_blocks[")):

@@ -15,6 +15,7 @@ FORMAT = 3
 RECORD = "growth_record"  # the custom property that holds a data-block's fields
 # A shape key can hold no record, and its name may change, so baked ones have this odd slider limit.
 BAKED_MARK = 1 + 1 / 1024
+HOLD = "Growth Hold"  # the F-curve modifier that overrules a driver of a hidden object's visibility
 
 
 def _attributes(*rows: tuple[str, str, str]) -> tuple[Attribute, ...]:
@@ -214,6 +215,7 @@ class Field(StrEnum):
     SUPPORTS = "supports"
     MARKS = "marks"
     RIG = "rig"
+    TAKE = "take"
     BOUND_PAINT = "bound_paint"
     BOUND_DELAY = "bound_delay"
     RECORDED_FROM = "recorded_from"
@@ -238,6 +240,7 @@ class Field(StrEnum):
     FRAME = "frame"
     FIRST_PLACE = "first_place"
     MIRRORED_LOOKS = "mirrored_looks"
+    MIRRORED_SCHEDULE = "mirrored_schedule"
     MIRRORED_SLOTS = "mirrored_slots"
     MEMBERS = "members"
     COPIED_FROM = "copied_from"

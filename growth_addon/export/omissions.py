@@ -1,0 +1,115 @@
+"""Warnings of what changes in Blender and not in a rig or an export."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..core.geometry.arrays import Floats
+from ..scene.binding import live
+from ..scene.blender import current, versions
+from ..scene.blender.changes import temporarily
+from ..scene.fields import handle
+from ..scene.fields.handle import Scattered
+from ..scene.stand_ins import hiding, schedules
+from ..scene.store import controls, stack, timelines
+from ..scene.store.plants import Plant
+from ..scene.store.schema import CONTROLS, Output
+from ..settings import CLOCKS, Values
+from .sampling import growth_frames
+
+# Shares of a span on which other motion is looked for. They are unevenly spaced, so that they do
+# not all fall in step with a cycle.
+_LOOKS = np.linspace(0, 1, 5) ** 1.3
+_MOST_KEYS = 8  # frames with keys that are looked at too
+_STILL = 1e-5  # of an object's size
+_MOST_NAMED = 3
+
+
+def dropped_motion(plant: Plant, values: Values, keyed_controls: bool) -> list[str]:
+    """Warnings of what moves in Blender beside growth and wind. Needs `live.play`."""
+    hosts, modifier = list(plant.hosts), stack.modifier_of(plant.lead)
+    warnings: list[str] = []
+    labels = [
+        setting.label
+        for name, setting in CONTROLS.items()
+        if name not in controls.timed_paths(modifier)
+    ]
+    clocks = (name for name in CLOCKS if not timelines.is_straight(modifier, name))
+    bent = [n for n in (CONTROLS[name].label for name in clocks) if controls.is_keyed(modifier, n)]
+    if keyed_controls and bent:
+        warnings.append(f"Only the first and the last key on {', '.join(bent)} are exported.")
+    if keyed_controls and (keyed := [n for n in labels if controls.is_keyed(modifier, n)]):
+        warnings.append(_of_keys(keyed, "this frame"))
+    with temporarily() as looking:
+        if doubtful := [obj for obj in hosts if stack.deforms(obj) or stack.mover(obj)]:
+            live.set_output(looking, doubtful, Output.AT_REST)
+        moving = _moving(doubtful, growth_frames(values))
+    if moving:
+        kinds = {m.type.replace("_", " ").title() for o in moving for m in stack.split(o)[0]}
+        warnings.append(
+            f"The motion that {' or '.join(sorted(kinds)) or 'keys'} give{'s' * (len(kinds) > 0)} "
+            f"to {_names(moving)} is not exported. Export morph targets to keep it."
+        )
+    return warnings
+
+
+def dropped_visibility(plant: Plant) -> list[str]:
+    switched = list(filter(schedules.of, plant.members))
+    said = f"What switches {_names(switched)} on and off in renders is not exported"
+    return [f"{said}, only what shows when growth ends."] * bool(switched)
+
+
+def dropped_of_field(field: Scattered) -> list[str]:
+    values, when = handle.settings_of(field), "the last frame of growth"
+    labels = (setting.label for name, setting in handle.LIVE.items() if name != "progress")
+    keyed = [n for n in labels if (m := field.modifier_with(n)) and controls.is_keyed(m, n)]
+    warnings = [_of_keys(keyed, when)] * bool(keyed)
+    with temporarily() as looking:
+        hiding.reveal(looking, ground := [field.ground])
+        if _moving(ground, (values["frame_start"], values["frame_end"])):
+            warnings.append(
+                f"The motion of {_names(ground)} is not exported, only its shape on {when}."
+            )
+    return warnings
+
+
+def _of_keys(labels: list[str], when: str) -> str:
+    return f"The keys on {', '.join(labels)} are not exported, only the value on {when}."
+
+
+def _names(objects: list[Any]) -> str:
+    return ", ".join(f'"{obj.name}"' for obj in objects[:_MOST_NAMED])
+
+
+def _moving(objects: list[Any], growing: tuple[int, int]) -> list[Any]:
+    """During the growth, or anywhere else in the scene's frames."""
+    scene, moving, firsts = current.scene(), dict[Any, None](), dict[Any, Floats]()
+    with temporarily() as looking:
+        looking.keep_frame()
+        for frame in _telling_frames(objects, growing) if objects else ():
+            scene.frame_set(frame)
+            for obj in objects:
+                points = live.points([obj], np.eye(4))
+                start = firsts.setdefault(obj, points)
+                if start.shape != points.shape or _differ(start, points):
+                    moving[obj] = None
+            if len(moving) == len(objects):
+                break
+    return list(moving)
+
+
+def _differ(before: Floats, after: Floats) -> bool:
+    return bool(before.size and np.abs(after - before).max() > _STILL * np.ptp(before))
+
+
+def _telling_frames(objects: list[Any], growing: tuple[int, int]) -> list[int]:
+    scene = current.scene()
+    spans = (growing, (scene.frame_start, scene.frame_end))
+    even = [first + (last - first) * share for first, last in spans for share in _LOOKS]
+    owners = (o for obj in objects for o in (stack.mover(obj), getattr(obj.data, "shape_keys", 0)))
+    curves = (curve for owner in filter(None, owners) for curve in versions.all_curves(owner))
+    keys = {key.co.x for curve in curves for key in curve.keyframe_points}
+    keyed = sorted(frame for frame in keys if min(even) < frame < max(even))
+    return sorted(set(map(round, even + keyed[:: len(keyed) // _MOST_KEYS + 1])))
