@@ -162,10 +162,10 @@ def same_shape(first, second, tolerance=1e-5):
 
 def assert_grows(finished, triangles=triangles):
     """Nothing at first, something in between, and the finished shape at last."""
-    shares = [area(triangles(frame)) / area(finished) for frame in (FIRST, 16, MIDDLE, 46)]
+    shares = [area(triangles(frame)) / area(finished) for frame in (FIRST, 16, 46)]
     assert shares[0] < 1e-6
     assert shares[1] < 0.9
-    assert shares[1] < shares[3] < 1.1
+    assert shares[1] < shares[2] < 1.1
     assert same_shape(triangles(LAST), finished)
 
 

@@ -392,3 +392,20 @@ def test_a_seedling_is_an_even_hooked_shoot_with_a_few_large_leaves(scene, seed)
     sizes = np.linalg.norm(np.ptp(each, axis=1), axis=1) / tall
     assert 2 <= (sizes > 0.15).sum() <= (sizes > 0.02).sum() < 20
     assert lean(when(0.02)) > 1.5 * lean(when(0.2))
+
+
+def test_a_stem_with_many_large_leaves_is_no_needle_under_the_first():
+    limb = shapes.rod((0, 0, 0), (0, 0, 4), 0.03, 41)
+    stem = objects.add(shapes.tube(limb), "stem")
+    leaves = objects.add(shapes.leaves([limb], 40, 0.9), "leaves")
+    api.grow([stem, leaves], youth=0, sway=0, unfold=0)
+    for frame in (4, 8, 12):
+        cards, rings = points_of(leaves, frame).reshape(-1, 4, 3), points_of(stem, frame)
+        rings, sizes = (
+            rings[:410].reshape(-1, 10, 3),
+            np.linalg.norm(cards[:, 2] - cards[:, 0], axis=1),
+        )
+        under = np.abs(rings[:, 0, 2] - cards[:, :1, 2]).argmin(axis=1)
+        widths = np.ptp(rings[under, :, 0], axis=1)
+        assert sizes.max() > 0.05
+        assert (widths / sizes.clip(min=0.05))[sizes > 0.05].min() > 0.02, frame

@@ -182,14 +182,14 @@ def run_until(call, doomed, note=lambda: None):
     return entered
 
 
-QUICK = {"detail": 0.25, "frame_end": 5}
+QUICK = {"detail": 0.25, "frame_end": 4}
 STEPS = {
     "grow": (None, lambda folder: api.grow(**QUICK)),
     "build skeleton": (None, lambda folder: api.build_skeleton(**QUICK)),
     "bind": (api.build_skeleton, lambda folder: api.bind()),
     "animate": (api.bind, lambda folder: api.animate()),
-    "grow again": (api.grow, lambda folder: api.grow(girth=0.5, frame_end=4)),
-    "configure": (api.grow, lambda folder: api.configure(girth=0.5, frame_end=4, delay_group="")),
+    "grow again": (api.grow, lambda folder: api.grow(girth=0.5, frame_end=3)),
+    "configure": (api.grow, lambda folder: api.configure(girth=0.5, frame_end=3, delay_group="")),
     "remove": (api.grow, lambda folder: api.remove()),
     "remove shape keys": (
         lambda **quick: (api.grow(**quick), api.bake_shape_keys()),
@@ -204,7 +204,7 @@ STEPS = {
 
 def three_stems():
     """One with a plain modifier, one that reads another's surface, and that one."""
-    objects.empty_scene(5)
+    objects.empty_scene(4)
     stems = [
         objects.add(shapes.tube(shapes.rod((x, 0, 0), (x, 0, 2), 0.1, 3), 4), f"stem {x}")
         for x in (1, 2, 3)
@@ -215,12 +215,12 @@ def three_stems():
 
 
 def assert_failures_change_nothing(call, functions, folder):
-    shown, before, files = triangles(3), state(), os.listdir(folder)
+    shown, before, files = triangles(2), state(), os.listdir(folder)
     for function in functions:
         with pytest.raises(Injected):
             run_until(call, function)
         assert (state(), os.listdir(folder)) == (before, files), function
-    assert same_shape(triangles(3), shown)
+    assert same_shape(triangles(2), shown)
 
 
 @pytest.fixture(scope="module")

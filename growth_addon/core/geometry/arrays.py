@@ -31,7 +31,7 @@ def filled(count: int, value: int) -> Ints:
 
 
 def running_total(counts: Ints | Mask) -> Ints:
-    return np.cumsum(counts, dtype=np.int64)
+    return counts.cumsum(dtype=np.int64)
 
 
 def whole(values: Floats) -> Ints:

@@ -30,7 +30,7 @@ def components(count: int, first: Ints, second: Ints) -> tuple[Ints, int]:
 
 def settled(pointers: Ints) -> Ints:
     """Where following the pointers ends: at a node that points to itself."""
-    while not np.array_equal(further := pointers.take(pointers), pointers):
+    while ((further := pointers.take(pointers)) != pointers).any():
         pointers = further
     return pointers
 
@@ -43,7 +43,7 @@ def marked_ancestors(parents: Ints, marked: Mask) -> Ints:
 def _doublings(parents: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Nodes with their ancestors 1, 2, 4... steps up, for as long as there are any."""
     ancestors = parents.copy()
-    while len(nodes := np.flatnonzero(ancestors >= 0)):
+    while len(nodes := (ancestors >= 0).nonzero()[0]):
         above = ancestors[nodes]
         yield nodes, above
         ancestors[nodes] = ancestors[above]

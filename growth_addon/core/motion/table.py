@@ -73,7 +73,7 @@ class Table:
     lag: Floats
     opening: Floats
     room: Floats
-    laden: Mask
+    laden: Floats
     fork: Ints
     collar: Floats
     bend: Floats

@@ -46,6 +46,7 @@ _BLADE_SPAN = 0.6
 BLADE_LAG = 0.5  # of a blade's span: how long after its base its tip unrolls
 _HEAVY = 0.06  # of the plant's size: a smaller organ does not need a stalk that shows
 _FEW = 6
+_STALK = 0.025  # of the size of what it carries: the radius of a stalk that shows
 _AHEAD = 0.3  # of that lag, which a leaflet has
 _BLOOMS_APART = 0.16  # of the time: how much quicker the first of many blooms is than the last
 _ROOM = 0.4  # of the plant's height at any time: the largest that an organ is then
@@ -112,8 +113,9 @@ def _outwardness(organs: Organs) -> Floats:
 def _laden(
     stems: Stems, loads: list[tuple[Ints, Floats, Floats, Floats]], onsets: Floats
 ) -> Columns:
-    """A stem that holds up just a few large parts is stout from when the first of them appears.
+    """A stem that holds up large parts is stout from when the first of them appears.
 
+    Under many it is only as stout as would hold one, since it thickens by itself as they come.
     `loads` are the rows, sizes, areas and onsets of all that stems carry.
     """
     parents, count = stems.skeleton.parents, len(onsets)
@@ -122,8 +124,10 @@ def _laden(
     own, heavy = group_sum(rows, areas, count), sizes > _HEAVY
     few = subtree_sums(parents, own) ** 2 < _FEW * subtree_sums(parents, own**2)
     earliest = -subtree_maxima(parents, -group_min(rows[heavy], starts[heavy], count))
-    laden = few & (earliest < np.inf) & (stems.kinds == Kind.STEM)
-    return {"laden": laden, "onset": np.where(laden, earliest, onsets)}
+    laden = (earliest < np.inf) & (stems.kinds == Kind.STEM)
+    largest = subtree_maxima(parents, group_max(rows, sizes, count).clip(min=0))
+    needed = np.where(few, 1, np.minimum(_STALK * largest / (stems.radii + TINY), 1))
+    return {"laden": laden * needed, "onset": np.where(laden, earliest, onsets)}
 
 
 def _ranks(order: Floats, weights: Floats) -> Floats:

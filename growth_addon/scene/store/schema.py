@@ -79,7 +79,7 @@ TABLE = (
     ("lag", "FLOAT", "How far along its blade it is"),
     ("opening", "FLOAT", "The share of its span before its organ opens"),
     ("room", "FLOAT", "How much sooner than the plant its organ may reach full size"),
-    ("laden", "BOOLEAN", "Whether it holds up just a few large parts, the first from `onset`"),
+    ("laden", "FLOAT", "The share of its girth that large parts need, the first from `onset`"),
     ("fork", "INT", "The row from which its branch leaves"),
     ("collar", "FLOAT", "How far it lies inside that row's stem, and so goes with it"),
     ("bend", "FLOAT_VECTOR", "Its turn while young or closed, as an axis times an angle"),

@@ -23,6 +23,7 @@ _EMERGING = 0.3  # of a blade's duration: how soon all of it is there, coiled
 _UNROLLS = 0.35  # of its maturity, from which a row straightens
 _COILED = 0.55  # of its length and width that a coiled blade has
 _NECK = 0.7  # of the girth that its age gives the whole stem
+_AHEAD_OF_LOAD = 3
 _TAPER = 1.5  # of Tip Length: a shoot whose length grows all along needs a longer tip
 _SLENDEREST = 0.95
 _LATEST_OPENING = 0.85  # of an organ's span
@@ -84,9 +85,10 @@ def developed_size(
     behind = tree.choose(held, maturity, behind)
     slender = 1 - (1 - girth) * (1 - _SLENDEREST * youth)
     thickness = tip_profile(tree, behind, tip_shape) * (1 - slender * (1 - _life(tree, clock)))
-    # A needle could not hold up a bud.
-    loaded = tree.ramp(clock, column(schema.ONSET), 1) * column(schema.LADEN)
-    thickness |= _NECK * tree.math("MINIMUM", loaded * 4, 1 - slender * ~clock)
+    # A needle could not hold up a bud, so a stalk thickens ahead of its load.
+    loaded = tree.math("SQRT", tree.ramp(clock, column(schema.ONSET), 1)) * _AHEAD_OF_LOAD
+    stout = tree.math("MINIMUM", loaded, 1 - slender * ~clock)
+    thickness |= _NECK * stout * column(schema.LADEN)
     thickness = seedling.slimmed(tree, thickness, plant_clock, youth)
     length = tree.choose(held, front_reach(tree, clock), lengthened)
 
