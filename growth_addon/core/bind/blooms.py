@@ -23,22 +23,19 @@ from ..geometry.arrays import (
     group_max,
     group_mean,
     group_min,
-    group_outer,
-    group_quantile,
     group_sum,
     indices,
     length,
-    mix,
-    ramp,
     rejected,
     renumbered,
     running_total,
     through,
-    unit,
 )
-from ..geometry.graph import common_ancestors, components, marked_ancestors, subtree_maxima
+from ..geometry.graph import components, marked_ancestors, subtree_maxima
 from ..geometry.nearest import nearest
 from ..parts.organs import Organs
+from .hubs import find_hubs
+from .receptacles import find_stamens, skin_off_stalks, with_receptacles
 from .thickets import Parts
 
 _ROUNDS = 4  # in each, every group of petals may join those nearest to its foot and its middle
@@ -46,11 +43,8 @@ _NESTED = 0.7  # of the larger one's radius: groups that are this near are one b
 _RING = 4  # the fewest loose petals that make a bloom within the reach of another
 _SEPAL = 0.5  # of the bloom's radius: how far from its base a sepal may start
 _BEYOND = 1.35  # times that radius: how far from its middle a sepal or a stamen may reach
-_MARKED = 0.1  # times that radius: how far from its petals a mark may be
 _CUP = 0.6  # times that radius: what is this near its axis, and above its base, is inside it
-_CUPPED = 0.12, 0.28  # times that radius: how far a cup's middle is from its foot
-_STALK = 0.12  # times that radius: the radius of the thickest stalk
-_WIDEST_HEART = 0.6  # of the bloom's radius about its axis
+_UNDER = 0.1  # times that radius: how far below its base what is inside it may reach
 
 
 def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
@@ -65,14 +59,16 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     blooms, count = _regrouped(organs, fused, points, own)
     petals = blooms[own] >= 0
     centres, radii = _balls(blooms[own[petals]], points[petals], count)
-    bases, axes, hearts = _hubs(organs, blooms, points[petals], own[petals], radii, anatomy.facings)
+    bases, axes, hearts = find_hubs(
+        organs, blooms, points[petals], own[petals], radii, anatomy.facings
+    )
 
     members = np.flatnonzero(blooms >= 0)
     carried = np.append(blooms, [-1])[organs.carriers[members]] == blooms[members]
     offsets = length(organs.pivots[members] - bases[blooms[members]]) + organs.gaps[members]
     leaders = members[group_best(blooms[members], fused[members] - offsets - 4 * carried, count)]
 
-    parts = _with_receptacles(parts, leaders, centres, radii)
+    parts = with_receptacles(parts, leaders, centres, radii)
     organs = parts.organs or organs
 
     # A sepal is a leaf that starts at the base, and is no longer than the petals.
@@ -88,13 +84,13 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     sepals &= group_max(own, below, len(near)) < _SEPAL / 2 * radii[near]
     # What stands inside the bloom, such as an anther, goes with it too.
     strays = (aside > _CUP * radii[near[own]]) | (
-        dot(offsets, axes[near[own]]) < -_MARKED * radii[near[own]]
+        dot(offsets, axes[near[own]]) < -_UNDER * radii[near[own]]
     )
     within = (reaches < radii[near]) & ~among(own[strays], len(near))
     sepals |= within & (blooms < 0) & organs.bendable
     sepals &= ~subtree_maxima(organs.carriers, among(leaders, len(near)))
     others = parts.hung_on[(blooms < 0) & ~sepals]
-    stamens = _stamens(parts, others, parts.hung_on[leaders], centres, radii)
+    stamens = find_stamens(parts, others, parts.hung_on[leaders], centres, radii)
     # One that is one surface with its stalk can only go if the stalk goes too.
     sepals &= ~fused | (through(parts.hung_on, stamens) == near)
     blooms = np.where(sepals, near, blooms)
@@ -125,7 +121,7 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     stamens = np.where(organs.bendable[leaders[stamens]], through(stamens, leaders), -1)
     owners = np.where(owners < 0, stamens[parts.rows], through(owners, takers))
     if fused[leaders].any():
-        skin = _skin_off_stalks(anatomy, parts, owners, centres, radii * fused[leaders])
+        skin = skin_off_stalks(anatomy, parts, owners, centres, radii * fused[leaders])
         owners = np.where(skin < 0, owners, leaders[skin])
     return replace(parts, organs=whole, hung_on=parts.hung_on[heads], organ_of_vertex=owners)
 
@@ -185,95 +181,3 @@ def _nearest_bases(organs: Organs, bases: Floats, radii: Floats, points: Floats,
         best = group_best(own[asked], -gaps, len(near))
         near = np.where(best < 0, near, found[best])
     return near
-
-
-def _hubs(
-    organs: Organs, blooms: Ints, points: Floats, owners: Ints, radii: Floats, facings: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The middle, the axis and the radius of the ring from which each bloom's petals spring."""
-    count, groups, members = len(radii), blooms[owners], np.flatnonzero(blooms >= 0)
-    shoots = group_mean(blooms[members], organs.shoots[members], count)
-    axes = group_mean(blooms[members], organs.axes[members], count, organs.areas[members] + TINY)
-    # Where its parts do not agree on an axis, the stalk has the last word.
-    axes = unit(axes + shoots * (1 - length(axes))[:, None])
-    middles = group_mean(groups, points, count)
-    offsets = points - gather(middles, groups)
-    # A cup faces away from its foot, however its petals spread.
-    firsts = marked_ancestors(organs.carriers, np.append(blooms, [-1])[organs.carriers] != blooms)
-    feet = group_mean(blooms[members], organs.pivots[firsts[members]], count)
-    depths = ramp(length(middles - feet) / radii, *_CUPPED)
-    axes = unit(mix(axes, unit(middles - feet), depths))
-    # A bloom that is wide and round faces along the line in which it is thinnest.
-    spreads, lines = np.linalg.eigh(group_outer(groups, offsets, offsets, count))
-    wide = (spreads[:, 0] < 0.5 * spreads[:, 1]) & (spreads[:, 1] > 0.5 * spreads[:, 2])
-    normals = lines[..., 0] * np.where(dot(lines[..., 0], axes + shoots / 2) < 0, -1, 1)[:, None]
-    axes = np.where(wide[:, None], normals, axes).astype(np.float32)
-    if len(facings):
-        # Some may be on another plant.
-        near, gaps = nearest(points, facings[:, 0])
-        own = gaps < _MARKED * radii[groups[near]]
-        axes[groups[near[own]]] = unit(facings[own, 1] - facings[own, 0])
-
-    heights, aside = dot(offsets, axes[groups]), length(rejected(offsets, axes[groups]))
-    widths = group_max(groups, aside, count) + TINY
-    inner, tips = (side * group_max(owners, side * aside, len(blooms))[members] for side in (-1, 1))
-    outer = tips > 0.7 * widths[blooms[members]]
-    hearts = group_quantile(blooms[members[outer]], inner[outer], 0.4, count)
-    # A flat head in one piece has a heart too, though nothing shows where.
-    flat = spreads[:, 0] < 0.15 * spreads[:, 1]
-    hearts = hearts.clip(0.2 * widths * flat, _WIDEST_HEART * widths)
-    # The ring is at the bottom of what lies just outside the heart.
-    beyond = np.abs(aside - hearts[groups] - 0.12 * widths[groups])
-    ring = beyond <= group_min(groups, beyond, count)[groups] + 0.08 * widths[groups]
-    levels = group_quantile(groups[ring], heights[ring], 0.05, count)
-    # It is no further above the foot than the heart is wide, or a closed bud would flare.
-    levels = np.minimum(levels, dot(feet - middles, axes) + 2 * hearts + _CUPPED[0] * radii)
-    return middles + axes * levels[:, None], axes, hearts
-
-
-def _with_receptacles(parts: Parts, leaders: Ints, centres: Floats, radii: Floats) -> Parts:
-    """A stalk may widen into the disc of its bloom. The bloom then sits where it starts to."""
-    organs, skeleton, seats = parts.organs, parts.stems.skeleton, parts.hung_on[leaders]
-    near, gaps = nearest(centres, skeleton.points)
-    wide = (parts.stems.radii > _STALK * radii[near]) & (gaps < radii[near])
-    necks = marked_ancestors(skeleton.parents, ~wide | (skeleton.parents < 0))[seats]
-    moved = (seats >= 0) & (parts.stems.radii[seats] > 2 * _STALK * radii)
-    moved &= parts.stems.radii[necks] <= _STALK * radii
-    if not (organs and moved.any()):
-        return parts
-    hung_on, pivots, gaps = parts.hung_on.copy(), organs.pivots.copy(), organs.gaps.copy()
-    own, necks = leaders[moved], necks[moved]
-    hung_on[own], pivots[own], gaps[own] = necks, skeleton.points[necks], 0
-    return replace(parts, organs=replace(organs, pivots=pivots, gaps=gaps), hung_on=hung_on)
-
-
-def _skin_off_stalks(
-    anatomy: Anatomy, parts: Parts, owners: Ints, centres: Floats, radii: Floats
-) -> Ints:
-    """For each vertex a bloom or -1: patches of it may have been taken for the end of its stalk."""
-    skeleton, found = parts.stems.skeleton, filled(len(owners), -1)
-    near, gaps = nearest(centres, skeleton.points)
-    ends = np.flatnonzero((gaps < radii[near] / 2)[parts.rows] & (owners < 0))
-    places, rows = anatomy.frame.inward(gather(anatomy.positions, ends)), parts.rows[ends]
-    far = length(places - gather(skeleton.points, rows)) > 2 * _STALK * radii[near[rows]]
-    found[ends[far]] = near[rows[far]]
-    return found
-
-
-def _stamens(parts: Parts, hung_on: Ints, seats: Ints, centres: Floats, radii: Floats) -> Ints:
-    """For each row of the stems, the bloom from whose seat it grows without leaving it; or -1."""
-    skeleton = parts.stems.skeleton
-    near, gaps = nearest(centres, skeleton.points)
-    needed = among(np.append(hung_on, seats), len(near) + 1)[:-1] | (skeleton.parents < 0)
-    outside = subtree_maxima(skeleton.parents, needed | (gaps > radii[near]))
-    # A loop stays whole.
-    loops = parts.stems.closings.reshape(2, -1)
-    while (cut := outside[loops[0]] != outside[loops[1]]).any():
-        outside |= subtree_maxima(skeleton.parents, among(loops[:, cut].ravel(), len(near)))
-    forks = marked_ancestors(skeleton.parents, outside)
-    blooms = near[forks]
-    own = seats[blooms].clip(min=0)
-    shared = common_ancestors(skeleton.parents, forks, own)
-    ways = skeleton.arcs[forks] + skeleton.arcs[own] - 2 * skeleton.arcs[shared]
-    within = ~outside & (shared >= 0) & (seats[blooms] >= 0) & (ways < _SEPAL * radii[blooms])
-    return np.where(within, blooms, -1)
