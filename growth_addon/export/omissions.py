@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from mathutils import Matrix
 
 from ..core.geometry.arrays import Floats
 from ..scene.binding import live
@@ -27,8 +28,13 @@ _STILL = 1e-5  # of an object's size
 _MOST_NAMED = 3
 
 
-def dropped_motion(plant: Plant, values: Values, keyed_controls: bool) -> list[str]:
-    """Warnings of what moves in Blender beside growth and wind. Needs `live.play`."""
+def dropped_motion(
+    plant: Plant, values: Values, keyed_controls: bool, carried: bool = False
+) -> list[str]:
+    """Warnings of what moves in Blender beside growth and wind. Needs `live.play`.
+
+    A copy that is `carried` by the lead lacks only what moves against that.
+    """
     hosts, modifier = list(plant.hosts), stack.modifier_of(plant.lead)
     warnings: list[str] = []
     labels = [
@@ -43,11 +49,14 @@ def dropped_motion(plant: Plant, values: Values, keyed_controls: bool) -> list[s
     if keyed_controls and (keyed := [n for n in labels if controls.is_keyed(modifier, n)]):
         warnings.append(_of_keys(keyed, "this frame"))
     with temporarily() as looking:
-        if doubtful := [obj for obj in hosts if stack.deforms(obj) or stack.mover(obj)]:
+        if doubtful := [
+            o for o in hosts if stack.deforms(o) or stack.mover(o) or stack.split(o)[1]
+        ]:
             live.set_output(looking, doubtful, Output.AT_REST)
-        moving = _moving(doubtful, growth_frames(values))
+        moving = _moving(doubtful, growth_frames(values), plant.lead if carried else None)
     if moving:
-        kinds = {m.type.replace("_", " ").title() for o in moving for m in stack.split(o)[0]}
+        modifiers = (m for obj in moving for side in stack.split(obj) for m in side)
+        kinds = {modifier.type.replace("_", " ").title() for modifier in modifiers}
         warnings.append(
             f"The motion that {' or '.join(sorted(kinds)) or 'keys'} give{'s' * (len(kinds) > 0)} "
             f"to {_names(moving)} is not exported. Export morph targets to keep it."
@@ -83,15 +92,16 @@ def _names(objects: list[Any]) -> str:
     return ", ".join(f'"{obj.name}"' for obj in objects[:_MOST_NAMED])
 
 
-def _moving(objects: list[Any], growing: tuple[int, int]) -> list[Any]:
+def _moving(objects: list[Any], growing: tuple[int, int], against: Any = None) -> list[Any]:
     """During the growth, or anywhere else in the scene's frames."""
     scene, moving, firsts = current.scene(), dict[Any, None](), dict[Any, Floats]()
     with temporarily() as looking:
         looking.keep_frame()
         for frame in _telling_frames(objects, growing) if objects else ():
             scene.frame_set(frame)
+            place = live.evaluated([against])[0].matrix_world if against else Matrix()
             for obj in objects:
-                points = live.points([obj], np.eye(4))
+                points = live.points([obj], np.array(place.inverted_safe()))
                 start = firsts.setdefault(obj, points)
                 if start.shape != points.shape or _differ(start, points):
                     moving[obj] = None
@@ -108,7 +118,9 @@ def _telling_frames(objects: list[Any], growing: tuple[int, int]) -> list[int]:
     scene = current.scene()
     spans = (growing, (scene.frame_start, scene.frame_end))
     even = [first + (last - first) * share for first, last in spans for share in _LOOKS]
-    owners = (o for obj in objects for o in (stack.mover(obj), getattr(obj.data, "shape_keys", 0)))
+    owners = (
+        o for obj in objects for o in (obj, stack.mover(obj), getattr(obj.data, "shape_keys", 0))
+    )
     curves = (curve for owner in filter(None, owners) for curve in versions.all_curves(owner))
     keys = {key.co.x for curve in curves for key in curve.keyframe_points}
     keyed = sorted(frame for frame in keys if min(even) < frame < max(even))

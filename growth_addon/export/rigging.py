@@ -61,13 +61,15 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         live.play(playing, hosts)
         live.finish_as_rendered(playing, hosts)
         copies, armature, rigged = yield from _rig(changes, plant, values, posable=True)
+        place = live.evaluated([lead], growth_frames(values)[1])[0].matrix_world.copy()
         ages = read_ages(copies.hosts, *_rigged_frames(plant, values))
     recordings.unbake(changes, hosts)
     armature.name = f"{lead.name} Rig"
     # Named here, its action has a user even while the artist plays another.
     records.stamp(armature, Role.RIG, {Field.TAKE: armature.animation_data.action})
     records.update(changes, lead, {Field.RIG: armature})
-    changes.set_parent(armature, lead)
+    # It was made where the plant stands when growth ends, which may not be where it is now.
+    armature.parent, armature.matrix_parent_inverse = lead, place.inverted_safe()
     for obj, level in zip(copies.objects, copies.levels, strict=True):
         obj.name = f"{level[0].name} Rigged"
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
@@ -122,7 +124,7 @@ def _rig(
     frames = np.unique(np.linspace(first, last, count).round())
     if len(plant.table.vertices) * _SAMPLES * _BYTES_PER_SAMPLE > MOST_BAKED_BYTES:
         raise GrowthError(f'"{plant.lead.name}" has too many parts for a rig. Use a coarser model.')
-    warnings = dropped_motion(plant, values, keyed_controls=False)
+    warnings = dropped_motion(plant, values, keyed_controls=False, carried=posable)
     current.scene().frame_set(growth_frames(values)[1])
     copies = finished_copies(changes, plant, values, in_scene=posable)
     warnings += shading.warnings(copies.hosts, copies.into) * posable

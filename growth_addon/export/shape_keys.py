@@ -6,7 +6,7 @@ Keys that an armature or a wave then moved would no longer meet at the front, an
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
 from ..scene.binding import dressing, live, normals, shading, storing
-from ..scene.blender import attributes, current, parenting
+from ..scene.blender import attributes, current, parenting, versions
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import modifiers
 from ..scene.playback.nodes.source import INSTANCE
@@ -147,16 +147,23 @@ def _key_copy(
     copy.hide_render = not hiding.rendered([obj])
     likeness.copy_looks(obj, copy)
     for modifier in stack.split(obj)[1]:
-        made = copy.modifiers.new(modifier.name, modifier.type)
-        for each in modifier.bl_rna.properties:
-            if not each.is_readonly:
-                setattr(made, each.identifier, getattr(modifier, each.identifier))
+        _copy_modifier(changes, modifier, copy)
     add_keys(changes, copy, poses)
     if earlier := records.get(obj, Field.BAKED_COPY):
         changes.pass_selection({earlier: copy})
         housekeeping.retire(changes, [earlier])
     records.update(changes, obj, {Field.BAKED_COPY: copy})
     return copy
+
+
+def _copy_modifier(changes: Changes, modifier: Any, copy: Any) -> None:
+    """With its node inputs. What is keyed or driven on it, the copy reads from the original."""
+    obj, context = modifier.id_data, cast(Any, bpy.context)
+    with context.temp_override(object=obj, active_object=obj, selected_objects=[obj, copy]):
+        bpy.ops.object.modifier_copy_to_selected(modifier=modifier.name)
+    for curve in versions.all_curves(obj):
+        if curve.data_path.startswith(modifier.path_from_id()):
+            looks.drive(changes, copy, obj, curve.data_path)
 
 
 def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> None:

@@ -13,7 +13,8 @@ import bpy
 from .. import api
 from ..scene import following
 from ..scene.binding.status import Status, status_of
-from ..scene.blender import current
+from ..scene.blender import current, pixels
+from ..scene.blender.changes import notices
 from ..scene.fields import upkeep
 from ..scene.fields.handle import Scattered
 from ..scene.store.plants import Plant
@@ -75,7 +76,15 @@ def _on_update(_scene: Any, graph: Any) -> None:
     overlay.forget()
     if any(map(graph.id_type_updated, _WATCHED_TYPES)):
         _summaries.clear()
+    if graph.id_type_updated("IMAGE"):
+        pixels.forget()
     _look_soon()
+
+
+@bpy.app.handlers.persistent
+def _on_leaving(*_: Any) -> None:
+    """What has yet to be reported is about the file that is being closed."""
+    notices.clear()
 
 
 @bpy.app.handlers.persistent
@@ -129,6 +138,7 @@ def _subscriptions() -> list[tuple[Any, Any]]:
     renewals = (handlers.load_post, handlers.undo_post, handlers.redo_post)
     return [
         (handlers.depsgraph_update_post, _on_update),
+        (handlers.load_pre, _on_leaving),
         (handlers.frame_change_post, _on_frame),
         *((listeners, _on_renewal) for listeners in renewals),
     ]

@@ -10,7 +10,9 @@ import objects
 import shapes
 from copying import COPYING, as_baked_copy, in_a_field
 from growth_addon import api
-from looking import rendered, snapshot, triangles
+from growth_addon.scene.blender import versions
+from growth_addon.scene.blender.node_builder import Tree
+from looking import rendered, same_shape, snapshot, triangles
 from shading import glowing, hues
 from truth import area
 
@@ -46,7 +48,8 @@ SWITCHES = {
 @pytest.mark.parametrize("switch", SWITCHES)
 def test_a_part_that_is_switched_in_renders_is_so_in_a_recording(pole, twig, switch, copy):
     SWITCHES[switch](twig)
-    plant = api.grow([pole, twig], frame_end=5)
+    drivers = twig.animation_data.drivers
+    before, plant = [len(curve.modifiers) for curve in drivers], api.grow([pole, twig], frame_end=5)
     wanted = [area(rendered(frame)) for frame in (13, 10)]
     assert max(wanted) > 1.2 * min(wanted)
     copy(plant)
@@ -54,8 +57,7 @@ def test_a_part_that_is_switched_in_renders_is_so_in_a_recording(pole, twig, swi
     assert api.status(plant) in WELL
     api.remove(plant)
     assert [area(rendered(frame)) for frame in (13, 10)] == pytest.approx(wanted, rel=0.01)
-    drivers = twig.animation_data.drivers
-    assert [len(curve.modifiers) for curve in drivers] == [0] * (switch == "driven")
+    assert [len(curve.modifiers) for curve in drivers] == before
 
 
 def test_a_stand_in_follows_an_edit_of_its_originals_driver(pole, twig):
@@ -154,3 +156,95 @@ def test_a_rig_shows_a_property_of_the_mesh(pole):
     node.attribute_type, node.attribute_name, pole.data["mine"] = "OBJECT", "mine", (0.0, 1.0, 0.0)
     api.make_rig(api.grow(frame_end=4), max_bones=3)
     assert hues(9) == {"G"}
+
+
+@pytest.mark.parametrize("playhead", [1, 9])
+def test_a_rig_stands_where_its_keyed_plant_does_wherever_the_playhead_was(scene, pole, playhead):
+    key(pole, "location", {1: (0, 0, 0), 9: (3, 0, 0)})
+    key(pole, "scale", {1: (0.3,) * 3, 9: (1,) * 3})
+    plant, wanted = api.grow(frame_end=4), triangles(7)
+    scene.frame_set(playhead)
+    assert not api.make_rig(plant, max_bones=3).warnings
+    assert same_shape(rendered(7), wanted, 1e-3)
+
+
+def lifting_nodes(pole):
+    group = bpy.data.node_groups.new("lift", "GeometryNodeTree")
+    tree = Tree(group, None)
+    geometry, height = tree.input("Geometry", "Geometry"), tree.input("Height", "Float")
+    tree.output(tree.moved(geometry, tree.position() + tree.vector(0, 0, height)))
+    modifier = pole.modifiers.new("lift", "NODES")
+    modifier.node_group, modifier.use_pin_to_last = group, True
+    versions.set_input(modifier, "Height", 2.0)
+
+
+def keyed_bend(pole):
+    modifier = pole.modifiers.new("bend", "SIMPLE_DEFORM")
+    modifier.use_pin_to_last = True
+    key(modifier, "angle", {1: 0, 9: 2})
+
+
+@pytest.mark.parametrize("finish", [lifting_nodes, keyed_bend])
+def test_a_baked_copy_has_the_inputs_and_keys_of_a_modifier_after_the_growth(pole, finish):
+    finish(pole)
+    plant, wanted = api.grow(frame_end=4), triangles(7)
+    triangles(1)
+    as_baked_copy(plant)
+    assert same_shape(rendered(7), wanted, 1e-3)
+
+
+def test_a_rig_warns_of_a_keyed_modifier_after_the_growth(pole):
+    keyed_bend(pole)
+    assert "Simple Deform" in api.make_rig(api.grow(frame_end=4), max_bones=3).warnings[0]
+
+
+@pytest.mark.parametrize("copy", RECORDING)
+def test_a_new_name_outdates_a_recording_whose_material_reads_the_random_number(pole, copy):
+    glowing(pole, "ShaderNodeObjectInfo", "Random")
+    copy(plant := api.grow(frame_end=4))
+    pole.name = "post"
+    assert api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+def test_a_render_follows_an_image_that_masks_the_density_of_a_finer_ground(pole):
+    ground = objects.add(shapes.sheet(6).moved(scale=10), "ground")
+    ground.vertex_groups.new(name="bed").add(range(len(ground.data.vertices)), 1, "REPLACE")
+    ground.modifiers.new("fine", "SUBSURF")
+    mask = ground.modifiers.new("mask", "VERTEX_WEIGHT_MIX")
+    mask.vertex_group_a, mask.mix_set, mask.mask_tex_use_channel = "bed", "ALL", "RED"
+    mask.mask_texture = bpy.data.textures.new("mask", "IMAGE")
+    image = mask.mask_texture.image = bpy.data.images.new("mask", 2, 2)
+    image.pixels = [0.0] * 16
+    api.scatter(pole, ground, count=10, density_group="bed")
+    full = len(rendered(9))
+    image.pixels = [1.0] * 16
+    image.update_tag()
+    assert len(rendered(9)) < full / 2
+
+
+def test_a_linked_plant_says_when_a_material_has_changed_in_a_library(pole, tmp_path):
+    paints, asset = str(tmp_path / "paints.blend"), str(tmp_path / "asset.blend")
+
+    def save_paint(colour):
+        material = bpy.data.materials.new("paint")
+        material.diffuse_color = colour
+        bpy.data.libraries.write(paints, {material}, fake_user=True)
+        bpy.data.materials.remove(material)
+
+    def status_when_linked():
+        objects.empty_scene()
+        with bpy.data.libraries.load(asset, link=True) as (_, wanted):
+            wanted.objects = ["pole"]
+        bpy.context.scene.collection.objects.link(wanted.objects[0])
+        return api.status(wanted.objects[0])
+
+    save_paint((1, 0, 0, 1))
+    with bpy.data.libraries.load(paints, link=True) as (_, wanted):
+        wanted.materials = ["paint"]
+    pole.data.materials.append(wanted.materials[0])
+    api.grow(tint=True)
+    bpy.ops.wm.save_as_mainfile(filepath=asset)
+    assert status_when_linked() is api.Status.GROWING
+    objects.empty_scene()
+    save_paint((0, 0, 1, 1))
+    assert status_when_linked() is api.Status.LIBRARY_CHANGED

@@ -98,6 +98,7 @@ ON_RIGS = WORK | {
     "group": lambda skin: skin.__setitem__("mine", {"a": 1}),
     "instanced": instance_it,
     "second scene": lambda skin: bpy.data.scenes.new("second").collection.objects.link(skin),
+    "selection set": lambda skin: skin.parent.selection_sets.add(),
     "asset": lambda skin: skin.asset_mark(),
     "influence": lambda skin: setattr(skin.parent.animation_data, "action_influence", 0.5),
     "property": lambda skin: skin.parent.pose.bones[0].__setitem__("mine", 1),

@@ -5,23 +5,61 @@ import numpy as np
 import pytest
 
 import objects
+import shapes
 from growth_addon import api
 from growth_addon.batch.preview import render_frame
-from looking import EXTEND, LAST, MIDDLE, snapshot
+from growth_addon.scene.blender import attributes
+from looking import EXTEND, LAST, MIDDLE, snapshot, triangles
 from shading import glowing
 
 
-def test_generated_coordinates_stay_on_the_surface(pole, scene):
-    """The tip of a half-grown stem is the stem's top, so it shows colours from further up."""
-    glowing(pole, "ShaderNodeTexCoord", "Generated")
+def read_by_another(pole):
+    reader = objects.add(shapes.ball(3).moved((0, 0, 1), 0.01), "reader")
+    reader.modifiers.new("wrap", "SHRINKWRAP").target = pole
+    return [pole, reader]
+
+
+def as_a_curve(pole):
+    curve = objects.link("curve", bpy.data.curves.new("curve", "CURVE"))
+    spline = curve.data.splines.new("POLY")
+    spline.points.add(20)
+    spline.points.foreach_set("co", np.linspace((0, 0, 0, 1), (0, 0, 4, 1), 21).ravel())
+    curve.data.dimensions, curve.data.bevel_depth = "3D", 0.2
+    curve.data.materials.append(pole.active_material)
+    bpy.data.objects.remove(pole)
+    return [curve]
+
+
+def stretched_by_a_key(pole):
+    pole.shape_key_add()
+    key = pole.shape_key_add()
+    key.points.foreach_set("co", (attributes.positions(pole.data) * (1, 1, 1.15)).ravel())
+    key.value = 1
+    return [pole]
+
+
+@pytest.mark.parametrize("make", [lambda p: [p], read_by_another, as_a_curve, stretched_by_a_key])
+def test_generated_coordinates_stay_on_the_surface(pole, scene, make):
+    """Blue is their height, which a growing shoot carries with it as it does its rest position."""
+    node = glowing(pole, "ShaderNodeTexCoord", "Generated")
     objects.front_camera(96, 5)
-    still = render_frame(scene, LAST)
-    api.grow(**EXTEND)
-    half = render_frame(scene, MIDDLE)
-    assert np.allclose(half[:25], still[:25], atol=0.01)
-    tip = half[..., 2] > 0.5
-    assert np.ptp(half[tip][:, 0]) > 0.5
-    assert np.allclose(render_frame(scene, LAST), still, atol=0.01)
+    made = make(pole)
+    box, top = made[0].data, triangles(LAST)[..., 2].max()
+
+    def blues(frame):
+        return render_frame(scene, frame)[:, 48, 2]
+
+    still, half = blues(LAST), box.texspace_size.z
+    api.grow(made, style="DEVELOP", youth=0, sway=0)
+    assert max(np.abs(blues(frame) - still).mean() for frame in (LAST - 1, LAST)) < 0.01
+    young, tree = blues(MIDDLE), node.id_data
+    rest, scaled = map(tree.nodes.new, ("ShaderNodeAttribute", "ShaderNodeVectorMath"))
+    rest.attribute_name, scaled.operation = "growth_rest", "MULTIPLY_ADD"
+    scaled.inputs[1].default_value[2] = 2 / half / top
+    scaled.inputs[2].default_value[2] = 0.5 - 1 / half
+    tree.links.new(rest.outputs["Vector"], scaled.inputs[0])
+    tree.links.new(scaled.outputs[0], node.outputs["Generated"].links[0].to_socket)
+    assert np.abs(young - blues(MIDDLE)).max() < 0.025
 
 
 def test_the_age_reaches_materials(pole, scene):

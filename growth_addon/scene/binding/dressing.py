@@ -59,6 +59,20 @@ def random_shown(host: Any) -> float:
     return materials.random_of(next(iter(views.shown_by(host)), host))
 
 
+def randoms_read(hosts: list[Any]) -> list[float]:
+    """Those that their materials read. They change with the objects' names."""
+    worn = {obj: worn_by(obj) for obj in hosts}
+    reading = {m for m in set[Any]().union(*worn.values()) if materials.reads_any(m, ("Random",))}
+    return sorted(random_shown(obj) for obj in hosts if reading.intersection(worn[obj]))
+
+
+def texture_space(host: Any) -> tuple[Any, Any]:
+    """The middle and half the size of the box that its Generated coordinates span."""
+    data = next(iter(views.shown_by(host)), host).data
+    half = getattr(data, "texspace_size", (1, 1, 1))
+    return tuple(getattr(data, "texspace_location", (0, 0, 0))), tuple(each or 1 for each in half)
+
+
 def _grows(obj: Any) -> bool:
     """By the record too, since a modifier that is on its way out is still there."""
     bound = records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
@@ -71,10 +85,13 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
     bare = not any(len(each.material_slots) for each in views.shown_by(obj))
     if not (detached or _grows(obj)):
         return Swaps(chosen, bare=bare)
-    spaces = materials.OWN_SPACES if detached else ("Object",)
+    spaces = materials.OWN_SPACES if detached else materials.COORDINATES
     random = None
     if records.get(obj, Field.ORIGINAL) and any(materials.reads_any(m, ("Random",)) for m in worn):
         spaces, random = (*spaces, "Random"), random_shown(obj)
+    box = None
+    if not detached and any(materials.reads_any(m, ("Generated",)) for m in worn):
+        box = tuple(round(each, 6) for each in texture_space(obj)[1])
     own = {i: slot.material for i, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
     own |= {0: None} if bare and worn == [None] else {}
     by_material, by_slot = (
@@ -85,7 +102,7 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         )
         for pairs in (zip(worn, worn, strict=True), own.items())
     )
-    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random)
+    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random, box)
 
 
 def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:
@@ -138,6 +155,14 @@ def is_behind(objects: list[Any]) -> bool:
         if records.role(obj) == Role.VIEW and slots.are_behind(obj):
             return True
     return bool(_stale_slots(objects))
+
+
+def wear_outdated_links(objects: list[Any]) -> bool:
+    """Only the file that a linked object comes from can make new copies for it."""
+    worn = (stack.modifier_of(obj, Group.MATERIALS) for obj in objects if is_linked(obj))
+    nodes = (node for group in {m.node_group for m in worn if m} for node in group.nodes)
+    named = {s.default_value for node in nodes for s in node.inputs if s.type == "MATERIAL"}
+    return any(map(material_copies.is_outdated_link, named))
 
 
 def dress(changes: Changes, objects: list[Any]) -> None:

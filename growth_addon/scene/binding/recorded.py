@@ -54,6 +54,7 @@ class _Motion(Shaping):
         joined = hosts if records.get(plant.lead, Field.RIG) else []
         reshaped = [obj for obj in hosts if obj not in self._in_place and is_stretched(obj)]
         self.note("held", "", dressing.held_for_materials(joined or reshaped))
+        self.note("randoms", "", dressing.randoms_read(list(self.hosts - self._in_place)))
         self.note("skins", "", [len(each) for each in looks.grouped(joined)])
         # What goes on after the growth was recorded as far as the scene went.
         span = outlasts_growth(plant.lead) and (

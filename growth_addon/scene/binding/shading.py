@@ -11,9 +11,8 @@ from ...core.geometry.arrays import Floats, group_max, group_mean, renumbered
 from ..blender import attributes
 from ..playback import materials
 from ..playback.nodes.source import INSTANCE
-from ..stand_ins import views
 from ..store import schema
-from .dressing import random_shown, worn_by
+from .dressing import random_shown, texture_space, worn_by
 
 _GOLDEN = 0.618034
 _NOT_ZERO = 1e-9  # a material takes zero to mean that the attribute is missing
@@ -72,9 +71,8 @@ def vertex_values(host: Any, mesh: Any, worn: list[Any], into: Floats) -> dict[s
 
 def _generated(host: Any, mesh: Any) -> Floats:
     """The Generated coordinates of a host's evaluated mesh, each instance's within its own box."""
-    rest, data = attributes.read(mesh, schema.REST), views.shown_by(host)[0].data
-    middle = np.tile(np.array(getattr(data, "texspace_location", (0, 0, 0))), (len(rest), 1))
-    half = np.tile(np.array(getattr(data, "texspace_size", (1, 1, 1))), (len(rest), 1))
+    rest = attributes.read(mesh, schema.REST)
+    middle, half = (np.tile(np.array(each, float), (len(rest), 1)) for each in texture_space(host))
     instances = attributes.read_or_zeros(mesh, INSTANCE, len(rest)).astype(np.int64)
     if (inside := instances > 0).any():
         groups, count = renumbered(instances[inside])

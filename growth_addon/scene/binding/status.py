@@ -25,6 +25,7 @@ class Status(Enum):
     SKELETON_CHANGED = "The skeleton has changed"
     PAINT_CHANGED = "The delay group has changed"
     MATERIAL_CHANGED = "A material has changed"
+    LIBRARY_CHANGED = "A material has changed: open and save the file that the plant is linked from"
     KEYS_OVERRULED = "Your Progress keys hide Growth's"
     RECORDING_CHANGED = "The plant has changed since it was baked or rigged"
     RECORDING_DELETED = "Its rig or baked copy has been deleted"
@@ -88,6 +89,8 @@ def status_of(plant: Plant) -> Status:
         return Status.SKELETON_CHANGED
     if recorded.leads_of_lost(hosts):
         return Status.RECORDING_DELETED
+    if dressing.wear_outdated_links(plant.players):
+        return Status.LIBRARY_CHANGED
     if recorded.is_baked(plant):
         if changed.paint or recorded.is_outdated(plant):
             return Status.RECORDING_CHANGED

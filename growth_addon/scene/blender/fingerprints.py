@@ -17,7 +17,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Bone, Mesh, Node, NodesModifier, NodeTree, PoseBone
 
-from . import attributes, cycles, versions
+from . import attributes, cycles, pixels, versions
 
 # A checksum for each kind of property, summed over all that have it.
 Checksums = dict[str, int]
@@ -38,7 +38,6 @@ _OPTIONAL = ("material_index", "sharp_face", "sharp_edge", "uv_seam")  # absent 
 _TOPOLOGY = (".corner_vert", ".edge_verts")
 _PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _CUSTOM = re.compile(r'"\](\[\d+\])?$')  # how the path of a custom property ends
-_STILL_IMAGES = ("FILE", "GENERATED", "TILED")
 _MOST_WALKED = 4096  # items of a collection
 _SAMPLED_WEIGHTS = 20_000
 
@@ -185,10 +184,8 @@ class Fingerprint:
     def _reference(self, block: Any) -> Any:
         if block is None or self.ignores(block):
             return None
-        if self.reads_pixels and block.id_type == "IMAGE" and block.source in _STILL_IMAGES:
-            pixels = np.empty(len(block.pixels), np.float32)
-            block.pixels.foreach_get(pixels)
-            self.note("pixels", "", pixels)
+        if self.reads_pixels and block.id_type == "IMAGE":
+            self.note("pixels", "", pixels.checksum(block))
         if not (block in self._seen or block.is_embedded_data or self.enters(block)):
             return self.named.setdefault(block, len(self.named))
         if block not in self._seen:

@@ -236,7 +236,11 @@ class Tree:
         return self._named_attribute(name)[0]
 
     def has(self, geometry: Value, name: str | Value, domain: str = "POINT") -> Value:
-        return self.sample(geometry, self._named_attribute(name)[1], 0, domain)
+        return self.sample(geometry, self.exists(name), 0, domain)
+
+    def exists(self, name: str | Value) -> Value:
+        """On whichever geometry asks."""
+        return self._named_attribute(name)[1]
 
     def _named_attribute(self, name: str | Value) -> list[Value]:
         data_type = name.data_type if isinstance(name, Attribute) else "FLOAT"

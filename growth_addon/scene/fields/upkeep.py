@@ -169,6 +169,8 @@ def _other_plants(field: Scattered) -> dict[str, Plant]:
 
 
 class _Ground(derived.ArtistsData):
+    reads_pixels = True  # of an image that displaces it, or masks a group
+
     def __init__(self, field: Scattered, named: Iterable[Any]) -> None:
         self._names = _group_names(settings_of(field))
         super().__init__([field.ground], named)

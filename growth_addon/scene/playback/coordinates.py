@@ -42,6 +42,9 @@ def _pinned(tree: Any, node: Any, own: Any, space: str) -> Any:
     place = value = stored(_COORDINATES.get(space) or attribute_for_output(space))["Vector"]
     if space == "Location":  # where it is missing, that is the wearer's own origin
         return _in_world(tree, value)
+    if space == "Generated":
+        # Blender's are free of the artist's own deformation, which the rest position is not.
+        own = _node(tree, "VectorMath", own, stored(schema.SHIFT)["Vector"], operation="ADD")[0]
     if space == "Object" and node.object:
         in_copy = stored(attribute_for_output(PLACE))["Vector"]
         place = _in_world(tree, _unless_missing(tree, in_copy, in_copy, value))

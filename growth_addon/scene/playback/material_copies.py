@@ -1,8 +1,8 @@
 """Copies of the user's materials that stand in while a plant grows.
 
-Object coordinates follow the moving vertices, so a texture on them would swim. A copy reads stored
-coordinates in their place. The tint goes on such copies too. The originals are never edited: a file
-has one copy of each, or two with the tint, and a changed original gets a new one.
+Object and Generated coordinates follow the moving vertices, so a texture on them would swim. A copy
+reads stored coordinates in their place. The tint goes on such copies too. The originals are never
+edited: a file has one copy of each, or two with the tint, and a changed original gets a new one.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from ..blender.changes import Changes
 from ..store import derived, records, schema
 from ..store.schema import Field, Role
 from . import coordinates, groups, tint
-from .materials import OWN_SPACES, nodes_of, reads_any, reads_attribute, spaces_read
+from .materials import COORDINATES, OWN_SPACES, nodes_of, reads_any, reads_attribute, spaces_read
 
 
 class _Shading(derived.ArtistsData):
@@ -73,6 +73,12 @@ def _is_alike(copy: Any, original: Any) -> bool:
     return theirs.checksums.items() <= ours.items() and links(copy) == links(original)
 
 
+def is_outdated_link(material: Any) -> bool:
+    """Whether it is a copy in another file, whose original has changed since that was saved."""
+    known = is_copy(material) and material.library and records.get(material, Field.MADE_FROM)
+    return bool(known) and not is_current(material)
+
+
 def is_touched(copy: Any) -> bool:
     """Nothing tells an edit of a copy of format 2 from one of its original, so either counts."""
     return derived.is_touched(copy) if records.get(copy, Field.AS_MADE) else not is_current(copy)
@@ -107,7 +113,8 @@ class Wardrobe:
             return None
         for copy in self._copies.get(material, ()):
             # A copy of format 2 leaves Generated coordinates as they are.
-            whole = records.get(copy, Field.MADE_FROM) or "Generated" not in spaces
+            enough = spaces == COORDINATES and not reads_any(material, ("Generated",))
+            whole = records.get(copy, Field.MADE_FROM) or enough
             if is_copy(copy) and whole and _is_tinted(copy) == tinted and is_current(copy):
                 return copy
         if not self._changes:
@@ -121,7 +128,7 @@ class Wardrobe:
             slot.material,
             schema.GENERATED in getattr(slot.id_data.data, "attributes", ()),
         )
-        original, spaces = original_of(copy), OWN_SPACES if detached else ("Object",)
+        original, spaces = original_of(copy), OWN_SPACES if detached else COORDINATES
         return self.copy_for(original, _is_tinted(copy), spaces) or original
 
 

@@ -12,13 +12,13 @@ from bpy.types import Material
 from ..blender import versions, wiring
 from ..store import schema, stack
 
-_COORDINATES = ("Object", "Generated")
+COORDINATES = ("Object", "Generated")  # these follow the moving vertices
 RARELY_READ = ("Location", "Alpha", "Object Index")  # a copy holds these only if they are
 _OBJECT_INFO = ("Color", "Random", *RARELY_READ)
 PLACE = "Place"  # a vertex's own in a copy, from which the coordinates of another object follow
 # These are lost in a copy of its mesh, as its coordinates are.
-OWN_SPACES = (*_COORDINATES, *_OBJECT_INFO, "Property")
-_OUTPUTS = {"TEX_COORD": _COORDINATES, "OBJECT_INFO": _OBJECT_INFO, "PARTICLE_INFO": ("Random",)}
+OWN_SPACES = (*COORDINATES, *_OBJECT_INFO, "Property")
+_OUTPUTS = {"TEX_COORD": COORDINATES, "OBJECT_INFO": _OBJECT_INFO, "PARTICLE_INFO": ("Random",)}
 _WORD = 2**32
 
 

@@ -125,7 +125,7 @@ def _follow(
             moved = path in before and any(not state for state in homes.values())
             _move(changes, player, homes if moved else present | _lights(homes), present)
         elif value == _KEYED:
-            _drive(changes, player, deciders[path], path)
+            drive(changes, player, deciders[path], path)
         elif before or is_new:
             _set(changes, player, path, value, was_driven=before.get(path) == _KEYED)
     fields = records.fields_of(player) | {Field.MIRRORED_LOOKS: json.dumps(now)}
@@ -169,11 +169,12 @@ def _set_property(changes: Changes, obj: Any, name: str, value: Any) -> None:
     obj.update_tag()
 
 
-def _drive(changes: Changes, obj: Any, original: Any, path: str) -> None:
+def drive(changes: Changes, obj: Any, original: Any, path: str) -> None:
+    """Have a property read that of the same path on another object."""
     taken = {curve.data_path for curve in versions.all_curves(obj)}
     if path in taken:
         return
-    if path not in likeness.looks_of(obj):
+    if path.startswith("[") and path not in likeness.looks_of(obj):
         _set_property(changes, obj, json.loads(path)[0], likeness.looks_of(original)[path])
     changes.on_failure(partial(obj.driver_remove, path) if taken else obj.animation_data_clear)
     added = obj.driver_add(path)

@@ -92,6 +92,7 @@ class _Handiwork(ArtistsData):
         bones = made.pose.bones if getattr(made, "pose", None) else ()
         locks = [(*b.lock_location, *b.lock_rotation, *b.lock_scale) for b in bones]
         self.note("locks", "", [each for each in locks if any(each)])
+        self.note("selection sets", "", len(getattr(made, "selection_sets", ())))
         self.note("labels", "", sorted(node.label for node in nodes))
 
     def enters(self, block: Any) -> bool:

@@ -38,10 +38,11 @@ VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
 )
 
 # What the nodes add to the evaluated geometry.
-SHOWN = AGE, REST, GENERATED, COLOUR, RANDOM, STALE, AGEING = _attributes(
+SHOWN = AGE, REST, GENERATED, SHIFT, COLOUR, RANDOM, STALE, AGEING = _attributes(
     ("growth_age", "FLOAT", "The share of the growing time since it appeared"),
     ("growth_rest", "FLOAT_VECTOR", "Its place on the finished plant, in object space"),
     ("growth_generated", "FLOAT_VECTOR", "On a copy of the plant: its Generated coordinates"),
+    ("growth_shift", "FLOAT_VECTOR", "While it grows: its Generated coordinates less Blender's"),
     ("growth_colour", "FLOAT_VECTOR", "On a copy of the plant: the colour of its object"),
     ("growth_random", "FLOAT_VECTOR",
      "On a copy or a stand-in: its object's random number, and 1 if the wearer's own is not added"),

@@ -13,6 +13,7 @@ from .source import others_than_mesh
 
 Pairs = tuple[tuple[Any, Any], ...]
 YOUNG = 0.25  # of its greatest age: the middle one of the moments in `AGEING`
+_LONGEST_LABEL = 63  # that Blender keeps
 _CHOICE = Attribute("growth_choice", "INT")
 
 
@@ -27,6 +28,7 @@ class Swaps:
     tinted: bool = False
     always: bool = False  # whether the finished shape needs the copies too
     random: float | None = None  # what Object Info gives for the object that a stand-in plays for
+    box: tuple[float, ...] | None = None  # half the size of what Generated coordinates span
 
     def __bool__(self) -> bool:
         return bool(self.chosen or self.copies or self.slots)
@@ -44,13 +46,16 @@ class Swaps:
         wanted = {f"chosen {place}": set(pair) for place, pair in enumerate(self.chosen)}
         wanted |= {f"slot {place}": {copy} for place, copy in self.slots}
         same = all(copies.get(material) == dict(self.copies).get(material) for material in worn)
-        noted = {node.label for node in group.nodes if node.label.startswith(schema.RANDOM)}
-        same &= noted == (set() if self.random is None else {_random_label(self.random)})
+        values = {schema.RANDOM: self.random, schema.SHIFT: self.box}
+        noted = {node.label for node in group.nodes if node.label.startswith(tuple(values))}
+        same &= noted == {
+            _label(name, value) for name, value in values.items() if value is not None
+        }
         return same and wanted == {label: set(each) for label, each in steps.items()}
 
 
-def _random_label(random: float) -> str:
-    return f"{schema.RANDOM} {random}"
+def _label(attribute: str, value: Any) -> str:
+    return f"{attribute} {value}"[:_LONGEST_LABEL]
 
 
 def _labelled(value: Value, label: str) -> Value:
@@ -97,7 +102,12 @@ def build(swaps: Swaps, tree: Tree) -> None:
     geometry = _with_chosen(tree, geometry, swaps)
     if swaps.random is not None:
         stored = tree.store(geometry, schema.RANDOM, tree.vector(swaps.random, 1, 0))
-        geometry = _labelled(stored, _random_label(swaps.random))
+        geometry = _labelled(stored, _label(schema.RANDOM, swaps.random))
+    if swaps.box:
+        moved = tree.attribute(schema.REST) - tree.position()
+        shift = moved * tree.vector(*(0.5 / each for each in swaps.box))
+        stored = tree.store(geometry, schema.SHIFT, shift, selection=tree.exists(schema.REST))
+        geometry = _labelled(stored, _label(schema.SHIFT, swaps.box))
     copied = _with_copies(tree, geometry, swaps)
     if swaps.tinted:
         # With Growth's modifier switched off there is no age, and all would be fresh green.
