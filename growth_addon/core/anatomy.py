@@ -20,6 +20,7 @@ from .parts.fused import cut_organs
 from .parts.ground import RootHints
 from .parts.kinds import UNMARKED, Kind
 from .parts.labelling import Features, Label
+from .parts.lone_blooms import is_lone_bloom
 from .parts.made import is_lettering
 from .parts.organs import Organs
 from .parts.pieces import Pieces
@@ -91,6 +92,8 @@ def analyse(
     root_hints = _root_hints(hints, pieces, surroundings, held)
     if not hints.find_leaves or is_lettering(pieces.surface, pieces.shapes):
         pieces = replace(pieces, marks=np.where(pieces.unlabelled, Kind.STEM, pieces.marks))
+    elif pieces.unlabelled.all() and is_lone_bloom(pieces):
+        pieces = replace(pieces, marks=filled(pieces.count, Kind.PETAL))
     pieces = pieces.with_cards_crossed()
     stems = (pieces.marks == Kind.STEM) & ~pieces.rigid
     tracing, fused = trace(pieces, stems | features.worth_tracing(pieces), hints.detail), None

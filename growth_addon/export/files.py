@@ -11,20 +11,27 @@ import numpy as np
 from ..core.geometry.arrays import Floats
 from ..scene.blender import current
 from ..scene.blender.changes import select_only, temporarily
+from .surfaces import fill_empty_slots, merge_paint
 
 
-def write_model(objects: list[Any], path: Path, frames: tuple[int, int] | None) -> None:
-    """Write objects as .glb or .fbx, with their animation over `frames` if given."""
-    scene = current.scene()
+def write_model(
+    copies: list[Any], beside: list[Any], path: Path, frames: tuple[int, int] | None
+) -> None:
+    """Write objects as .glb or .fbx, with their animation over `frames` if given.
+
+    `copies` are joined meshes, which this alters. Those `beside` are written as they are.
+    """
+    scene, meshes = current.scene(), [obj.data for obj in copies]
     with temporarily() as changes:
         changes.keep_selection()
-        select_only(objects)
+        select_only([*beside, *copies])
         changes.set(scene.render, "frame_map_new", scene.render.frame_map_old)
         # Setting either end of the range can push the other along.
         before = scene.frame_start, scene.frame_end
         changes.on_failure(lambda: _set_range(scene, *before))
         _set_range(scene, *(frames or before))
         if path.suffix == ".glb":
+            merge_paint(changes, meshes)
             bpy.ops.export_scene.gltf(
                 filepath=str(path),
                 export_format="GLB",
@@ -37,6 +44,8 @@ def write_model(objects: list[Any], path: Path, frames: tuple[int, int] | None) 
                 export_morph_normal=False,
             )
         else:
+            for mesh in (mesh for mesh in meshes if any(mesh.materials)):
+                fill_empty_slots(changes, mesh)
             bpy.ops.export_scene.fbx(
                 filepath=str(path),
                 use_selection=True,

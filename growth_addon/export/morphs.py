@@ -51,5 +51,5 @@ def export_morphs(plant: Plant, path: Path, values: Values) -> Work[Baked]:
             for level, obj in enumerate(copies.objects)
         )
         take_names(changes, copies)
-        write_model([*copies.objects, *copies.colliders], path, (0, frames[-1] - frames[0]))
+        write_model(copies.objects, copies.colliders, path, (0, frames[-1] - frames[0]))
     return Baked(keys, error, baked_size(len(rest), keys), values["tolerance"])

@@ -104,7 +104,7 @@ def export_rig(plant: Plant, path: Path, values: Values) -> Work[Rigged]:
         first, last = _rigged_frames(plant, values)
         armatures.retime(armature, lambda times: times / time_of(1) - first)
         take_names(changes, copies)
-        write_model([armature, *copies.objects, *copies.colliders], path, (0, last - first))
+        write_model(copies.objects, [armature, *copies.colliders], path, (0, last - first))
     return rigged
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import GrowthError
+from ..scene.binding import recorded
 from ..scene.blender import current
 from ..scene.blender.changes import temporarily
 from ..scene.fields import handle
@@ -60,6 +61,7 @@ def write_export(
     plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
     dropped = _TINT_WARNING * values["tint"] + omissions.dropped_visibility(plant)
+    dropped += recorded.unused_work(plant)
     if engine:
         neighbours.check_plant(path)
         files, warnings = yield from export_plant(plant, path, _engine(engine, path), values, stage)

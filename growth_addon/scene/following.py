@@ -22,7 +22,7 @@ from .fields import instancing, poses, upkeep
 from .playback import material_copies
 from .stand_ins import looks
 from .steps import animating, housekeeping, recordings
-from .store import records, schema
+from .store import overrides, records, schema
 from .store.plants import Plant, is_lead
 from .store.schema import Field
 
@@ -74,6 +74,7 @@ def follow(changes: Changes) -> None:
                 changed |= bool(step(own))
         return changed
 
+    overrides.point_at_each_other(changes)
     changed = attempted(_plant_steps())
     dressing.dress_all(changes)
     upkeep.part_from_others(changes)
@@ -113,6 +114,7 @@ def _after_opening(*_: Any) -> None:
     if journal.under_way:
         return
     with _unasked() as changes:
+        overrides.point_at_each_other(changes)
         material_copies.mark_alike_as_untouched(changes)
         for plant in _plants():
             if recorded.is_baked(plant) and not records.get(plant.lead, Field.RECORDED_FROM):

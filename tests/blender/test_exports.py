@@ -289,3 +289,36 @@ def test_the_export_button_refuses_a_name_of_another_kind(pole, tmp_path):
     api.grow()
     with pytest.raises(RuntimeError, match="no name for the kind FBX"):
         bpy.ops.growth.export(filepath=str(tmp_path / "pole.glb"), kind="FBX")
+
+
+@pytest.fixture
+def twig(pole, brief):
+    select(pole, obj := objects.add(shapes.tube(shapes.rod((0, 0, 2), (1, 0, 3.8), 0.2)), "twig"))
+    return obj
+
+
+def test_paint_in_layers_of_different_names_is_exported(pole, twig, tmp_path):
+    for obj, colour in ((pole, (1, 0, 0, 1)), (twig, (0, 0, 1, 1))):
+        paint = np.tile(np.float32(colour), (len(obj.data.vertices), 1))
+        attributes.write(obj.data, obj.name, paint, "FLOAT_COLOR")
+        tree = objects.paint(obj, obj.name, (1, 1, 1)).node_tree
+        node = tree.nodes.new("ShaderNodeVertexColor")
+        node.layer_name = obj.name
+        tree.links.new(node.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    api.export(tmp_path / "a.glb", api.grow(frame_end=3))
+    assert node.layer_name == "twig"
+    objects.empty_scene()
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.glb"))
+    (mesh,) = bpy.data.meshes
+    colours = attributes.read(mesh, mesh.color_attributes[0].name)[:, :3]
+    assert np.unique(colours.round(), axis=0).tolist() == [[0, 0, 1], [1, 0, 0]]
+
+
+def test_faces_with_no_material_do_not_take_anothers_in_an_fbx(pole, twig, tmp_path):
+    objects.paint(pole, "bark", (1, 0, 0))
+    faces = len(pole.data.polygons)
+    api.export(tmp_path / "a.fbx", api.grow(frame_end=3))
+    objects.empty_scene()
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"))
+    (mesh,) = bpy.data.meshes
+    assert [mesh.materials[f.material_index].name for f in mesh.polygons].count("bark") == faces

@@ -220,31 +220,3 @@ def test_a_render_follows_an_image_that_masks_the_density_of_a_finer_ground(pole
     image.pixels = [1.0] * 16
     image.update_tag()
     assert len(rendered(9)) < full / 2
-
-
-def test_a_linked_plant_says_when_a_material_has_changed_in_a_library(pole, tmp_path):
-    paints, asset = str(tmp_path / "paints.blend"), str(tmp_path / "asset.blend")
-
-    def save_paint(colour):
-        material = bpy.data.materials.new("paint")
-        material.diffuse_color = colour
-        bpy.data.libraries.write(paints, {material}, fake_user=True)
-        bpy.data.materials.remove(material)
-
-    def status_when_linked():
-        objects.empty_scene()
-        with bpy.data.libraries.load(asset, link=True) as (_, wanted):
-            wanted.objects = ["pole"]
-        bpy.context.scene.collection.objects.link(wanted.objects[0])
-        return api.status(wanted.objects[0])
-
-    save_paint((1, 0, 0, 1))
-    with bpy.data.libraries.load(paints, link=True) as (_, wanted):
-        wanted.materials = ["paint"]
-    pole.data.materials.append(wanted.materials[0])
-    api.grow(tint=True)
-    bpy.ops.wm.save_as_mainfile(filepath=asset)
-    assert status_when_linked() is api.Status.GROWING
-    objects.empty_scene()
-    save_paint((0, 0, 1, 1))
-    assert status_when_linked() is api.Status.LIBRARY_CHANGED

@@ -9,6 +9,7 @@ import garden
 import objects
 import shapes
 import studio
+from core.specimens import turned
 from growth_addon import api
 from growth_addon.batch.preview import render_frame
 from growth_addon.scene.blender import attributes, versions
@@ -409,3 +410,11 @@ def test_a_stem_with_many_large_leaves_is_no_needle_under_the_first():
         widths = np.ptp(rings[under, :, 0], axis=1)
         assert sizes.max() > 0.05
         assert (widths / sizes.clip(min=0.05))[sizes > 0.05].min() > 0.02, frame
+
+
+def test_a_fused_flower_head_with_no_plant_opens_from_a_bud():
+    head = turned([(0.03, 0), (0.2, 0.25), (0.45, 0.45), (0.7, 0.55), (1, 0.6)], 24, capped=False)
+    objects.paint(obj := objects.add(head), "pink", (0.8, 0.1, 0.3))
+    assert api.grow(obj).parts["petal"] == 1
+    bud, flower = span(obj, 20), span(obj, LAST)
+    assert bud[2] / bud[0] > 2 * flower[2] / flower[0]

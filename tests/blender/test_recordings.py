@@ -676,3 +676,37 @@ def test_each_of_two_inputs_with_one_name_is_watched(pole):
     api.make_rig(plant := api.grow(pole), max_bones=3)
     versions.set_input(modifier, items[1], 2.0)
     assert api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+def bevel(skeleton):
+    skeleton.data.bevel_depth = 0.1
+
+
+def follow_it(skeleton):
+    objects.link("bee", None).constraints.new("FOLLOW_PATH").target = skeleton
+
+
+@pytest.mark.parametrize("work", [None, bevel, follow_it])
+def test_a_skeleton_that_is_styled_or_followed_outlives_a_new_one_and_remove(pole, work):
+    plant = api.grow()
+    for step in (api.grow, api.remove):
+        (work or id)(plant.skeleton)
+        step(pole)
+        curves = [obj for obj in bpy.data.objects if obj.type == "CURVE"]
+        assert len(curves) == (2 if work else step is api.grow)
+
+
+def test_a_node_group_that_the_artist_has_added_to_is_kept(pole):
+    api.grow(tint=True)
+    group = pole.modifiers[-1].node_group
+    group.nodes.new("GeometryNodeTransform").name = "mine"
+    api.remove(pole)
+    assert ["mine" in each.nodes for each in bpy.data.node_groups] == [True]
+
+
+@pytest.mark.usefixtures("brief")
+def test_an_export_warns_of_work_on_a_rig_that_it_leaves_out(pole, tmp_path):
+    api.make_rig(plant := api.grow(frame_end=3), max_bones=3)
+    assert not api.export(tmp_path / "a.glb", plant).warnings
+    objects.paint(plant.players[0], "red", (1, 0, 0))
+    assert "pole Rigged" in api.export(tmp_path / "b.glb", plant).warnings[0]

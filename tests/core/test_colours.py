@@ -18,11 +18,15 @@ from core.specimens import (
     leaf,
     pole,
     stick,
+    subdivided,
     tilted,
     turned,
 )
 from growth_addon.core.geometry.paint import Finish, Paint, sample
+from growth_addon.core.hints import Hints
 from growth_addon.core.parts.kinds import Kind
+from growth_addon.core.parts.lone_blooms import is_lone_bloom
+from growth_addon.core.parts.pieces import find_pieces
 
 STEM, LEAF, PETAL, FRUIT, CROWN, _ = Kind
 GREEN, RED, WHITE, YELLOW = (0.2, 0.45, 0.1), (0.6, 0.05, 0.1), (0.95, 0.95, 0.9), (0.95, 0.8, 0.1)
@@ -159,3 +163,45 @@ def test_dull_heads_in_one_skin_are_blooms_above_green_leaves():
         model[name] = shapes.Shape(skin.points[used], faces.reshape(-1, skin.faces.shape[1]))
     grown = Grown(model, colours={"rest": GREEN, "head": (0.45, 0.42, 0.42)}, detail=0.8)
     assert (grown.table.kind[grown.bound.rows[grown.of("head")]] == PETAL).mean() > 0.9
+
+
+LONE_HEAD = shapes.merged(
+    [bloom(0 * UP, 6, reach, rise, rise) for reach, rise in ((1, 0.3), (0.9, 0.9), (0.7, 2))]
+)
+
+
+@pytest.mark.parametrize("change", [lambda s: s, subdivided, lambda s: tilted(s, 0.3).moved(UP, 9)])
+def test_a_flower_head_with_no_plant_is_one_bloom(change):
+    grown = Grown(change(LONE_HEAD), colours={"all": RED}, detail=0.3)
+    assert grown.kinds("all") == {PETAL}
+    assert len(grown.rows("all")) == 1
+
+
+def fan(count, make):
+    tips = [
+        shapes.normalised(out + rise * UP) for rise in (0.4, 1.5) for out in around(count, rise)
+    ]
+    return shapes.merged(list(map(make, tips)))
+
+
+NO_BLOOMS = {
+    "a rosette": (LONE_HEAD, GREEN),
+    "a rosette with no colour": (LONE_HEAD, (0.8, 0.8, 0.8)),
+    "an apple": (ball(UP, 1, 12), RED),
+    "a coral": (fan(9, lambda tip: stick(0 * UP, tip, 0.03)), RED),
+    "crystals": (fan(4, lambda tip: stick(0.1 * tip, tip, 0.2, 2, 6)), RED),
+    "a toadstool": (turned([(0.2, 0), (0.2, 0.9), (1, 0.8), (0.8, 1.2), (0.1, 1.4)]), RED),
+    "a bush in autumn": (
+        shapes.leaves([shapes.rod((0, 0, 0), out + UP, 0.1) for out in around(9)], 300, 0.2),
+        RED,
+    ),
+    "a fan": (shapes.merged([leaf(0 * UP, (x, 0, 1), face=(0, 1, 0)) for x in (-1, 0, 1)]), RED),
+    "a sapling in autumn": (foliage(np.linspace(0, 4, 12), 1.2), RED),
+}
+
+
+@pytest.mark.parametrize("name", NO_BLOOMS)
+def test_what_only_looks_like_a_flower_head_is_none(name):
+    shape, colour = NO_BLOOMS[name]
+    mesh, paint = surface_of(shape), Paint([Finish((*colour, 1))], np.zeros(len(shape.faces), int))
+    assert not is_lone_bloom(find_pieces(mesh, Hints(), sample(mesh, paint)))

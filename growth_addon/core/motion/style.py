@@ -21,6 +21,7 @@ def stands_as_a_plant(anatomy: Anatomy, table: Table) -> bool:
     seen = wood & ~anatomy.vessel.holds(table.position)
     held = np.bincount(table.hold[seen], minlength=len(Hold)) / max(seen.sum(), 1)
     lone_lump = not anatomy.wood and not anatomy.organ_of_vertex.max() and table.rigid.any()
+    lone_lump &= not (table.kind == Kind.PETAL).any()
     if lone_lump or anatomy.hangs or held[Hold.SUPPORT] > _HELD:
         return False
     if table.area[~wood].sum() > _FOLIAGE:

@@ -94,6 +94,19 @@ OUTGROWTH_WEIGHTS = {
     "stubby": -1.0,
     "unresolved": -1.0,
 }
+# For a whole plant. One that is a flower head and nothing else scores above zero.
+LONE_BLOOM_WEIGHTS = {
+    "any": -0.5,
+    "showy": 1.0,
+    "green": -1.0,
+    "white": -1.0,
+    "tall": -1.0,
+    "lopsided": -1.0,
+    "rounded": -1.0,
+    "tubes": -1.0,
+    "solids": -1.0,
+    "small parts": -1.0,
+}
 
 
 def allowed_by(marks: Ints, may_bend: Mask) -> Mask:

@@ -12,22 +12,17 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Mask,
-    gather,
     group_max,
-    indices,
-    length,
     pair_keys,
     ramp,
-    thinned,
-    unit,
     whole,
 )
 from ..geometry.graph import components
+from ..geometry.samples import evenly_sampled
 from ..geometry.surface import Surface
 from .colours import green_and_showy
 from .pieces import Pieces
 
-_SAMPLES = 6000
 _LEVELS = 30  # that are tried, in the lower part of the piece
 _SECTORS = 8
 _NARROWEST = 0.07  # of the plant's size: the radius of a top
@@ -40,7 +35,7 @@ def find_pedestal(pieces: Pieces) -> Mask:
     piece = int((shapes.areas * (shapes.grounded & pieces.unlabelled)).argmax())
     if shapes.sizes[piece] < 0.6 or not pieces.unlabelled[piece] or shapes.faces[piece] < 16:
         return found
-    points, normals, area = _sampled(
+    points, normals, area = evenly_sampled(
         surface, pieces.of_vertex == piece if pieces.count > 1 else None
     )
     floor, top = shapes.low[piece, 2], shapes.high[piece, 2]
@@ -59,21 +54,6 @@ def find_pedestal(pieces: Pieces) -> Mask:
             rise = min((top - height) / 4, radius / 3)
             return _below(surface, pieces.of_vertex == piece, height, rise)
     return found
-
-
-def _sampled(surface: Surface, vertices: Mask | None) -> tuple[Floats, Floats, float]:
-    """Points that each stand for the same area, their unit normals, and that area."""
-    count = len(surface.starts) - 1
-    faces = thinned(np.zeros(count, np.int64), np.array([4 * _SAMPLES / count]))
-    triangles = surface.fans(faces)
-    triangles = triangles if vertices is None else triangles[:, vertices[triangles[0]]]
-    normals = surface.area_normals(triangles)
-    totals = np.cumsum(length(normals), dtype=np.float64)
-    chosen = np.searchsorted(totals, (indices(_SAMPLES) + 0.5) / _SAMPLES * totals[-1])
-    weights = np.random.default_rng(0).dirichlet(np.ones(3), _SAMPLES).T[..., None]
-    corners = np.array([gather(surface.points, each[chosen]) for each in triangles])
-    area = float(totals[-1]) * count / len(faces) / _SAMPLES
-    return (corners * weights).sum(axis=0), unit(normals[chosen]), area
 
 
 class _Profile:

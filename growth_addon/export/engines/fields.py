@@ -61,7 +61,10 @@ def export_field(field: Scattered, path: Path, engine: Engine, stage: Draft) -> 
         if pieces := joining.pieces_of(current.graph(), ground):
             joining.join(pieces, mesh, np.eye(4))
         write_model(
-            [changes.new_object("Ground", mesh, [current.scene().collection])], stage(path), None
+            [changes.new_object("Ground", mesh, [current.scene().collection])],
+            [],
+            stage(path),
+            None,
         )
     texts = {".field.json": json.dumps({"plants": entries}, separators=(",", ":"))}
     texts |= {

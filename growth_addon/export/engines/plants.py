@@ -8,7 +8,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 from mathutils import Matrix
 
@@ -23,6 +22,7 @@ from ..copies import finished_copies, take_names
 from ..files import write_model, write_picture
 from ..omissions import dropped_motion
 from ..staging import Draft
+from ..surfaces import fill_empty_slots
 from . import encoding, targets, uv_sets
 from .motion import Source, read_motion, read_wind
 from .targets import Engine
@@ -81,11 +81,11 @@ def write_plant(
     )
     dropped: list[str] = []
     for mesh in meshes:
-        _fill_empty_slots(changes, mesh)
+        fill_empty_slots(changes, mesh)
         data = encoding.vertex_data(mesh, slots)
         dropped += uv_sets.write(mesh, first, data, path.suffix.lower() in engine.flipped)
     yield 0.5
-    write_model([*objects, *beside], stage(path), None)
+    write_model(objects, beside, stage(path), None)
     yield 0.9
     margin = encoding.margin(motion, wind, points, rows) * abs(np.linalg.det(engine.axes)) ** (
         1 / 3
@@ -130,11 +130,3 @@ def _write_code(path: Path, engine: Engine, facts: dict[str, Any], stage: Draft)
         stage(path.with_name(path.stem + ending)).write_text(
             targets.filled(template, fields), "utf-8"
         )
-
-
-def _fill_empty_slots(changes: Changes, mesh: Any) -> None:
-    """Engines disagree on how to draw a surface that has no material."""
-    if not mesh.materials:
-        mesh.materials.append(None)
-    for slot, material in enumerate(mesh.materials):
-        mesh.materials[slot] = material or changes.created(bpy.data.materials.new("Default"))

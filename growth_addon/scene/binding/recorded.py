@@ -64,6 +64,7 @@ class _Motion(Shaping):
         )
         self.note("rate", "", span and round(scene.render.fps_base, 5))
         self.note("frames", "", span)
+        self.note("stretch", "", span and scene.render.frame_map_old / scene.render.frame_map_new)
 
     def skips(self, struct: Any, name: str) -> bool:
         if isinstance(struct, Mesh) and struct in self._own_meshes:
@@ -96,6 +97,18 @@ def remember(changes: Changes, plant: Plant) -> None:
 def is_outdated(plant: Plant) -> bool:
     ageless = any(dressing.needs_ages(o) and not dressing.has_ages(o) for o in plant.players)
     return ageless or derived.has_changed(plant.lead, Field.RECORDED_FROM, partial(_Motion, plant))
+
+
+def unused_work(plant: Plant) -> list[str]:
+    """A warning for a field or an export, which start again from the live plant."""
+    made = filter(None, (plant.rig, *(obj for obj in plant.players if obj not in plant.hosts)))
+    touched = [obj for obj in made if derived.is_touched(obj)]
+    touched += [obj for obj in plant.hosts if stack.baked_keys(obj) and baked_keys.are_touched(obj)]
+    return [
+        f'Your changes to the rig or the bake on "{obj.name}" are left out, since this is made '
+        "from the live plant. Blender's own exporters write them."
+        for obj in touched[:1]
+    ]
 
 
 def leads_of_lost(objects: Iterable[Any]) -> set[Any]:

@@ -25,7 +25,7 @@ class Status(Enum):
     SKELETON_CHANGED = "The skeleton has changed"
     PAINT_CHANGED = "The delay group has changed"
     MATERIAL_CHANGED = "A material has changed"
-    LIBRARY_CHANGED = "A material has changed: open and save the file that the plant is linked from"
+    LIBRARY_CHANGED = "A library has changed: open and save the file that this is linked from"
     KEYS_OVERRULED = "Your Progress keys hide Growth's"
     RECORDING_CHANGED = "The plant has changed since it was baked or rigged"
     RECORDING_DELETED = "Its rig or baked copy has been deleted"

@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import SETTINGS
-from ..binding import dressing, live, migrations, shading
+from ..binding import dressing, live, migrations, recorded, shading
 from ..binding.shaping import Shaping
 from ..blender import attributes, current, levels, versions, visibility
 from ..blender.access import is_being_edited
@@ -62,6 +62,27 @@ class _Looks(Shaping):
         """Where the plant stands is of no account, but its turn and its scale are."""
         stands = name in ("location", "delta_location") and self.places_the_plant(struct)
         return stands or super().skips(struct, name)
+
+
+class _LinkedPlant(derived.ArtistsData):
+    """A file that links the field need not have the plant in a scene, as `_Looks` does."""
+
+    counted_modifiers = (Group.GROWTH,)
+
+    def __init__(self, lead: Any, named: Iterable[Any]) -> None:
+        players = records.get(lead, Field.PLAYERS, {}).values()
+        super().__init__([lead, *filter(None, players)], named)
+        for field in (Field.SETTINGS, Field.BOUND_WITH):
+            self.note(field, "", str(records.fields_of(lead).get(field)))
+
+
+def has_other_library(poses: Any) -> bool:
+    """Whether its plant is linked, and has changed since the poses' own file was saved."""
+    if not (lead := records.get(poses, Field.PLANT)) or not lead.library:
+        return False
+    table = records.get(poses, Field.HELPERS, {}).get(Input.TABLE)
+    changed = derived.has_changed(poses, Field.LINKED_FROM, partial(_LinkedPlant, lead))
+    return changed or table != Plant(lead).rendered_table
 
 
 def remember(changes: Changes, poses: Any, plant: Plant) -> None:
@@ -115,7 +136,7 @@ def follow(changes: Changes, poses: Any) -> bool:
     plant = plant_of(poses)
     if not plant or not stack.modifier_of(plant.lead, Group.GROWTH):
         return False
-    if records.get(poses, Field.MADE_FROM) and not is_behind(poses):
+    if records.get(poses, Field.MADE_FROM) and not (is_behind(poses) or has_other_library(poses)):
         return False
     if any(map(is_being_edited, plant.members)):
         return False
@@ -131,6 +152,8 @@ def ensure(changes: Changes, plant: Plant) -> Any:
         empty = changes.created(bpy.data.meshes.new("Growth Poses"))
         poses = records.helper_object(changes, Role.POSES, empty, f"{plant.lead.name} Poses")
         changes.new_modifier(poses, Group.POSES, "NODES")
+    for warning in recorded.unused_work(plant):
+        changes.tell(warning)
     hosts = list(plant.hosts)
     if rendered := set(_seen(hosts)):
         off = {str(place): obj for place, obj in enumerate(hosts) if obj not in rendered}
@@ -164,6 +187,8 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
     for name, value in _ramps(modifier, plant).items():
         controls.set_input(changes, modifier, name, value)
     versions.relink(modifier)
+    if plant.lead.library:
+        derived.remember(changes, poses, Field.LINKED_FROM, partial(_LinkedPlant, plant.lead))
     dressing.dress(changes, [poses])
 
 

@@ -27,6 +27,7 @@ _REMEDIES = {
     Status.LAYOUT_MISSING: "Press Scatter Again, or Remove",
     Status.GROUND_MISSING: "Bring the ground back, or Remove the field",
     Status.GROUP_MISSING: "Pick another group",
+    Status.LIBRARY_CHANGED: "Then open this file again",
     Status.PLANT_CHANGED: "Select that plant and press Bind",
     Status.FIELD_CHANGED: "Leave Edit Mode, and see that the ground has faces",
 }
@@ -69,8 +70,10 @@ def _is_near(field: Scattered, ground: Any) -> bool:
 
 
 def status_of(field: Scattered) -> Status:
-    if is_linked(field.object):
-        return Status.GROWING  # it shows what its own file holds
+    if is_linked(field.object):  # it shows what its own file holds
+        stale = any(map(poses.has_other_library, field.poses))
+        stale = stale or dressing.wear_outdated_links(field.poses)
+        return Status.LIBRARY_CHANGED if stale else Status.GROWING
     if obstacle := _obstacle(field):
         return obstacle
     plants = list(filter(None, map(poses.plant_of, field.poses)))

@@ -83,7 +83,13 @@ def new(changes: Changes, name: str, build: Build) -> Any:
     group.is_modifier = name in set(Group) - {Group.INSTANCES}
     records.stamp(group, name, {Field.SIGNATURE: _signature()})
     build(Tree(group, partial(_ensure_part, changes)))
+    records.update(changes, group, {Field.WIRING: _wiring(group)})
     return group
+
+
+def _wiring(group: Any) -> str:
+    """A whole fingerprint of every group would take longer than growing a small plant."""
+    return f"{len(group.nodes)} {len(group.links)}"
 
 
 def _ensure_part(changes: Changes, name: str, build: Build) -> Any:
@@ -92,7 +98,12 @@ def _ensure_part(changes: Changes, name: str, build: Build) -> Any:
 
 
 def delete_unused(changes: Changes) -> None:
-    changes.delete_if_unused(group for group in bpy.data.node_groups if records.role(group))
+    """One to which the artist has added nodes or links, or from which they have cut any, stays."""
+    own = [group for group in bpy.data.node_groups if records.role(group) and not group.library]
+    for group in filter(is_current, own):
+        if records.get(group, Field.WIRING, _wiring(group)) != _wiring(group):
+            changes.set(group, "use_fake_user", True)
+    changes.delete_if_unused(own)
 
 
 def instancing_nodes() -> list[Any]:

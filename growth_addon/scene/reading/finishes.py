@@ -131,9 +131,10 @@ def _encoded(colour: Any) -> Floats:
 
 
 def joined(paints: list[Paint], surfaces: list[Surface]) -> Paint | None:
-    """None if it is all of one colour, which tells nothing."""
+    """None if it is all of one grey, which tells nothing."""
     finishes = list(dict.fromkeys(finish for paint in paints for finish in paint.finishes))
-    if len(finishes) == 1 and finishes[0].image is None and not finishes[0].painted:
+    flat = len(finishes) == 1 and finishes[0].image is None and not finishes[0].painted
+    if flat and not np.ptp(finishes[0].colour[:3]):
         return None
     numbers = {finish: number for number, finish in enumerate(finishes)}
     of_faces = [np.array([numbers[f] for f in p.finishes])[p.finish_of_face] for p in paints]

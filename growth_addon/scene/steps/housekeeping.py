@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ..blender import current, versions, visibility, wiring
+from ..blender import current, parenting, versions, visibility, wiring
 from ..blender.changes import Changes
 from ..playback import groups, material_copies
 from ..stand_ins import slots, views
@@ -74,7 +74,11 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
         }
     used |= {each for block in used if isinstance(block, Collection) for each in block.children}
     spare = {*filter(None, skeletons), *(o for o in recorded if records.role(o) in _HELPERS)} - used
-    delete(changes, [obj for obj in spare if not obj.library])
+    spare = {obj for obj in spare if not obj.library}
+    for curve in (kept := worked_on(changes, [obj for obj in spare if _is_shown_skeleton(obj)])):
+        records.replace(changes, curve, None)
+        changes.tell(f'"{curve.name}" may hold work of yours, so it is now a curve of your own.')
+    delete(changes, list(spare - set(kept)))
     changes.delete(
         each
         for each in bpy.data.collections
@@ -82,6 +86,10 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
     )
     changes.delete_if_unused(action for action in bpy.data.actions if records.role(action))
     material_copies.delete_unused(changes)
+
+
+def _is_shown_skeleton(obj: Any) -> bool:
+    return records.role(obj) == Role.SKELETON and bool(obj.users_scene)
 
 
 def delete(changes: Changes, objects: list[Any]) -> None:
@@ -103,12 +111,12 @@ def retire(changes: Changes, objects: list[Any]) -> None:
     """Delete what Growth made to show a plant, unless the artist has worked on it."""
     present = current.objects_in_scenes() if objects else {}
     objects = [obj for obj in dict.fromkeys(objects) if not changes.is_doomed(obj)]
-    kept = worked_on([obj for obj in objects if obj in present])
+    kept = worked_on(changes, [obj for obj in objects if obj in present])
     set_aside(changes, kept)
     delete(changes, [obj for obj in objects if obj not in kept])
 
 
-def worked_on(objects: list[Any]) -> list[Any]:
+def worked_on(changes: Changes, objects: list[Any]) -> list[Any]:
     """Those that the artist has changed, or has made anything of theirs depend on."""
     data: Any = bpy.data
     users = data.user_map(subset=objects) if objects else {}
@@ -132,13 +140,20 @@ def worked_on(objects: list[Any]) -> list[Any]:
         return used or bool(scenes and set(obj.users_scene) - scenes)
 
     def is_touched(obj: Any) -> bool:
-        theirs = (each for each in users[obj] if not records.role(each))
-        dependent = (each for each in theirs if each.id_type not in _HOLDERS)
+        theirs = (
+            each for each in users[obj] if not (records.role(each) or changes.is_doomed(each))
+        )
+        # A plant of format 1 names its skeleton in a property that goes at the end of the step.
+        owner = parenting.leader_of(obj) if records.role(obj) == Role.SKELETON else None
+        dependent = (each for each in theirs if each.id_type not in _HOLDERS and each != owner)
         needed = any(obj not in records.pointers(each) for each in dependent)
         picked = records.role(obj) == Role.VIEW and (
             slots.chosen_on(obj) or views.has_own_geometry(obj)
         )
-        return needed or is_shown_elsewhere(obj) or bool(picked) or derived.is_touched(obj)
+        # Each plant of an earlier release has a skeleton with no fingerprint, and few are edited.
+        known = records.role(obj) != Role.SKELETON or records.get(obj, Field.AS_MADE)
+        edited = bool(picked or (known and derived.is_touched(obj)))
+        return needed or is_shown_elsewhere(obj) or edited
 
     return list(filter(is_touched, objects))
 

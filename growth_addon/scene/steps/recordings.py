@@ -31,7 +31,7 @@ def remove(changes: Changes, plant: Plant) -> None:
         skins = {records.get(obj, Field.BAKED_COPY) for obj in hosts} - {None}
         both = list(filter(records.in_scene, [rig, *skins]))
         # Neither the armature nor the skin is any use alone.
-        if worked_on(both) or any(map(records.is_put_away, [rig, *skins])):
+        if worked_on(changes, both) or any(map(records.is_put_away, [rig, *skins])):
             set_aside(changes, both)
             delete(changes, list({rig, *skins} - set(both)))
         else:

@@ -77,6 +77,7 @@ class _Handiwork(ArtistsData):
 
     def __init__(self, made: Any, named: Iterable[Any] = ()) -> None:
         self.is_view = records.role(made) == Role.VIEW
+        self.is_skeleton = records.role(made) == Role.SKELETON
         super().__init__([made], named)
         self.note("asset", "", bool(made.asset_data))
         # These change no picture, so no other fingerprint has them, but they are work.
@@ -97,12 +98,17 @@ class _Handiwork(ArtistsData):
 
     def enters(self, block: Any) -> bool:
         own_group = block.id_type == "NODETREE" and records.role(block) == Role.MATERIAL
-        return own_group or block.id_type in ("MESH", "ARMATURE", "KEY")
+        own_curve = self.is_skeleton and block.id_type == "CURVE"
+        return own_group or own_curve or block.id_type in ("MESH", "ARMATURE", "KEY")
 
     def skips(self, struct: Any, name: str) -> bool:
         # A view's moves are passed on to its originals, and its materials follow theirs.
         moved = is_transform(name) or name in ("attributes", "materials", "material_slots")
-        return (self.is_view and moved) or super().skips(struct, name)
+        # A skeleton's place and points are watched by Bind, which takes them in.
+        drawn = is_transform(name) or name.startswith(("splines", "texspace", "constraints"))
+        return (
+            (self.is_view and moved) or (self.is_skeleton and drawn) or super().skips(struct, name)
+        )
 
 
 def remember(changes: Changes, holder: Any, field: Field, take: Take) -> None:

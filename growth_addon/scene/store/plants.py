@@ -149,7 +149,10 @@ class Plant:
             firsts = firsts[~stems[firsts]]  # with no stems, the skeleton is only a stand-in
         counts = np.bincount(kinds[firsts], minlength=len(Kind))
         counts[Kind.SUPPORT] = records.get(self.lead, Field.SUPPORTS, 0)
-        return {"root": int((parents[firsts] < 0).sum())} | {
+        roots = firsts[parents[firsts] < 0]
+        petals = kinds[roots] == Kind.PETAL  # those of one bloom share their foot
+        feet = np.unique(attributes.positions(table)[roots[petals]], axis=0)
+        return {"root": int((~petals).sum()) + len(feet)} | {
             kind.name.lower(): int(counts[kind]) for kind in Kind
         }
 

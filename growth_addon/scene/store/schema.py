@@ -217,6 +217,8 @@ class Field(StrEnum):
     MARKS = "marks"
     RIG = "rig"
     TAKE = "take"
+    LINKED_FROM = "linked_from"
+    WIRING = "wiring"
     BOUND_PAINT = "bound_paint"
     BOUND_DELAY = "bound_delay"
     RECORDED_FROM = "recorded_from"

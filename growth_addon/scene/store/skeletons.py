@@ -14,7 +14,7 @@ from ...core.skeletonize.splines import Splines
 from ...errors import GrowthError
 from ..blender import attributes, parenting
 from ..blender.changes import Changes, temporarily
-from . import digests, records
+from . import derived, digests, records
 from .schema import Field, Role
 
 
@@ -36,6 +36,7 @@ def write_skeleton(changes: Changes, splines: Splines, parent: Any) -> Object:
     records.stamp(
         obj, Role.SKELETON, {Field.BUILT: built, Field.ROOTS: splines.roots.ravel().tolist()}
     )
+    derived.mark_untouched(changes, obj)
     return obj
 
 

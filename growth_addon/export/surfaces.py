@@ -1,0 +1,58 @@
+"""Prepare a joined copy's materials for writers that expect one object's worth of them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene.blender import attributes
+from ..scene.blender.changes import Changes
+from ..scene.playback.materials import nodes_of
+
+_PAINT = "Paint"
+_NAMED_BY = {"VERTEX_COLOR": "layer_name", "ATTRIBUTE": "attribute_name"}
+
+
+def fill_empty_slots(changes: Changes, mesh: Any) -> None:
+    """Engines disagree on how to draw a surface with no material, and FBX gives it the first."""
+    if not mesh.materials:
+        mesh.materials.append(None)
+    for slot, material in enumerate(mesh.materials):
+        mesh.materials[slot] = material or changes.created(bpy.data.materials.new("Default"))
+
+
+def merge_paint(changes: Changes, meshes: list[Any]) -> None:
+    """The glTF writer gives a mesh one colour layer, so each face takes what its material reads."""
+    renamed: set[Any] = set()
+    for mesh in meshes:
+        readers = [_paint_readers(material, mesh) for material in mesh.materials]
+        layers = [{*each.values()} for each in readers]
+        if not any(layers) or len(mesh.color_attributes) < 2:
+            continue
+        slots = attributes.read_or_zeros(mesh, "material_index", len(mesh.polygons))
+        slots = slots.repeat(np.diff(attributes.face_starts(mesh)))
+        paint = np.ones((len(slots), 4), np.float32)
+        for slot, own in enumerate(layers):
+            if len(own) == 1:
+                paint[slots == slot] = attributes.read(mesh, *own)[slots == slot]
+                renamed.update(readers[slot])
+        # A further layer would make Blender 5.2 write the first one white.
+        needed = {name for own in layers if len(own) > 1 for name in own}
+        for name in set(mesh.color_attributes.keys()) - needed:
+            attributes.remove(mesh, name)
+        attributes.write(mesh, _PAINT, paint, "FLOAT_COLOR", "CORNER")
+    for node in renamed:
+        changes.set(node, _NAMED_BY[node.type], _PAINT)
+
+
+def _paint_readers(material: Any, mesh: Any) -> dict[Any, str]:
+    """Its nodes that read a colour layer of the mesh, with the name of that."""
+    colours, found = mesh.color_attributes, dict[Any, str]()
+    for node in (n for n in nodes_of(material and material.node_tree) if n.type in _NAMED_BY):
+        name = getattr(node, _NAMED_BY[node.type])
+        name = name or colours.default_color_name * (node.type == "VERTEX_COLOR")
+        if name in colours and any(socket.is_linked for socket in node.outputs):
+            found[node] = name
+    return found
