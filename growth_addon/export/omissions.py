@@ -100,8 +100,8 @@ def _moving(objects: list[Any], growing: tuple[int, int], against: Any = None) -
         for frame in _telling_frames(objects, growing) if objects else ():
             scene.frame_set(frame)
             place = live.evaluated([against])[0].matrix_world if against else Matrix()
-            for obj in objects:
-                points = live.points([obj], np.array(place.inverted_safe()))
+            for obj in objects if place.determinant() else ():
+                points = live.points([obj], np.array(place.inverted()))
                 start = firsts.setdefault(obj, points)
                 if start.shape != points.shape or _differ(start, points):
                     moving[obj] = None

@@ -264,10 +264,10 @@ def _measured(
     largest = mean = 0.0
     for index, frame in enumerate(every):
         # The rig is carried by the lead, so the lead's own motion is no error.
-        follow = placed @ np.linalg.inv(
-            np.array(live.evaluated([plant.lead], frame)[0].matrix_world)
-        )
-        wanted = live.points(copies.hosts, follow)
+        place = live.evaluated([plant.lead], frame)[0].matrix_world
+        if not place.determinant():  # it is scaled to nothing, and so is the rig
+            continue
+        wanted = live.points(copies.hosts, placed @ np.linalg.inv(np.array(place)))
         shown = np.concatenate(
             [attributes.positions(o.data) for o in live.evaluated(copies.objects)]
         )

@@ -99,6 +99,7 @@ def _takes_keys(obj: Any) -> bool:
 
 def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
     """Its materials are served as they will need it once it has been given the `stretch`."""
+    undeformed = live.undeformed([obj]).get(obj)
     shown, graph = live.evaluated([obj])[0], current.graph()
     mesh = changes.created(
         bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
@@ -109,7 +110,9 @@ def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
     into = stretch @ own_space
     for warning in shading.warnings([obj], into):
         changes.tell(warning)
-    for name, values in shading.vertex_values(obj, mesh, list(mesh.materials), into).items():
+    for name, values in shading.vertex_values(
+        obj, mesh, list(mesh.materials), into, undeformed
+    ).items():
         attributes.write(mesh, name, values, "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     normals.restore(mesh, [obj], own_space)

@@ -10,6 +10,7 @@ import numpy as np
 from ..scene.blender import attributes
 from ..scene.blender.changes import Changes
 from ..scene.playback.materials import nodes_of
+from ..scene.reading.finishes import upstream
 
 _PAINT = "Paint"
 _NAMED_BY = {"VERTEX_COLOR": "layer_name", "ATTRIBUTE": "attribute_name"}
@@ -24,23 +25,21 @@ def fill_empty_slots(changes: Changes, mesh: Any) -> None:
 
 
 def merge_paint(changes: Changes, meshes: list[Any]) -> None:
-    """The glTF writer gives a mesh one colour layer, so each face takes what its material reads."""
+    """The glTF writer gives a mesh one colour layer, so each face takes what its material shows."""
     renamed: set[Any] = set()
     for mesh in meshes:
         readers = [_paint_readers(material, mesh) for material in mesh.materials]
-        layers = [{*each.values()} for each in readers]
-        if not any(layers) or len(mesh.color_attributes) < 2:
+        if not any(readers) or len(mesh.color_attributes) < 2:
             continue
         slots = attributes.read_or_zeros(mesh, "material_index", len(mesh.polygons))
         slots = slots.repeat(np.diff(attributes.face_starts(mesh)))
         paint = np.ones((len(slots), 4), np.float32)
-        for slot, own in enumerate(layers):
-            if len(own) == 1:
-                paint[slots == slot] = attributes.read(mesh, *own)[slots == slot]
-                renamed.update(readers[slot])
+        for slot, own in enumerate(readers):
+            if shown := next(iter(own.values()), ""):
+                paint[slots == slot] = attributes.read(mesh, shown)[slots == slot]
+                renamed.update(node for node, name in own.items() if name == shown)
         # A further layer would make Blender 5.2 write the first one white.
-        needed = {name for own in layers if len(own) > 1 for name in own}
-        for name in set(mesh.color_attributes.keys()) - needed:
+        for name in list(mesh.color_attributes.keys()):
             attributes.remove(mesh, name)
         attributes.write(mesh, _PAINT, paint, "FLOAT_COLOR", "CORNER")
     for node in renamed:
@@ -48,11 +47,13 @@ def merge_paint(changes: Changes, meshes: list[Any]) -> None:
 
 
 def _paint_readers(material: Any, mesh: Any) -> dict[Any, str]:
-    """Its nodes that read a colour layer of the mesh, with the name of that."""
+    """Its nodes that read a colour layer, with that layer's name. The base colour's come first."""
     colours, found = mesh.color_attributes, dict[Any, str]()
-    for node in (n for n in nodes_of(material and material.node_tree) if n.type in _NAMED_BY):
-        name = getattr(node, _NAMED_BY[node.type])
-        name = name or colours.default_color_name * (node.type == "VERTEX_COLOR")
-        if name in colours and any(socket.is_linked for socket in node.outputs):
-            found[node] = name
+    nodes = list(nodes_of(material and material.node_tree))
+    bases = (node.inputs["Base Color"] for node in nodes if node.type == "BSDF_PRINCIPLED")
+    for node in [*(each for socket in bases for each in upstream(socket)), *nodes]:
+        if node.type in _NAMED_BY and any(socket.is_linked for socket in node.outputs):
+            name = getattr(node, _NAMED_BY[node.type])
+            name = name or colours.default_color_name * (node.type == "VERTEX_COLOR")
+            found |= {node: name} if name in colours else {}
     return found

@@ -305,6 +305,10 @@ def test_paint_in_layers_of_different_names_is_exported(pole, twig, tmp_path):
         node = tree.nodes.new("ShaderNodeVertexColor")
         node.layer_name = obj.name
         tree.links.new(node.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    attributes.write(twig.data, "mask", 0 * paint, "FLOAT_COLOR")
+    mask = tree.nodes.new("ShaderNodeVertexColor")
+    mask.layer_name = "mask"
+    tree.links.new(mask.outputs[0], tree.nodes["Principled BSDF"].inputs["Roughness"])
     api.export(tmp_path / "a.glb", api.grow(frame_end=3))
     assert node.layer_name == "twig"
     objects.empty_scene()

@@ -220,3 +220,10 @@ def test_a_render_follows_an_image_that_masks_the_density_of_a_finer_ground(pole
     image.pixels = [1.0] * 16
     image.update_tag()
     assert len(rendered(9)) < full / 2
+
+
+def test_a_plant_that_is_keyed_up_from_nothing_is_rigged(pole):
+    key(pole, "scale", {1: (0,) * 3, 3: (1,) * 3})
+    bpy.context.scene.frame_set(4)
+    rigged = api.make_rig(api.grow(frame_end=4), max_bones=3)
+    assert (rigged.warnings, rigged.mean_error < 0.05) == ([], True)

@@ -41,6 +41,18 @@ def test_an_override_of_several_objects_is_one_plant_after_it_is_reopened(leafy,
     assert api.get_settings(meshes[0])["girth"] == pytest.approx(0.9)
 
 
+def test_an_overridden_rig_keeps_its_plant_however_often_it_is_reopened(pole, tmp_path):
+    api.make_rig(api.grow(frame_end=3), max_bones=3)
+    save_as_asset(tmp_path / "asset.blend", "asset")
+    linked(tmp_path / "asset.blend", "asset").override_hierarchy_create(
+        bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
+    )
+    for _ in range(3):
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.revert_mainfile()
+        assert api.status(bpy.context.scene.objects["pole"]) is api.Status.RIGGED
+
+
 def taller(pole):
     pole.data.vertices[405].co.z += 1
     api.bind(pole)

@@ -316,3 +316,40 @@ def test_objects_that_were_made_from_a_field_keep_their_look_through_a_material_
     field.hide_render = True
     pole.active_material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.6
     assert hues(LAST) == {"B"}
+
+
+def test_generated_coordinates_hold_on_keys_baked_in_place(pole):
+    glowing(pole, "ShaderNodeTexCoord", "Generated")
+    plant, wanted = grown(pole), picture(5)
+    api.bake_shape_keys(plant, tolerance=0.001)
+    assert api.status(plant) is api.Status.BAKED
+    assert np.abs(picture(5) - wanted).max() < 0.05
+    api.remove_shape_keys(plant)
+    assert api.status(plant) is api.Status.GROWING
+
+
+@pytest.mark.parametrize("copy", COPYING)
+def test_generated_coordinates_of_a_copy_leave_out_the_artists_deformers(pole, copy):
+    glowing(pole, "ShaderNodeTexCoord", "Generated")
+    bend = pole.modifiers.new("bend", "SIMPLE_DEFORM")
+    bend.deform_method, bend.deform_axis = "BEND", "Y"
+    pole.modifiers.new("lean", "DISPLACE").direction = "X"
+    wanted = picture(LAST)
+    copy(grown(pole))
+    assert is_like(wanted)
+
+
+def test_generated_coordinates_stay_on_a_bent_plant_as_it_grows(pole):
+    glowing(pole, "ShaderNodeTexCoord", "Generated")
+    bend = pole.modifiers.new("bend", "SIMPLE_DEFORM")
+    bend.deform_method, bend.deform_axis = "BEND", "Y"
+    picture(1)
+    before, plant = snapshot(), grown(pole)
+    wanted = picture(5)
+    api.bake_shape_keys(plant, tolerance=0.001)  # under which Blender's own are right
+    assert np.abs(picture(5) - wanted).max() < 0.05
+    api.grow(plant)
+    picture(1)
+    api.remove(plant)
+    assert not pole.add_rest_position_attribute
+    assert snapshot() == before

@@ -682,11 +682,15 @@ def bevel(skeleton):
     skeleton.data.bevel_depth = 0.1
 
 
+def thicken(skeleton):
+    skeleton.data.splines[0].points[0].radius = 3
+
+
 def follow_it(skeleton):
     objects.link("bee", None).constraints.new("FOLLOW_PATH").target = skeleton
 
 
-@pytest.mark.parametrize("work", [None, bevel, follow_it])
+@pytest.mark.parametrize("work", [None, bevel, follow_it, thicken])
 def test_a_skeleton_that_is_styled_or_followed_outlives_a_new_one_and_remove(pole, work):
     plant = api.grow()
     for step in (api.grow, api.remove):

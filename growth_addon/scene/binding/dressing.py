@@ -66,6 +66,13 @@ def randoms_read(hosts: list[Any]) -> list[float]:
     return sorted(random_shown(obj) for obj in hosts if reading.intersection(worn[obj]))
 
 
+def reading_undeformed(hosts: list[Any]) -> list[Any]:
+    """Those whose materials read Generated coordinates that their finished shape does not give."""
+    meshes = (obj for obj in hosts if obj.type == "MESH")
+    shaped = (obj for obj in meshes if stack.deforms(obj) or stack.split(obj)[1])
+    return [o for o in shaped if any(materials.reads_any(m, ("Generated",)) for m in worn_by(o))]
+
+
 def texture_space(host: Any) -> tuple[Any, Any]:
     """The middle and half the size of the box that its Generated coordinates span."""
     data = next(iter(views.shown_by(host)), host).data
@@ -89,9 +96,12 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
     random = None
     if records.get(obj, Field.ORIGINAL) and any(materials.reads_any(m, ("Random",)) for m in worn):
         spaces, random = (*spaces, "Random"), random_shown(obj)
-    box = None
-    if not detached and any(materials.reads_any(m, ("Generated",)) for m in worn):
-        box = tuple(round(each, 6) for each in texture_space(obj)[1])
+    box = middle = None
+    # Blender's own are right under shape keys, which is all that moves a plant baked in place.
+    by_nodes = not (detached or (stack.baked_keys(obj) and not stack.modifier_of(obj).show_render))
+    if by_nodes and any(materials.reads_any(m, ("Generated",)) for m in worn):
+        middle, box = (tuple(round(n, 6) for n in each) for each in texture_space(obj))
+        middle = middle if stack.only_deforms(obj) else None
     own = {i: slot.material for i, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
     own |= {0: None} if bare and worn == [None] else {}
     by_material, by_slot = (
@@ -102,7 +112,7 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         )
         for pairs in (zip(worn, worn, strict=True), own.items())
     )
-    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random, box)
+    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random, box, middle)
 
 
 def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:
@@ -184,9 +194,20 @@ def dress(changes: Changes, objects: list[Any]) -> None:
         swaps = _swaps_for(obj, worn := worn_by(obj), wardrobe, tinted)
         if not _is_dressed(obj, swaps, worn):
             _put_on(changes, obj, swaps, built)
+            keep_rest_position(changes, obj, bool(swaps.middle))
             changed = True
     if changed:
         material_copies.delete_unused(changes)
+
+
+def keep_rest_position(changes: Changes, obj: Any, needed: bool) -> None:
+    """Have Blender give the nodes the positions from before any deformation, or stop doing so."""
+    if needed and not obj.add_rest_position_attribute:
+        changes.set(obj, "add_rest_position_attribute", True)
+        records.update(changes, obj, {Field.ADDED_REST: True})
+    elif not needed and records.get(obj, Field.ADDED_REST):
+        changes.set(obj, "add_rest_position_attribute", False)
+        records.update(changes, obj, {Field.ADDED_REST: None})
 
 
 def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -> None:

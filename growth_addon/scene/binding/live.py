@@ -20,7 +20,7 @@ from ..stand_ins import hiding, views
 from ..store import controls, records, schema, stack
 from ..store.plants import Plant
 from ..store.schema import RENDER_VARIANTS, Field, Group, Input, Output
-from . import normals, shading
+from . import dressing, normals, shading
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -94,11 +94,28 @@ def points(hosts: list[Any], into: Floats, frame: int | None = None) -> Floats:
     )
 
 
+def undeformed(hosts: list[Any]) -> dict[Any, Floats]:
+    """The positions from which Blender takes Generated coordinates, for hosts that need them.
+
+    It leaves out shape keys and deformers. Needs the output `AT_REST`.
+    """
+    if not (reading := dressing.reading_undeformed(hosts)):
+        return {}
+    with temporarily() as looking:
+        for obj in reading:
+            for modifier in (each for each in obj.modifiers if each.type in stack.DEFORMERS):
+                looking.set(modifier, "show_viewport", False)
+            for key in obj.data.shape_keys.key_blocks[1:] if obj.data.shape_keys else ():
+                looking.set(key, "mute", True)
+        return {obj.original: attributes.positions(obj.data) for obj in evaluated(reading)}
+
+
 def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     """One fully grown mesh, with the hosts' vertices in order and their binding. Needs `play`."""
     mesh = changes.created(bpy.data.meshes.new(hosts[0].name))
     with temporarily() as looking:
         set_output(looking, hosts, Output.AT_REST)
+        unbent = undeformed(hosts)
         pieces = [
             joining.Piece(mesh_of(obj), original_materials(obj), [obj.matrix_world.copy()])
             for obj in evaluated(hosts)
@@ -106,7 +123,7 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
         joining.join(pieces, mesh, into)
         worn = list(mesh.materials)
         own = [
-            shading.vertex_values(obj, piece.mesh, worn, into)
+            shading.vertex_values(obj, piece.mesh, worn, into, unbent.get(obj))
             for obj, piece in zip(hosts, pieces, strict=True)
         ]
     for name in own[0]:

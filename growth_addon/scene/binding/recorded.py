@@ -55,6 +55,8 @@ class _Motion(Shaping):
         reshaped = [obj for obj in hosts if obj not in self._in_place and is_stretched(obj)]
         self.note("held", "", dressing.held_for_materials(joined or reshaped))
         self.note("randoms", "", dressing.randoms_read(list(self.hosts - self._in_place)))
+        unbent = dressing.reading_undeformed(list(self.hosts - self._in_place))
+        self.note_blocks("undeformed", unbent)
         self.note("skins", "", [len(each) for each in looks.grouped(joined)])
         # What goes on after the growth was recorded as far as the scene went.
         span = outlasts_growth(plant.lead) and (

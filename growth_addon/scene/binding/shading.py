@@ -46,15 +46,20 @@ def _as_colour(obj: Any, name: str) -> list[float]:
     return []
 
 
-def vertex_values(host: Any, mesh: Any, worn: list[Any], into: Floats) -> dict[str, Floats]:
+def vertex_values(
+    host: Any, mesh: Any, worn: list[Any], into: Floats, undeformed: Floats | None
+) -> dict[str, Floats]:
     """(vertices, 3) by attribute, for a host's evaluated mesh with its instances made real.
 
-    `into` takes world space to the copy's.
+    `into` takes world space to the copy's, and `undeformed` is from `live.undeformed`.
     """
     instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices)).astype(np.int64)
     # Blender's numbers for instances cannot be read, so each gets another that is as evenly spread.
     randoms = (random_shown(host) + _GOLDEN * instances[:, None]) % 1 * (1, 0, 0) + (0, 1, 0)
-    values: dict[str, Floats] = {schema.GENERATED: _generated(host, mesh), schema.RANDOM: randoms}
+    values: dict[str, Floats] = {
+        schema.GENERATED: _generated(host, mesh, undeformed),
+        schema.RANDOM: randoms,
+    }
     read, placed = materials.rarely_read(worn), into @ np.array(host.matrix_world)
     if materials.PLACE in read:
         places = attributes.transformed(attributes.positions(mesh), placed)
@@ -69,11 +74,13 @@ def vertex_values(host: Any, mesh: Any, worn: list[Any], into: Floats) -> dict[s
     return values
 
 
-def _generated(host: Any, mesh: Any) -> Floats:
+def _generated(host: Any, mesh: Any, undeformed: Floats | None) -> Floats:
     """The Generated coordinates of a host's evaluated mesh, each instance's within its own box."""
     rest = attributes.read(mesh, schema.REST)
     middle, half = (np.tile(np.array(each, float), (len(rest), 1)) for each in texture_space(host))
     instances = attributes.read_or_zeros(mesh, INSTANCE, len(rest)).astype(np.int64)
+    if undeformed is not None and len(undeformed) == len(rest):
+        rest = np.where((instances > 0)[:, None], rest, undeformed)
     if (inside := instances > 0).any():
         groups, count = renumbered(instances[inside])
         low, high = (sign * group_max(groups, sign * rest[inside], count) for sign in (-1, 1))

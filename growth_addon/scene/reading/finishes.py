@@ -65,7 +65,7 @@ class Finishes:
         if not (shader := next((n for n in shaders if n.outputs[0].is_linked), None)):
             return Finish((*_encoded(material.diffuse_color), 1))
         socket = shader.inputs[_COLOUR_INPUTS[shader.type]]
-        feeding = list(_upstream(socket))
+        feeding = list(upstream(socket))
         flat = [_encoded(each) for node in feeding for each in _flat_colours(node)]
         images = [node.image for node in feeding if node.type == "TEX_IMAGE" and node.image]
         painted = any(node.type in ("VERTEX_COLOR", "ATTRIBUTE") for node in feeding)
@@ -81,7 +81,7 @@ class Finishes:
         sockets = [shader.inputs["Alpha"]] if "Alpha" in shader.inputs else []
         if any(node.type == "BSDF_TRANSPARENT" for node in nodes):
             sockets += [node.inputs[0] for node in nodes if node.type == "MIX_SHADER"]
-        for node in (node for socket in sockets for node in _upstream(socket)):
+        for node in (node for socket in sockets for node in upstream(socket)):
             if node.type == "TEX_IMAGE" and (pixels := self._pixels(node.image)) is not None:
                 return pixels[..., 3 if node.outputs["Alpha"].is_linked else 0]
         return np.ones(colours.shape[:2], np.float32)
@@ -107,7 +107,7 @@ def _pixels_of(image: Any) -> Floats:
     return pixels
 
 
-def _upstream(socket: Any) -> Iterator[Any]:
+def upstream(socket: Any) -> Iterator[Any]:
     """The nodes that feed a socket, the nearest first."""
     waiting, seen = [socket], set[Any]()
     while waiting:

@@ -11,7 +11,7 @@ from typing import Any
 
 from bpy.types import ID, Attribute, FCurve, FModifier, Key, MaterialSlot, Modifier, ShapeKey
 
-from ..blender import fingerprints
+from ..blender import attributes, fingerprints
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
 from . import records, stack
@@ -93,6 +93,9 @@ class _Handiwork(ArtistsData):
         bones = made.pose.bones if getattr(made, "pose", None) else ()
         locks = [(*b.lock_location, *b.lock_rotation, *b.lock_scale) for b in bones]
         self.note("locks", "", [each for each in locks if any(each)])
+        if self.is_skeleton:
+            self.note("styled", "", _has_styled_points(made.data))
+            self.note("constraints", "", [c.type for c in made.constraints if c.type != "CHILD_OF"])
         self.note("selection sets", "", len(getattr(made, "selection_sets", ())))
         self.note("labels", "", sorted(node.label for node in nodes))
 
@@ -109,6 +112,14 @@ class _Handiwork(ArtistsData):
         return (
             (self.is_view and moved) or (self.is_skeleton and drawn) or super().skips(struct, name)
         )
+
+
+def _has_styled_points(curve: Any) -> bool:
+    return any(
+        (attributes.read_property(spline.points, name) != plain).any()
+        for spline in curve.splines
+        for name, plain in (("radius", 1), ("tilt", 0))
+    )
 
 
 def remember(changes: Changes, holder: Any, field: Field, take: Take) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 import bpy
@@ -17,9 +18,13 @@ def point_at_each_other(changes: Changes) -> None:
     for block in list[Any]((*bpy.data.objects, *bpy.data.collections)):
         if (override := block.override_library) and not block.library:
             families.setdefault(override.hierarchy_root, {})[override.reference] = block
+    # Blender 5.2 may split a family as it opens the file, so an only override is everyone's.
+    counts = Counter(reference for family in families.values() for reference in family)
+    only = {ref: own for f in families.values() for ref, own in f.items() if counts[ref] == 1}
     for family in families.values():
+        known = only | family
         for block in (block for block in family.values() if RECORD in block):
-            if (wanted := _mapped(fields := records.fields_of(block), family)) != fields:
+            if (wanted := _mapped(fields := records.fields_of(block), known)) != fields:
                 records.replace(changes, block, wanted)
 
 

@@ -217,6 +217,7 @@ class Field(StrEnum):
     MARKS = "marks"
     RIG = "rig"
     TAKE = "take"
+    ADDED_REST = "added_rest"
     LINKED_FROM = "linked_from"
     WIRING = "wiring"
     BOUND_PAINT = "bound_paint"

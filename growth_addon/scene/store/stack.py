@@ -12,6 +12,11 @@ from .schema import BAKED_MARK, RECORD, Field, Group
 
 # Modifiers that keep a collapsed face collapsed and topology constant can run on the growing mesh.
 _FINISHING = {"SUBSURF", "WEIGHTED_NORMAL"}
+# These only move vertices, and Blender works out Generated coordinates without them.
+DEFORMERS = {"ARMATURE", "CAST", "CLOTH", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK",
+             "LAPLACIANDEFORM", "LAPLACIANSMOOTH", "LATTICE", "MESH_CACHE", "MESH_DEFORM",
+             "SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH", "SOFT_BODY", "SURFACE_DEFORM", "WARP",
+             "WAVE"}  # fmt: skip
 # The role of a modifier that counts as gone, and is removed once the changes are final. It has no
 # group, and a new name would reach keys that duplicates share, so its bake directory says so.
 LEAVING = "Growth Leaving"
@@ -65,6 +70,14 @@ def has_own_keys(obj: Object) -> bool:
 def deforms(obj: Object) -> bool:
     """Whether the shape that Growth is given may differ from the object's own mesh."""
     return obj.type != "MESH" or has_own_keys(obj) or bool(split(obj)[0])
+
+
+def only_deforms(obj: Object) -> bool:
+    """Whether the artist moves its mesh's vertices before the growth, and makes no new ones."""
+    before, keys = split(obj)[0], getattr(obj.data, "shape_keys", None)
+    keyed = keys and not all(key.mute or is_baked(key) for key in keys.key_blocks[1:])
+    moved = obj.type == "MESH" and bool(before or keyed)
+    return moved and all(modifier.type in DEFORMERS for modifier in before)
 
 
 def mover(obj: Any) -> Object | None:

@@ -14,6 +14,7 @@ from .source import others_than_mesh
 Pairs = tuple[tuple[Any, Any], ...]
 YOUNG = 0.25  # of its greatest age: the middle one of the moments in `AGEING`
 _LONGEST_LABEL = 63  # that Blender keeps
+_UNDEFORMED = Attribute("rest_position", "FLOAT_VECTOR")  # Blender's own
 _CHOICE = Attribute("growth_choice", "INT")
 
 
@@ -29,6 +30,7 @@ class Swaps:
     always: bool = False  # whether the finished shape needs the copies too
     random: float | None = None  # what Object Info gives for the object that a stand-in plays for
     box: tuple[float, ...] | None = None  # half the size of what Generated coordinates span
+    middle: tuple[float, ...] | None = None  # of that, if they come from Blender's rest position
 
     def __bool__(self) -> bool:
         return bool(self.chosen or self.copies or self.slots)
@@ -46,7 +48,7 @@ class Swaps:
         wanted = {f"chosen {place}": set(pair) for place, pair in enumerate(self.chosen)}
         wanted |= {f"slot {place}": {copy} for place, copy in self.slots}
         same = all(copies.get(material) == dict(self.copies).get(material) for material in worn)
-        values = {schema.RANDOM: self.random, schema.SHIFT: self.box}
+        values = {schema.RANDOM: self.random, schema.SHIFT: self.box, schema.GENERATED: self.middle}
         noted = {node.label for node in group.nodes if node.label.startswith(tuple(values))}
         same &= noted == {
             _label(name, value) for name, value in values.items() if value is not None
@@ -108,6 +110,11 @@ def build(swaps: Swaps, tree: Tree) -> None:
         shift = moved * tree.vector(*(0.5 / each for each in swaps.box))
         stored = tree.store(geometry, schema.SHIFT, shift, selection=tree.exists(schema.REST))
         geometry = _labelled(stored, _label(schema.SHIFT, swaps.box))
+    if swaps.box and swaps.middle:
+        offset = tree.attribute(_UNDEFORMED) - tree.vector(*swaps.middle)
+        own = offset * tree.vector(*(0.5 / each for each in swaps.box)) + tree.vector(0.5, 0.5, 0.5)
+        stored = tree.store(geometry, schema.GENERATED, own, selection=tree.exists(_UNDEFORMED))
+        geometry = _labelled(stored, _label(schema.GENERATED, swaps.middle))
     copied = _with_copies(tree, geometry, swaps)
     if swaps.tinted:
         # With Growth's modifier switched off there is no age, and all would be fresh green.
