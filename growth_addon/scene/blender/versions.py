@@ -12,6 +12,7 @@ _VECTORS: Any = Vector, IDPropertyArray, bpy.types.bpy_prop_array
 _SLOTTED_ACTIONS = bpy.app.version >= (4, 4)
 # Custom normals became an attribute then; before, Realize Instances dropped them.
 REALIZES_CUSTOM_NORMALS = bpy.app.version >= (4, 4)
+WARNING_NODE = "GeometryNodeWarning"  # new in Blender 4.3
 
 
 def has_input(modifier: Any, name: str) -> bool:

@@ -13,6 +13,7 @@ import bpy
 from ....settings import FIELD_SETTINGS
 from ...blender.attributes import Attribute
 from ...blender.node_builder import Tree, Value, subgroup
+from ...blender.versions import WARNING_NODE
 from ...store import schema
 from ...store.schema import Input
 from .growth import control
@@ -24,7 +25,6 @@ _PICK = Attribute("growth_pick", "INT")
 _SCALE = Attribute("growth_scale", "FLOAT_VECTOR")
 _POINT = Attribute("growth_point", "INT")
 _APPARENT = Attribute("growth_apparent", "FLOAT")
-_WARNING = "GeometryNodeWarning"  # new in Blender 4.3
 _NO_PLANT = "Pick a grown plant on the Growth Instances node, or on a group input that leads to it"
 _IN_STEP = 0.02  # of the way between two poses
 _SMALLEST_BLENDED = 0.04  # size over distance: a step of a smaller plant is less than a pixel
@@ -145,8 +145,8 @@ def build(tree: Tree) -> None:
     points, poses = tree.joined(tree.part(points, "Point Cloud"), vertices), tree.geometry_of(poses)
     count = tree.count(poses, "INSTANCES") - 1
     points = tree.store(points, schema.POSE_COUNT, count)
-    if hasattr(bpy.types, _WARNING):
-        tree.node(_WARNING, {"Show": count < 0, "Message": _NO_PLANT})
+    if hasattr(bpy.types, WARNING_NODE):
+        tree.node(WARNING_NODE, {"Show": count < 0, "Message": _NO_PLANT})
     clock = _common_clock(tree, points, progress, count)
     tree.declare_output("Instances", "Geometry")
     tree.output(
