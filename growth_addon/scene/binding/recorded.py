@@ -50,13 +50,12 @@ class _Motion(Shaping):
         self._own_meshes = {obj.data for obj in self._in_place}
         super().__init__(plant, named)
         self.note("delay", "", tracking.delay_digest(plant.hosts, settings_of(plant)))
-        self.note_blocks("rendered", hiding.rendered(list(self.hosts - self._in_place)))
+        copied = list(self.hosts - self._in_place)
+        self.note_blocks("rendered", hiding.rendered(copied))
         joined = hosts if records.get(plant.lead, Field.RIG) else []
-        reshaped = [obj for obj in hosts if obj not in self._in_place and is_stretched(obj)]
+        reshaped = list(filter(is_stretched, copied))
         self.note("held", "", dressing.held_for_materials(joined or reshaped))
-        self.note("randoms", "", dressing.randoms_read(list(self.hosts - self._in_place)))
-        unbent = dressing.reading_undeformed(list(self.hosts - self._in_place))
-        self.note_blocks("undeformed", unbent)
+        self.note_shading(copied)
         self.note("skins", "", [len(each) for each in looks.grouped(joined)])
         # What goes on after the growth was recorded as far as the scene went.
         span = outlasts_growth(plant.lead) and (

@@ -10,7 +10,7 @@ from bpy.types import Object
 from ..playback import materials
 from ..store import derived, digests, stack
 from ..store.plants import Plant
-from . import tracking
+from . import dressing, tracking
 
 
 class Shaping(derived.ArtistsData):
@@ -26,6 +26,11 @@ class Shaping(derived.ArtistsData):
         deformers = list(dict.fromkeys(each for obj in hosts for each in _named_by(obj)))
         for place in digests.placements(deformers, plant.lead) if deformers else ():
             self.note("deformers", "", place.round(3) + 0.0)
+
+    def note_shading(self, copied: list[Any]) -> None:
+        """What a copy of some hosts stores for their materials, and no property of theirs shows."""
+        self.note("randoms", "", dressing.randoms_read(copied))
+        self.note_blocks("undeformed", dressing.reading_undeformed(copied))
 
     def skips(self, struct: Any, name: str) -> bool:
         # Growth turns this on and off for materials, and it changes no shape.

@@ -55,8 +55,7 @@ class _Looks(Shaping):
         super().__init__(plant, named)
         self.note_blocks("off", set(hosts) - set(_seen(hosts) or hosts))
         self.note("held", "", dressing.held_for_materials(hosts))
-        self.note("randoms", "", dressing.randoms_read(hosts))
-        self.note_blocks("undeformed", dressing.reading_undeformed(hosts))
+        self.note_shading(hosts)
         self.note("tint", "", settings_of(plant)["tint"])
 
     def skips(self, struct: Any, name: str) -> bool:
