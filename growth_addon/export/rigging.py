@@ -59,7 +59,6 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     collections = records.collections_by_object()
     with temporarily() as playing:
         live.play(playing, hosts)
-        live.finish_as_rendered(playing, hosts)
         copies, armature, rigged = yield from _rig(changes, plant, values, posable=True)
         place = live.evaluated([lead], growth_frames(values)[1])[0].matrix_world.copy()
         ages = read_ages(copies.hosts, *_rigged_frames(plant, values))

@@ -14,7 +14,7 @@ from growth_addon.scene.store import schema
 PAGE = (Path(__file__).parents[2] / "docs/format.md").read_text("utf-8")
 SECTIONS = dict(re.findall(r"^#+ ([^\n]*)(.*?)(?=^#|\Z)", PAGE, re.M | re.S))
 ATTRIBUTES = {
-    "Vertices": schema.VERTEX,
+    "Vertices": (*schema.VERTEX, schema.UNDEFORMED),
     "Evaluated geometry": schema.SHOWN,
     "Table": schema.TABLE,
     "Steering": schema.STEERING,

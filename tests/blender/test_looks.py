@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 import objects
 import shapes
@@ -339,17 +340,20 @@ def test_generated_coordinates_of_a_copy_leave_out_the_artists_deformers(pole, c
     assert is_like(wanted)
 
 
-def test_generated_coordinates_stay_on_a_bent_plant_as_it_grows(pole):
+@pytest.mark.parametrize("builder", [None, "MIRROR"])
+def test_generated_coordinates_stay_on_a_bent_plant_as_it_grows(pole, builder):
     glowing(pole, "ShaderNodeTexCoord", "Generated")
+    if builder:
+        pole.data.transform(Matrix.Translation((0.5, 0, 0)))
+        pole.modifiers.new("builder", builder)
     bend = pole.modifiers.new("bend", "SIMPLE_DEFORM")
     bend.deform_method, bend.deform_axis = "BEND", "Y"
     picture(1)
     before, plant = snapshot(), grown(pole)
     wanted = picture(5)
-    api.bake_shape_keys(plant, tolerance=0.001)  # under which Blender's own are right
+    api.bake_shape_keys(plant, tolerance=0.001)  # whose coordinates are those of the last frame
     assert np.abs(picture(5) - wanted).max() < 0.05
     api.grow(plant)
     picture(1)
     api.remove(plant)
-    assert not pole.add_rest_position_attribute
     assert snapshot() == before

@@ -93,6 +93,9 @@ ON_RIGS = WORK | {
     "driver": drive_hiding,
     "keyed hiding": lambda skin: skin.keyframe_insert("hide_render"),
     "face sets": lambda skin: skin.data.attributes.new(".sculpt_face_set", "INT", "FACE"),
+    "mask": lambda skin: attributes.write(
+        skin.data, ".sculpt_mask", np.ones(len(skin.data.vertices)), "FLOAT"
+    ),
     "marker": lambda skin: skin.parent.animation_data.action.pose_markers.new("mine"),
     "cyclic": lambda skin: setattr(skin.parent.animation_data.action, "use_frame_range", True),
     "group": lambda skin: skin.__setitem__("mine", {"a": 1}),
@@ -700,12 +703,20 @@ def test_a_skeleton_that_is_styled_or_followed_outlives_a_new_one_and_remove(pol
         assert len(curves) == (2 if work else step is api.grow)
 
 
-def test_a_node_group_that_the_artist_has_added_to_is_kept(pole):
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda group: group.nodes.new("GeometryNodeTransform"),
+        lambda group: setattr(group.nodes["Math"].inputs[1], "default_value", 7),
+        lambda group: setattr(group.nodes["Math"], "operation", "MINIMUM"),
+        lambda group: setattr(group.nodes["Math"], "mute", True),
+    ],
+)
+def test_a_node_group_that_the_artist_has_edited_is_kept(pole, edit):
     api.grow(tint=True)
-    group = pole.modifiers[-1].node_group
-    group.nodes.new("GeometryNodeTransform").name = "mine"
+    edit(group := pole.modifiers[-1].node_group)
     api.remove(pole)
-    assert ["mine" in each.nodes for each in bpy.data.node_groups] == [True]
+    assert list(bpy.data.node_groups) == [group]
 
 
 @pytest.mark.usefixtures("brief")
@@ -714,3 +725,15 @@ def test_an_export_warns_of_work_on_a_rig_that_it_leaves_out(pole, tmp_path):
     assert not api.export(tmp_path / "a.glb", plant).warnings
     objects.paint(plant.players[0], "red", (1, 0, 0))
     assert "pole Rigged" in api.export(tmp_path / "b.glb", plant).warnings[0]
+
+
+@pytest.mark.usefixtures("brief", "few_poses")
+@pytest.mark.parametrize("route", [{}, {"rig": True}, {"engine": "godot"}])
+def test_an_export_has_a_final_subdivision_as_it_renders(pole, tmp_path, route):
+    smooth = pole.modifiers.new("smooth", "SUBSURF")
+    smooth.levels, smooth.render_levels, corners = 0, 1, len(pole.data.loops)
+    api.export(tmp_path / "plant.glb", api.grow(frame_end=3), **route)
+    file = read_glb(tmp_path / "plant.glb")[0]
+    (surface,) = file["meshes"][0]["primitives"]
+    assert file["accessors"][surface["indices"]]["count"] == 6 * corners
+    assert smooth.levels == 0

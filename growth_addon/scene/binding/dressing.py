@@ -54,6 +54,10 @@ def held_for_materials(hosts: list[Any]) -> list[str]:
     return sorted(materials.properties_read(worn) | materials.rarely_read(worn))
 
 
+def _reads(worn: list[Any], space: str) -> bool:
+    return any(materials.reads_any(material, (space,)) for material in worn)
+
+
 def random_shown(host: Any) -> float:
     """That of the object which a host plays for."""
     return materials.random_of(next(iter(views.shown_by(host)), host))
@@ -70,7 +74,7 @@ def reading_undeformed(hosts: list[Any]) -> list[Any]:
     """Those whose materials read Generated coordinates that their finished shape does not give."""
     meshes = (obj for obj in hosts if obj.type == "MESH")
     shaped = (obj for obj in meshes if stack.deforms(obj) or stack.split(obj)[1])
-    return [o for o in shaped if any(materials.reads_any(m, ("Generated",)) for m in worn_by(o))]
+    return [o for o in shaped if _reads(worn_by(o), "Generated")]
 
 
 def texture_space(host: Any) -> tuple[Any, Any]:
@@ -94,14 +98,14 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         return Swaps(chosen, bare=bare)
     spaces = materials.OWN_SPACES if detached else materials.COORDINATES
     random = None
-    if records.get(obj, Field.ORIGINAL) and any(materials.reads_any(m, ("Random",)) for m in worn):
+    if records.get(obj, Field.ORIGINAL) and _reads(worn, "Random"):
         spaces, random = (*spaces, "Random"), random_shown(obj)
     box = middle = None
     # Blender's own are right under shape keys, which is all that moves a plant baked in place.
     by_nodes = not (detached or (stack.baked_keys(obj) and not stack.modifier_of(obj).show_render))
-    if by_nodes and any(materials.reads_any(m, ("Generated",)) for m in worn):
+    if by_nodes and _reads(worn, "Generated"):
         middle, box = (tuple(round(n, 6) for n in each) for each in texture_space(obj))
-        middle = middle if stack.only_deforms(obj) else None
+        middle = middle if any(map(stack.is_deformed, views.shown_by(obj))) else None
     own = {i: slot.material for i, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
     own |= {0: None} if bare and worn == [None] else {}
     by_material, by_slot = (
@@ -194,20 +198,9 @@ def dress(changes: Changes, objects: list[Any]) -> None:
         swaps = _swaps_for(obj, worn := worn_by(obj), wardrobe, tinted)
         if not _is_dressed(obj, swaps, worn):
             _put_on(changes, obj, swaps, built)
-            keep_rest_position(changes, obj, bool(swaps.middle))
             changed = True
     if changed:
         material_copies.delete_unused(changes)
-
-
-def keep_rest_position(changes: Changes, obj: Any, needed: bool) -> None:
-    """Have Blender give the nodes the positions from before any deformation, or stop doing so."""
-    if needed and not obj.add_rest_position_attribute:
-        changes.set(obj, "add_rest_position_attribute", True)
-        records.update(changes, obj, {Field.ADDED_REST: True})
-    elif not needed and records.get(obj, Field.ADDED_REST):
-        changes.set(obj, "add_rest_position_attribute", False)
-        records.update(changes, obj, {Field.ADDED_REST: None})
 
 
 def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -> None:

@@ -43,15 +43,11 @@ def play(changes: Changes, hosts: list[Any]) -> None:
         ):
             controls.set_input(changes, modifier, shown, versions.get_input(modifier, rendered))
     rendering.show_as_rendered(changes, [obj for host in hosts for obj in views.shown_by(host)])
-    _check_instances(hosts)
-    set_output(changes, hosts, Output.REALIZED)
-
-
-def finish_as_rendered(changes: Changes, hosts: list[Any]) -> None:
-    """Also for the modifiers that follow the growth, where a copy has to hold their result."""
     for obj in hosts:
         for difference in rendering.differences(obj, stack.split(obj)[1]):
             changes.set(*difference)
+    _check_instances(hosts)
+    set_output(changes, hosts, Output.REALIZED)
 
 
 def _check_instances(hosts: list[Any]) -> None:
@@ -102,11 +98,7 @@ def undeformed(hosts: list[Any]) -> dict[Any, Floats]:
     if not (reading := dressing.reading_undeformed(hosts)):
         return {}
     with temporarily() as looking:
-        for obj in reading:
-            for modifier in (each for each in obj.modifiers if each.type in stack.DEFORMERS):
-                looking.set(modifier, "show_viewport", False)
-            for key in obj.data.shape_keys.key_blocks[1:] if obj.data.shape_keys else ():
-                looking.set(key, "mute", True)
+        probes.mute_deformation(looking, reading)
         return {obj.original: attributes.positions(obj.data) for obj in evaluated(reading)}
 
 
@@ -131,7 +123,8 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     counts = [len(each[schema.RANDOM]) for each in own]
     for name, values in shading.object_values(evaluated(hosts), worn).items():
         attributes.write(mesh, name, values.repeat(counts, axis=0), "FLOAT_VECTOR")
-    attributes.remove(mesh, INSTANCE)
+    for name in (INSTANCE, schema.UNDEFORMED):
+        attributes.remove(mesh, name)
     return mesh
 
 

@@ -32,10 +32,6 @@ class Shaping(derived.ArtistsData):
         self.note("randoms", "", dressing.randoms_read(copied))
         self.note_blocks("undeformed", dressing.reading_undeformed(copied))
 
-    def skips(self, struct: Any, name: str) -> bool:
-        # Growth turns this on and off for materials, and it changes no shape.
-        return name == "add_rest_position_attribute" or super().skips(struct, name)
-
     def places_the_plant(self, struct: Any) -> bool:
         """Whether moving it changes no shape. Bind watches the hosts' places against each other."""
         return isinstance(struct, Object) and (struct in self.carriers or struct in self.hosts)

@@ -36,6 +36,11 @@ class _Bound:
     body: Body
     columns: Columns
 
+    def of_own_vertices(self) -> Columns:
+        own = {name: values[: self.body.own_count] for name, values in self.columns.items()}
+        undeformed = self.body.undeformed
+        return own if undeformed is None else own | {schema.UNDEFORMED: undeformed}
+
 
 def store_binding(changes: Changes, shares: list[Share], binding: Binding, frame: Frame) -> None:
     """The first share is the lead's."""
@@ -48,12 +53,12 @@ def store_binding(changes: Changes, shares: list[Share], binding: Binding, frame
         bound = _Bound(share.body, _vertex_columns(binding, share, local))
         in_place = _holds_its_own(share)
         if in_place:
-            for name, values in bound.columns.items():
-                attributes.replace(changes, obj.data, name, values[: share.body.own_count])
+            for name, values in bound.of_own_vertices().items():
+                attributes.replace(changes, obj.data, name, values)
         else:
             apart.append(obj)
         if obj in riders:
-            shared += [] if in_place else [(obj, bound.columns)]
+            shared += [] if in_place else [(obj, bound.of_own_vertices())]
             _record(changes, share, None, {})
             continue
         variants = {"": bound}
@@ -149,8 +154,7 @@ def _helpers(
         table = table | dict(zip(schema.PINS, (*corners, weights), strict=True))
     helpers: dict[str, Any] = {Input.TABLE: _helper(changes, Role.TABLE, "Growth Table", table)}
     if not in_place:
-        columns = {name: values[own] for name, values in bound.columns.items()}
-        columns[schema.POSITION] = body.surface.points[own]
+        columns = bound.of_own_vertices() | {schema.POSITION: body.surface.points[own]}
         helpers[Input.VERTICES] = _helper(changes, Role.BINDING, "Growth Vertices", columns)
     columns = instance_bindings.source_columns(body.copied, sources, body.unpacked, carrier)
     helpers[Input.INSTANCES] = instance_bindings.new(changes, columns | _instance_rows(bound))
@@ -196,6 +200,9 @@ def _store_shared(changes: Changes, riders: list[tuple[Any, Columns]]) -> None:
     if not riders:
         return
     columns = {name: np.concatenate([own[name] for _, own in riders]) for name in schema.VERTEX}
+    if any(schema.UNDEFORMED in own for _, own in riders):
+        each = (own.get(schema.UNDEFORMED, 0 * own[schema.DISPLACEMENT]) for _, own in riders)
+        columns[schema.UNDEFORMED] = np.concatenate(list(each))
     shared, first = _helper(changes, Role.BINDING, "Growth Vertices", columns), 0
     for obj, own in riders:
         count = len(own[schema.ROW])
@@ -222,6 +229,6 @@ def remove_attributes(changes: Changes, objects: list[Any]) -> None:
         meshes -= {obj.data for obj in bpy.data.objects if reads_own_mesh(obj)}
     for mesh in meshes:
         # Applying the modifier leaves what it shows on the mesh too.
-        for name in (*schema.VERTEX, *schema.SHOWN):
+        for name in (*schema.VERTEX, schema.UNDEFORMED, *schema.SHOWN):
             changes.on_success(partial(attributes.remove, mesh, name))
         changes.on_success(mesh.update_tag)

@@ -221,7 +221,6 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
             apart.link(obj)
         with current.evaluating(partial(apart.graph_at, frame)):
             live.play(looking, every_host)
-            live.finish_as_rendered(looking, hosts)
             (shown,) = live.evaluated([lead])
             matrix, foot = shown.matrix_world.copy(), _foot_of(shown, plant)
             unwanted = len(live.mesh_of(shown).vertices) * len(first)

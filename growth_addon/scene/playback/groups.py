@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
@@ -11,6 +12,7 @@ from typing import Any
 import bpy
 
 from ..blender.changes import Changes
+from ..blender.fingerprints import Checksums, differ
 from ..blender.node_builder import Build, Tree
 from ..store import records
 from ..store.schema import Field, Group
@@ -18,6 +20,7 @@ from .materials import nodes_of
 from .nodes import field, growth, instances, layout, rider, view
 
 _SCENE_TIME = "GeometryNodeInputSceneTime"
+_TYPED_IN = {"VALUE", "INT", "BOOLEAN", "VECTOR", "STRING"}  # sockets
 _PACKAGE = Path(__file__).parents[2]
 _BUILDERS = {
     Group.GROWTH: growth.build,
@@ -83,13 +86,29 @@ def new(changes: Changes, name: str, build: Build) -> Any:
     group.is_modifier = name in set(Group) - {Group.INSTANCES}
     records.stamp(group, name, {Field.SIGNATURE: _signature()})
     build(Tree(group, partial(_ensure_part, changes)))
-    records.update(changes, group, {Field.WIRING: _wiring(group)})
+    records.update(changes, group, {Field.AS_BUILT: json.dumps(_wiring(group))})
     return group
 
 
-def _wiring(group: Any) -> str:
+def _wiring(group: Any) -> Checksums:
     """A whole fingerprint of every group would take longer than growing a small plant."""
-    return f"{len(group.nodes)} {len(group.links)}"
+    values: list[Any] = []
+    for node in group.nodes:
+        values += node.mute, getattr(node, "operation", "")
+        for socket in node.inputs:
+            if socket.is_linked:
+                values.append(socket.identifier)
+            elif socket.type in _TYPED_IN and socket.enabled:
+                value = socket.default_value
+                values.append(value[:] if socket.type == "VECTOR" else value)
+    # Each version of Blender gives nodes other sockets.
+    own = {f"values {bpy.app.version[:2]}": zlib.crc32(repr(values).encode())}
+    return own | {"nodes": len(group.nodes), "links": len(group.links)}
+
+
+def _is_edited(group: Any) -> bool:
+    built = records.get(group, Field.AS_BUILT)
+    return bool(built) and differ(json.loads(built), _wiring(group))
 
 
 def _ensure_part(changes: Changes, name: str, build: Build) -> Any:
@@ -98,12 +117,9 @@ def _ensure_part(changes: Changes, name: str, build: Build) -> Any:
 
 
 def delete_unused(changes: Changes) -> None:
-    """One to which the artist has added nodes or links, or from which they have cut any, stays."""
+    """One that the artist has edited stays."""
     own = [group for group in bpy.data.node_groups if records.role(group) and not group.library]
-    for group in filter(is_current, own):
-        if records.get(group, Field.WIRING, _wiring(group)) != _wiring(group):
-            changes.set(group, "use_fake_user", True)
-    changes.delete_if_unused(own)
+    changes.delete_if_unused(own, is_kept=_is_edited)
 
 
 def instancing_nodes() -> list[Any]:

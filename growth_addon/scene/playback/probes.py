@@ -106,6 +106,15 @@ def mute_after(changes: Changes, objects: list[Any], with_growth: bool) -> None:
             changes.set(key, "mute", True)
 
 
+def mute_deformation(changes: Changes, objects: list[Any]) -> None:
+    """Leave meshes as they are when Blender works out their Generated coordinates."""
+    for obj in objects:
+        for modifier in (each for each in obj.modifiers if each.type in stack.DEFORMERS):
+            changes.set(modifier, "show_viewport", False)
+        for key in obj.data.shape_keys.key_blocks[1:] if obj.data.shape_keys else ():
+            changes.set(key, "mute", True)
+
+
 def weights(changes: Changes, objects: list[Any], group: str) -> dict[Any, Floats]:
     """A vertex group on each object, where the growth is in its stack."""
     return {obj: both[0] for obj, both in weights_and_rows(changes, objects, group).items()}

@@ -55,6 +55,7 @@ class Body:
     )  # the later ones
     copied: Copied | None = None
     unpacked: tuple[Mask, ...] = ()  # for each round, the instances that are made real
+    undeformed: Floats | None = None  # (own vertices, 3), if shape keys or deformers move them
 
 
 def read_bodies(
@@ -107,7 +108,20 @@ def _read(changes: Changes, hosts: list[Any], wanted: Wanted) -> dict[Any, Body]
             if not large:
                 break
             unpacked |= {obj: (*unpacked[obj], mask) for obj, mask in large.items()}
+        for obj, points in _undeformed(looking, watching).items():
+            if len(points) == bodies[obj].own_count:
+                bodies[obj] = replace(bodies[obj], undeformed=points)
     return bodies
+
+
+def _undeformed(changes: Changes, watching: probes.Probes) -> dict[Any, Floats]:
+    shown = {obj: views.shown_by(obj) for obj in watching.objects}
+    deformed = {o: one[0] for o, one in shown.items() if len(one) == 1 and stack.is_deformed(*one)}
+    probes.mute_deformation(changes, list(deformed.values()))
+    for obj in deformed:
+        watching.set_detail(obj, Detail.KEPT)
+    meshes = watching.meshes() if deformed else {}
+    return {obj: attributes.positions(meshes[obj]) for obj in deformed}
 
 
 def _copy_instances(changes: Changes, hosts: list[Any]) -> dict[Any, Copied]:

@@ -16,7 +16,7 @@ from ..store import digests, records, schema, stack
 from ..store.schema import Field
 
 _WEIGHT_LEVELS = 255  # Blender adds weights one value at a time
-_FROM_GEOMETRY = ("position", "sharp_face", "sharp_edge", *schema.VERTEX)
+_FROM_GEOMETRY = ("position", "sharp_face", "sharp_edge", *schema.VERTEX, schema.UNDEFORMED)
 
 
 def swap_mesh(changes: Changes, obj: Any, mesh: Any) -> None:

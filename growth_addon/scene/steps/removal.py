@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..binding import dressing, storing
+from ..binding import storing
 from ..blender import current
 from ..blender.changes import Changes, select_only
 from ..playback import material_copies, modifiers
@@ -42,7 +42,6 @@ def stop_playing(changes: Changes, objects: list[Any]) -> None:
     recordings.unbake(changes, playing)
     material_copies.restore(changes, objects)
     for obj in objects:
-        dressing.keep_rest_position(changes, obj, needed=False)
         for modifier in obj.modifiers:
             if stack.role_of(modifier) in (Group.GROWTH, Group.RIDER, Group.MATERIALS):
                 modifiers.remove(changes, obj, modifier)

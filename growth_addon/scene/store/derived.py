@@ -87,6 +87,7 @@ class _Handiwork(ArtistsData):
         )
         action = made.animation_data and made.animation_data.action
         self.note("face sets", "", ".sculpt_face_set" in getattr(data, "attributes", ()))
+        self.note("masks and pins", "", _has_masks_or_pins(data))
         self.note("markers", "", len(action.pose_markers) if action else 0)
         self.note("action", "", bool(action and (action.use_frame_range or action.use_cyclic)))
         self.note("names", "", sorted({*made.keys()} - {RECORD, *made.bl_rna.properties.keys()}))
@@ -112,6 +113,12 @@ class _Handiwork(ArtistsData):
         return (
             (self.is_view and moved) or (self.is_skeleton and drawn) or super().skips(struct, name)
         )
+
+
+def _has_masks_or_pins(data: Any) -> bool:
+    layers = (each.name for each in getattr(data, "attributes", ()))
+    own = (name for name in layers if name.startswith((".sculpt_mask", ".pn.")))
+    return any(attributes.read_or_zeros(data, name, 0).any() for name in own)
 
 
 def _has_styled_points(curve: Any) -> bool:

@@ -36,6 +36,10 @@ VERTEX = DISPLACEMENT, GRADIENT, ROW, ALONG, PARTNER, LEAN, KIND = _attributes(
     ("growth_lean", "FLOAT", "The weight toward that partner"),
     ("growth_kind", "INT", "The kind of part that it is of, for materials"),
 )
+# Beside those, on an object that has shape keys or a deformer.
+UNDEFORMED = Attribute(
+    "growth_undeformed", "FLOAT_VECTOR", "Only on a deformed object: its place without that"
+)
 
 # What the nodes add to the evaluated geometry.
 SHOWN = AGE, REST, GENERATED, SHIFT, COLOUR, RANDOM, STALE, AGEING = _attributes(
@@ -217,9 +221,8 @@ class Field(StrEnum):
     MARKS = "marks"
     RIG = "rig"
     TAKE = "take"
-    ADDED_REST = "added_rest"
     LINKED_FROM = "linked_from"
-    WIRING = "wiring"
+    AS_BUILT = "as_built"
     BOUND_PAINT = "bound_paint"
     BOUND_DELAY = "bound_delay"
     RECORDED_FROM = "recorded_from"

@@ -72,12 +72,12 @@ def deforms(obj: Object) -> bool:
     return obj.type != "MESH" or has_own_keys(obj) or bool(split(obj)[0])
 
 
-def only_deforms(obj: Object) -> bool:
-    """Whether the artist moves its mesh's vertices before the growth, and makes no new ones."""
-    before, keys = split(obj)[0], getattr(obj.data, "shape_keys", None)
-    keyed = keys and not all(key.mute or is_baked(key) for key in keys.key_blocks[1:])
-    moved = obj.type == "MESH" and bool(before or keyed)
-    return moved and all(modifier.type in DEFORMERS for modifier in before)
+def is_deformed(obj: Object) -> bool:
+    """Whether shape keys or deformers move its mesh's vertices before the growth."""
+    keys = getattr(obj.data, "shape_keys", None)
+    by_keys = keys and not all(key.mute or is_baked(key) for key in keys.key_blocks[1:])
+    by_modifiers = any(modifier.type in DEFORMERS for modifier in split(obj)[0])
+    return obj.type == "MESH" and bool(by_keys or by_modifiers)
 
 
 def mover(obj: Any) -> Object | None:

@@ -46,7 +46,7 @@ def build(tree: Tree) -> None:
     )
     # Riders whose own meshes cannot hold their binding share one, and each has a run of it.
     bound, index = mesh, first + tree.math("MINIMUM", tree.index(), count - 1)
-    for name in schema.VERTEX:
+    for name in (*schema.VERTEX, schema.UNDEFORMED):
         value = tree.sample(tree.geometry_of(vertices), tree.attribute(name), index)
         bound = tree.store(bound, name, value)
     at_rest = tree.store(tree.choose(count, bound, mesh), schema.REST, tree.position())

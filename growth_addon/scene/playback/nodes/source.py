@@ -105,6 +105,8 @@ def bound_mesh(tree: Tree, mesh: Value, binding: Value, vertex_count: Value) -> 
     own, apart = tree.count(mesh), tree.count(binding)
     fits = own.equals(tree.choose(apart, apart, tree.choose(vertex_count, vertex_count, own)))
     mesh = tree.choose(apart, _bound(tree, mesh, binding, fits, schema.VERTEX, "POINT"), mesh)
+    undeformed = _bound(tree, mesh, binding, fits, (schema.UNDEFORMED,), "POINT")
+    mesh = tree.choose(tree.has(binding, schema.UNDEFORMED), undeformed, mesh)
     return tree.choose(fits, mesh, tree.store(mesh, schema.STALE, True))
 
 

@@ -14,7 +14,6 @@ from .source import others_than_mesh
 Pairs = tuple[tuple[Any, Any], ...]
 YOUNG = 0.25  # of its greatest age: the middle one of the moments in `AGEING`
 _LONGEST_LABEL = 63  # that Blender keeps
-_UNDEFORMED = Attribute("rest_position", "FLOAT_VECTOR")  # Blender's own
 _CHOICE = Attribute("growth_choice", "INT")
 
 
@@ -30,7 +29,7 @@ class Swaps:
     always: bool = False  # whether the finished shape needs the copies too
     random: float | None = None  # what Object Info gives for the object that a stand-in plays for
     box: tuple[float, ...] | None = None  # half the size of what Generated coordinates span
-    middle: tuple[float, ...] | None = None  # of that, if they come from Blender's rest position
+    middle: tuple[float, ...] | None = None  # of that, on an object that is deformed
 
     def __bool__(self) -> bool:
         return bool(self.chosen or self.copies or self.slots)
@@ -111,9 +110,10 @@ def build(swaps: Swaps, tree: Tree) -> None:
         stored = tree.store(geometry, schema.SHIFT, shift, selection=tree.exists(schema.REST))
         geometry = _labelled(stored, _label(schema.SHIFT, swaps.box))
     if swaps.box and swaps.middle:
-        offset = tree.attribute(_UNDEFORMED) - tree.vector(*swaps.middle)
+        offset = tree.attribute(schema.UNDEFORMED) - tree.vector(*swaps.middle)
         own = offset * tree.vector(*(0.5 / each for each in swaps.box)) + tree.vector(0.5, 0.5, 0.5)
-        stored = tree.store(geometry, schema.GENERATED, own, selection=tree.exists(_UNDEFORMED))
+        known = tree.exists(schema.UNDEFORMED)
+        stored = tree.store(geometry, schema.GENERATED, own, selection=known)
         geometry = _labelled(stored, _label(schema.GENERATED, swaps.middle))
     copied = _with_copies(tree, geometry, swaps)
     if swaps.tinted:
