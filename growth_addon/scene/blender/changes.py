@@ -12,7 +12,6 @@ import bpy
 from . import current
 
 Block = TypeVar("Block", bound=bpy.types.ID)
-Keeps = Callable[[Any], bool]
 notices: deque[str] = deque(maxlen=8)  # the latest, until the panel has reported them
 under_way: list[Changes] = []  # while there are any, the scene is not as the artist left it
 
@@ -29,7 +28,7 @@ class Changes:
         self._created: list[Any] = []
         self._finish: list[Callable[[], object]] = []
         self._doomed: dict[Any, None] = {}
-        self._spare: dict[Any, Keeps | None] = {}
+        self._spare: dict[Any, None] = {}
         self._notices: dict[str, None] = {}
         self._tasks: set[Hashable] = set()
         self._names: dict[Any, str] = {}
@@ -45,12 +44,9 @@ class Changes:
         """Delete data-blocks last of all and together, since each deletion scans the file."""
         self._doomed |= dict.fromkeys(blocks)
 
-    def delete_if_unused(self, blocks: Iterable[Any], is_kept: Keeps | None = None) -> None:
-        """Delete those that nothing uses once all else is done.
-
-        `is_kept` may be slow, so it is asked only about those. They then get a fake user.
-        """
-        self._spare |= {block: is_kept for block in blocks if block and not block.library}
+    def delete_if_unused(self, blocks: Iterable[Any]) -> None:
+        """Delete those that nothing uses once all else is done."""
+        self._spare |= dict.fromkeys(block for block in blocks if block and not block.library)
 
     def name_last(self, block: Any, name: str) -> None:
         """Give a data-block a name that may be taken by one which is on its way out."""
@@ -168,9 +164,7 @@ class Changes:
         # Deleting one can leave another unused, as a node group does those within it.
         while unused := [block for block in spare if not block.users]:
             spare = [block for block in spare if block.users]
-            for block in unused:
-                block.use_fake_user = bool((is_kept := self._spare[block]) and is_kept(block))
-            gone.update(unused := [block for block in unused if not block.users])
+            gone.update(unused)
             _remove(unused)
         for block, name in self._names.items():
             if block not in gone and block.name != name:

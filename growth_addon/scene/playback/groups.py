@@ -14,7 +14,7 @@ import bpy
 from ..blender.changes import Changes
 from ..blender.fingerprints import Checksums, differ
 from ..blender.node_builder import Build, Tree
-from ..store import records
+from ..store import records, stack
 from ..store.schema import Field, Group
 from .materials import nodes_of
 from .nodes import field, growth, instances, layout, rider, view
@@ -119,7 +119,22 @@ def _ensure_part(changes: Changes, name: str, build: Build) -> Any:
 def delete_unused(changes: Changes) -> None:
     """One that the artist has edited stays."""
     own = [group for group in bpy.data.node_groups if records.role(group) and not group.library]
-    changes.delete_if_unused(own, is_kept=_is_edited)
+    for group in filter(_is_edited, set(own) - _played(changes, own)):
+        changes.set(group, "use_fake_user", True)
+    changes.delete_if_unused(own)
+
+
+def _played(changes: Changes, own: list[Any]) -> set[Any]:
+    """Those that stay in any case, as a plant still grows by them. They have most of the nodes."""
+    hosts = (
+        o for o in bpy.data.objects if records.get(o, Field.TABLE) and not changes.is_doomed(o)
+    )
+    played = {modifier.node_group for modifier in map(stack.modifier_of, hosts) if modifier}
+    data: Any = bpy.data
+    users = data.user_map(subset=own, value_types={"NODETREE"}) if played else {}
+    while inner := {group for group, outer in users.items() if outer & played} - played:
+        played |= inner
+    return played
 
 
 def instancing_nodes() -> list[Any]:
