@@ -1,7 +1,8 @@
-"""Build each of Growth's node groups once, and from then on append it from a file.
+"""Build each of Growth's node groups once. Later tests inherit it, or append it from a file.
 
-Building takes a third of a usual test. A group arrives only when Growth asks for it, and through
-the same journal, so a test's file holds just the groups that it would hold for an artist.
+Building takes a third of a usual test, and appending a tenth. A group counts as made only when
+Growth asks for it, and through the same journal. `drop_unclaimed` takes the others away, so that a
+snapshot holds just the groups that an artist's file would.
 """
 
 from graphlib import TopologicalSorter
@@ -12,6 +13,7 @@ from growth_addon.scene.playback import groups
 from growth_addon.scene.store import records
 
 _find_or_build = groups.ensure
+_UNCLAIMED = "unclaimed"  # a property of a group that an earlier test has left
 
 
 def _current_groups():
@@ -28,13 +30,29 @@ def _outermost_first(linked):
     return list(TopologicalSorter(users).static_order())
 
 
+def _with_inner(outer):
+    users, found = bpy.data.user_map(subset=bpy.data.node_groups, value_types={"NODETREE"}), {*outer}
+    while inner := {group for group, own in users.items() if own & found} - found:
+        found |= inner
+    return found
+
+
+def drop_unclaimed():
+    if unclaimed := [group for group in bpy.data.node_groups if _UNCLAIMED in group]:
+        bpy.data.batch_remove(unclaimed)
+
+
 class SharedGroups:
     def __init__(self, folder):
         self._folder, self._saved, self._building = folder, {}, False
 
     def ensure(self, changes, name, *arguments, **options):
         """In the place of `groups.ensure`, which still has the last word."""
-        if self._building or name in _current_groups():
+        if (known := _current_groups().get(name)) and _UNCLAIMED in known:
+            for group in _with_inner([known]):
+                if group.pop(_UNCLAIMED, False):
+                    changes.created(group)
+        if self._building or known:
             return _find_or_build(changes, name, *arguments, **options)
         if name in self._saved:
             self._append(changes, *self._saved[name])
@@ -48,6 +66,20 @@ class SharedGroups:
             bpy.data.libraries.write(path, {group})
             self._saved[name] = path, group.name
         return group
+
+    def empty_all_but_groups(self):
+        """Leave one new scene in the file. Says whether the file was plain enough for that."""
+        data = bpy.data
+        if data.filepath or data.libraries or bpy.context.mode != "OBJECT":
+            return False
+        kept = _with_inner(g for name, g in _current_groups().items() if name in self._saved)
+        for group in kept:
+            group[_UNCLAIMED], group.use_fake_user = True, False
+        bpy.context.window.scene = scene = data.scenes.new("")
+        interface = *data.window_managers, *data.screens, *data.workspaces
+        data.batch_remove(data.user_map().keys() - {scene, *kept, *interface})
+        scene.name = "Scene"
+        return True
 
     def _append(self, changes, path, group_name):
         present = _current_groups()
@@ -65,6 +97,8 @@ class SharedGroups:
                 spare.append(group)
             elif twin := present.get(records.role(group)):
                 group.user_remap(twin)
+                if twin.pop(_UNCLAIMED, False):
+                    changes.created(twin)
                 spare.append(group)
             else:
                 changes.created(group)

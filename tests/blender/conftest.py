@@ -11,17 +11,22 @@ from growth_addon.export.engines import encoding
 from growth_addon.scene.fields import poses
 from growth_addon.scene.playback import groups
 from growth_addon.scene.steps import growing
-from looking import select
+from looking import LAST, select
 from shared_groups import SharedGroups
 from shared_plants import SharedPlants
 
 
 @pytest.fixture(scope="session")
-def shortcuts(tmp_path_factory):
+def shared_groups(tmp_path_factory):
+    return SharedGroups(tmp_path_factory.mktemp("groups"))
+
+
+@pytest.fixture(scope="session")
+def shortcuts(shared_groups):
     """Functions that spare a test the work that an earlier one did, and where each goes."""
     plants = SharedPlants()
     return [
-        (groups, "ensure", SharedGroups(tmp_path_factory.mktemp("groups")).ensure),
+        (groups, "ensure", shared_groups.ensure),
         (growing, "read_planting", plants.analyse),
         (growing, "bind_planting", plants.bind),
     ]
@@ -38,12 +43,15 @@ def empty_file(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def scene(request, monkeypatch, shortcuts, empty_file):
+def scene(request, monkeypatch, shortcuts, shared_groups, empty_file):
     """An empty scene, with the add-on enabled."""
-    if not request.node.get_closest_marker("afresh"):
+    afresh = request.node.get_closest_marker("afresh")
+    if not afresh:
         for module, name, shortcut in shortcuts:
             monkeypatch.setattr(module, name, shortcut)
-    bpy.ops.wm.read_homefile(filepath=empty_file)
+    if afresh or not shared_groups.empty_all_but_groups():
+        bpy.ops.wm.read_homefile(filepath=empty_file)
+    bpy.context.scene.frame_end = LAST
     growth_addon.register()
     yield bpy.context.scene
     growth_addon.unregister()
