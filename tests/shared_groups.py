@@ -31,7 +31,10 @@ def _outermost_first(linked):
 
 
 def _with_inner(outer):
-    users, found = bpy.data.user_map(subset=bpy.data.node_groups, value_types={"NODETREE"}), {*outer}
+    users, found = (
+        bpy.data.user_map(subset=bpy.data.node_groups, value_types={"NODETREE"}),
+        {*outer},
+    )
     while inner := {group for group, own in users.items() if own & found} - found:
         found |= inner
     return found

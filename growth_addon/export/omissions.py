@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import Any
 
 import numpy as np
 from mathutils import Matrix
 
 from ..core.geometry.arrays import Floats
-from ..scene.binding import live
-from ..scene.blender import current, versions
+from ..scene.binding import live, rendered_look
+from ..scene.blender import attributes, current, versions
 from ..scene.blender.changes import temporarily
 from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
-from ..scene.stand_ins import hiding, schedules
+from ..scene.stand_ins import hiding, schedules, views
 from ..scene.store import controls, stack, timelines
 from ..scene.store.plants import Plant
 from ..scene.store.schema import CONTROLS, Output
@@ -64,6 +65,44 @@ def dropped_motion(
     return warnings
 
 
+def dropped_surfaces(hosts: list[Any], values: Values) -> list[str]:
+    if not any(map(_may_change_its_surface, hosts)):
+        return []
+    with temporarily() as looking:
+        live.play(looking, hosts)
+        return rendered_look.faceless(hosts) + changing_surfaces(hosts, values)
+
+
+def _may_change_its_surface(host: Any) -> bool:
+    before = (modifier for obj in views.shown_by(host) for modifier in stack.split(obj)[0])
+    return any(modifier.type not in stack.DEFORMERS for modifier in before)
+
+
+def changing_surfaces(hosts: list[Any], values: Values) -> list[str]:
+    """A warning of UVs, colours and the like that modifiers animate. Needs `live.play`."""
+    doubtful, seen = list(filter(_may_change_its_surface, hosts)), dict[Any, set[int]]()
+    (first, last), scene = growth_frames(values), current.scene()
+    frames = {first, (2 * first + last) // 3, last, scene.frame_start, scene.frame_end}
+    with temporarily() as looking:
+        looking.keep_frame()
+        for frame in frames if doubtful else ():
+            for obj in live.evaluated(doubtful, frame):
+                mesh = live.mesh_of(obj)
+                for name in (each.name for each in mesh.attributes if _is_surface_layer(each)):
+                    checksum = zlib.crc32(attributes.read(mesh, name).tobytes())
+                    seen.setdefault((obj.name, name), set()).add(checksum)
+    return [
+        f'"{layer}" changes over time on "{name}", and the copy has it as it is when growth ends.'
+        for (name, layer), checksums in seen.items()
+        if len(checksums) > 1
+    ][:_MOST_NAMED]
+
+
+def _is_surface_layer(layer: Any) -> bool:
+    own = layer.name.startswith((".", "growth_")) or layer.name in ("position", "custom_normal")
+    return not own and layer.data_type in attributes.LAYOUTS
+
+
 def dropped_visibility(plant: Plant) -> list[str]:
     switched = list(filter(schedules.of, plant.members))
     said = f"What switches {_names(switched)} on and off in renders is not exported"
@@ -75,6 +114,8 @@ def dropped_of_field(field: Scattered) -> list[str]:
     labels = (setting.label for name, setting in handle.LIVE.items() if name != "progress")
     keyed = [n for n in labels if (m := field.modifier_with(n)) and controls.is_keyed(m, n)]
     warnings = [_of_keys(keyed, when)] * bool(keyed)
+    added = [m.name for m in field.object.modifiers if m.show_render and not stack.role_of(m)]
+    warnings += [f'What "{name}" does to the field is not exported.' for name in added]
     with temporarily() as looking:
         hiding.reveal(looking, ground := [field.ground])
         if _moving(ground, (values["frame_start"], values["frame_end"])):

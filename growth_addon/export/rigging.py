@@ -29,7 +29,7 @@ from .ages import read_ages, write_ages
 from .armatures import Bones
 from .copies import Copies, finished_copies, take_names
 from .files import write_model
-from .omissions import dropped_motion
+from .omissions import dropped_motion, dropped_surfaces
 from .sampling import growth_frames, time_of
 from .shape_keys import check_topology
 
@@ -60,6 +60,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     with temporarily() as playing:
         live.play(playing, hosts)
         copies, armature, rigged = yield from _rig(changes, plant, values, posable=True)
+        rigged.warnings.extend(dropped_surfaces(hosts, values))
         place = live.evaluated([lead], growth_frames(values)[1])[0].matrix_world.copy()
         ages = read_ages(copies.hosts, *_rigged_frames(plant, values))
     recordings.unbake(changes, hosts)

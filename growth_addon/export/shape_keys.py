@@ -13,10 +13,10 @@ import numpy as np
 
 from ..core.geometry.arrays import Floats
 from ..errors import GrowthError
-from ..scene.binding import dressing, live, normals, shading, storing
+from ..scene.binding import dressing, live, normals, rendered_look, shading, storing
 from ..scene.blender import attributes, current, parenting, versions
 from ..scene.blender.changes import Changes, temporarily
-from ..scene.playback import modifiers
+from ..scene.playback import modifiers, probes
 from ..scene.playback.nodes.source import INSTANCE
 from ..scene.stand_ins import hiding, likeness, looks
 from ..scene.steps import housekeeping, recordings
@@ -26,6 +26,7 @@ from ..settings import Values
 from ..work import Work, part
 from . import stretches
 from .ages import read_ages, write_ages
+from .omissions import changing_surfaces
 from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, played_once, time_of
 
 
@@ -48,6 +49,8 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
                 for obj in hosts
                 if obj in applied or not _takes_keys(obj)
             }
+        for warning in changing_surfaces(list(copies), values):
+            changes.tell(warning)
         bases = [_basis(obj, copies.get(obj)) for obj in hosts]
         offsets_at = played_once(lambda at: _offsets(at, hosts, bases), len(finished), values)
 
@@ -93,6 +96,9 @@ def _takes_keys(obj: Any) -> bool:
     mesh = obj.data
     if mesh.users - mesh.use_fake_user > 1 or mesh.library or len(obj.particle_systems):
         return False
+    # The others are switched off, and may do more than move vertices: set normals or UVs, say.
+    if any(modifier.type not in stack.DEFORMERS for modifier in stack.split(obj)[0]):
+        return False
     relative = not mesh.shape_keys or mesh.shape_keys.use_relative
     return relative and not (stack.has_own_keys(obj) and stack.split(obj)[0])
 
@@ -100,15 +106,19 @@ def _takes_keys(obj: Any) -> bool:
 def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
     """Its materials are served as they will need it once it has been given the `stretch`."""
     undeformed = live.undeformed([obj]).get(obj)
-    shown, graph = live.evaluated([obj])[0], current.graph()
-    mesh = changes.created(
-        bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
-    )
-    for slot, material in enumerate(live.original_materials(shown)[: len(mesh.materials)]):
-        mesh.materials[slot] = material
+    with temporarily() as looking:
+        rendered_look.show(looking, [obj])
+        shown, graph = live.evaluated([obj])[0], current.graph()
+        mesh = changes.created(
+            bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=graph)
+        )
+        for slot, material in enumerate(live.original_materials(shown)[: len(mesh.materials)]):
+            mesh.materials[slot] = material
+    for weights in probes.WEIGHTS:  # this copy has the vertex groups themselves
+        attributes.remove(mesh, weights)
     own_space = np.linalg.inv(np.array(obj.matrix_world))
     into = stretch @ own_space
-    for warning in shading.warnings([obj], into):
+    for warning in shading.warnings([obj], into) + rendered_look.faceless([obj]):
         changes.tell(warning)
     for name, values in shading.vertex_values(
         obj, mesh, list(mesh.materials), into, undeformed

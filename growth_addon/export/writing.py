@@ -61,7 +61,7 @@ def write_export(
     plant: Plant, path: Path, engine: str | None, rig: bool, values: Values, stage: Draft
 ) -> Work[Exported]:
     dropped = _TINT_WARNING * values["tint"] + omissions.dropped_visibility(plant)
-    dropped += recorded.unused_work(plant)
+    dropped += recorded.unused_work(plant) + omissions.dropped_surfaces(list(plant.hosts), values)
     if engine:
         neighbours.check_plant(path)
         files, warnings = yield from export_plant(plant, path, _engine(engine, path), values, stage)

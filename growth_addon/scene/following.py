@@ -19,7 +19,7 @@ from .blender import current, undoing
 from .blender.access import is_being_edited, is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
-from .playback import material_copies
+from .playback import bake_targets, material_copies
 from .stand_ins import looks
 from .steps import animating, housekeeping, recordings
 from .store import overrides, records, schema
@@ -109,6 +109,12 @@ def _before_output(*_: Any) -> None:
 
 
 @bpy.app.handlers.persistent
+def _before_update(*_: Any) -> None:
+    if not (journal.under_way or any(map(bpy.app.is_job_running, ("RENDER", "OBJECT_BAKE")))):
+        bake_targets.mirror()
+
+
+@bpy.app.handlers.persistent
 def _after_opening(*_: Any) -> None:
     """Take the fingerprints that an earlier release did not, so that edits from now on show."""
     if journal.under_way:
@@ -132,6 +138,8 @@ def _subscriptions() -> list[tuple[Any, Any]]:
     return [
         (handlers.render_init, _before_output),
         (handlers.save_pre, _before_output),
+        (handlers.depsgraph_update_pre, _before_update),
+        (handlers.object_bake_pre, _before_update),
         (handlers.load_post, _after_opening),
         *((each, undoing.before_undo) for each in (handlers.undo_pre, handlers.redo_pre)),
         *((each, undoing.after_undo) for each in (handlers.undo_post, handlers.redo_post)),

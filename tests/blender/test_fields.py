@@ -388,3 +388,11 @@ def test_settings_for_two_fields_at_once_are_refused(pole, ground):
     fields = [api.scatter(pole, ground, count=2) for _ in range(2)]
     with pytest.raises(api.GrowthError, match="different fields"):
         api.configure(fields, count=3)
+
+
+@pytest.mark.usefixtures("few_poses")
+def test_an_export_warns_of_a_modifier_on_the_field(pole, ground, tmp_path):
+    field = api.scatter(pole, ground, count=2)
+    field.object.modifiers.new("path", "NODES")
+    (warning,) = api.export(tmp_path / "field.glb", field, engine="three").warnings
+    assert '"path"' in warning

@@ -11,8 +11,10 @@ from copying import COPYING, as_baked_copy, as_it_is, in_a_field
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.attributes import Attribute
+from growth_addon.scene.blender.changes import notices
 from growth_addon.scene.blender.node_builder import Tree
 from looking import LAST, same_shape, select, snapshot, triangles
+from scenes import particle_leaves, with_nodes
 from shading import glowing, hues, picture
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
@@ -357,3 +359,99 @@ def test_generated_coordinates_stay_on_a_bent_plant_as_it_grows(pole, builder):
     picture(1)
     api.remove(plant)
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("kind", ["NORMAL_EDIT", "UV_WARP"])
+def test_a_bake_keeps_what_a_modifier_does_beside_moving_vertices(pole, kind):
+    glowing(pole, "ShaderNodeTexCoord", "UV" if kind == "UV_WARP" else "Normal")
+    pole.data.uv_layers.new()
+    pole.data.shade_smooth()
+    plain, modifier = picture(LAST), pole.modifiers.new("mine", kind)
+    modifier.offset = (0.5, 0.5) if kind == "UV_WARP" else (2, 2, 0)
+    wanted = picture(LAST)
+    api.bake_shape_keys(grown(pole), max_keys=3)
+    assert is_like(wanted)
+    assert not is_like(plain)
+
+
+@pytest.mark.parametrize("copy", COPYING)
+@pytest.mark.parametrize("viewed", [False, True])
+def test_a_hidden_emitter_stays_hidden(pole, twig, copy, viewed):
+    objects.paint(pole, "blue", (0, 0, 1))
+    particle_leaves(pole)
+    objects.paint(pole.particle_systems[0].settings.instance_object, "red", (1, 0, 0))
+    if viewed:
+        twig.modifiers.new("reads the pole", "SHRINKWRAP").target = pole
+    pole.show_instancer_for_render = False
+    plant = grown(pole, twig)
+    assert hues(LAST) == {"R"}
+    copy(plant)
+    assert hues(LAST) == {"R"}
+    pole.show_instancer_for_render = True
+    assert "B" in hues(LAST) or api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+@pytest.mark.parametrize("copy", COPYING)
+def test_a_material_reads_a_vertex_group_in_a_copy(pole, copy):
+    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "moss"
+    pole.vertex_groups.new(name="moss").add(range(200), 0.8, "REPLACE")
+    wanted = picture(LAST)
+    copy(grown(pole))
+    assert is_like(wanted)
+    assert all(modifier.name != "Growth Copying" for modifier in pole.modifiers)
+
+
+def hair(pole):
+    pole.modifiers.new("fuzz", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+
+
+def dew(pole):
+    def with_drops(tree, mesh):
+        return tree.joined(mesh, tree.node("GeometryNodeMeshToPoints", {0: mesh})[0])
+
+    with_nodes(pole, with_drops)
+
+
+def flowing(pole):
+    pole.data.uv_layers.new(name="flow")
+    warp = pole.modifiers.new("warp", "UV_WARP")
+    warp.driver_add("rotation").driver.expression = "frame"
+
+
+@pytest.mark.parametrize(("add", "word"), [(hair, "hair"), (dew, "points"), (flowing, "flow")])
+def test_what_no_copy_can_hold_is_warned_of(pole, tmp_path, add, word):
+    add(pole)
+    plant = api.grow(pole, frame_end=3)
+    notices.clear()
+    api.bake_shape_keys(plant)
+    said = [[*notices], api.export(tmp_path / "plant.glb", plant).warnings]
+    said.append(api.make_rig(plant, max_bones=3).warnings)
+    if add is not flowing:  # a field takes one frame of its plant
+        notices.clear()
+        in_a_field(plant)
+        said.append([*notices])
+    assert all(any(word in warning for warning in each) for each in said)
+
+
+@pytest.mark.parametrize("copy", [as_it_is, COPYING[2]])
+def test_a_texture_is_baked_into_the_image_that_is_picked_now(pole, scene, copy):
+    nodes = glowing(pole, "ShaderNodeTexNoise", "Color").id_data.nodes
+    pole.data.uv_layers.new()
+    first, second = (nodes.new("ShaderNodeTexImage") for _ in range(2))
+    for node in (first, second):
+        node.image = bpy.data.images.new("target", 4, 4)
+    nodes.active = first
+    copy(plant := api.grow(pole, tint=True, frame_end=9))
+    scene.frame_set(LAST)
+    select(*plant.players)
+    nodes.active, scene.render.engine, scene.cycles.samples = second, "CYCLES", 1
+    bpy.ops.object.bake(type="EMIT")
+    assert [max(node.image.pixels[:][::4]) > 0 for node in (first, second)] == [False, True]
+
+
+def test_a_copy_that_a_cryptomatte_would_miss_is_named(pole, scene):
+    glowing(pole, "ShaderNodeTexNoise", "Color")
+    scene.view_layers[0].use_pass_cryptomatte_material = True
+    notices.clear()
+    grown(pole)
+    assert ['"glow Growing"' in each for each in notices] == [True]

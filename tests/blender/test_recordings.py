@@ -737,3 +737,10 @@ def test_an_export_has_a_final_subdivision_as_it_renders(pole, tmp_path, route):
     (surface,) = file["meshes"][0]["primitives"]
     assert file["accessors"][surface["indices"]]["count"] == 6 * corners
     assert smooth.levels == 0
+
+
+def test_an_unused_duplicate_of_a_rigs_action_is_kept(pole):
+    api.make_rig(plant := api.grow(frame_end=3), max_bones=3)
+    plant.rig.animation_data.action.copy().name = "another take"
+    api.remove(plant)
+    assert bpy.data.actions.keys() == ["another take"]

@@ -21,6 +21,7 @@ from growth_addon.scene.store.schema import Group
 from looking import LAST, MIDDLE, same_shape, select, snapshot, triangles
 
 SOURCE = str(Path(errors.__file__).parent)
+HANDLERS = "_before_update", "_on_update"  # Blender prints what they raise, and goes on
 
 
 def no_faces(pole):
@@ -166,9 +167,10 @@ def run_until(call, doomed, note=lambda: None):
         code = frame.f_code
         if (code is not doomed) if doomed else (code in entered or not can_fail(code)):
             return
-        while frame := frame.f_back:
-            if frame.f_code.co_qualname in ("Changes.undo", "Changes.finish", "_on_update"):
+        while frame:
+            if frame.f_code.co_qualname in ("Changes.undo", "Changes.finish", *HANDLERS):
                 return
+            frame = frame.f_back
         entered[code] = note()
         if doomed:
             raise Injected

@@ -20,7 +20,7 @@ from ..stand_ins import hiding, views
 from ..store import controls, records, schema, stack
 from ..store.plants import Plant
 from ..store.schema import RENDER_VARIANTS, Field, Group, Input, Output
-from . import dressing, normals, shading
+from . import dressing, normals, rendered_look, shading
 
 
 def play(changes: Changes, hosts: list[Any]) -> None:
@@ -134,8 +134,11 @@ def original_materials(shown: Any) -> list[Any]:
 
 
 def bound_copy(changes: Changes, hosts: list[Any], plant: Plant, into: Floats) -> Any:
-    """Like `merged_copy`, with a sound binding on the vertices that later modifiers have made."""
-    mesh = merged_copy(changes, hosts, into)
+    """Like `merged_copy`, as it renders, and bound where later modifiers have made vertices."""
+    with temporarily() as looking:
+        rendered_look.show(looking, hosts)
+        mesh = merged_copy(changes, hosts, into)
+    rendered_look.name_weights(mesh, hosts)
     normals.restore(mesh, hosts, into)
     if not any(m.type == "SUBSURF" for obj in hosts for m in stack.split(obj)[1]):
         return mesh

@@ -10,7 +10,7 @@ from bpy.types import Object
 from ..playback import materials
 from ..store import derived, digests, stack
 from ..store.plants import Plant
-from . import dressing, tracking
+from . import dressing, rendered_look, tracking
 
 
 class Shaping(derived.ArtistsData):
@@ -30,6 +30,7 @@ class Shaping(derived.ArtistsData):
     def note_shading(self, copied: list[Any]) -> None:
         """What a copy of some hosts stores for their materials, and no property of theirs shows."""
         self.note("randoms", "", dressing.randoms_read(copied))
+        self.note("groups read", "", rendered_look.groups_read(copied))
         self.note_blocks("undeformed", dressing.reading_undeformed(copied))
 
     def places_the_plant(self, struct: Any) -> bool:

@@ -157,6 +157,8 @@ def _helpers(
         columns = bound.of_own_vertices() | {schema.POSITION: body.surface.points[own]}
         helpers[Input.VERTICES] = _helper(changes, Role.BINDING, "Growth Vertices", columns)
     columns = instance_bindings.source_columns(body.copied, sources, body.unpacked, carrier)
+    if body.copied and records.role(obj) == Role.VIEW:
+        columns[schema.VIEWED] = np.ones(1, bool)
     helpers[Input.INSTANCES] = instance_bindings.new(changes, columns | _instance_rows(bound))
     return helpers
 

@@ -25,7 +25,7 @@ NODES, LINKS = "nodes", "links"  # the checksums of what a node tree is made of
 
 # How things are shown and picked while editing, and what Blender works out from other properties.
 _IRRELEVANT = re.compile(
-    r"active|select|show_(?!render|viewport|only_shape)|display|lock_(location|rotation|scale)|"
+    r"active|select|show_(?!render|viewport|only_shape|instancer_for_render)|display|lock_(location|rotation|scale)|"
     r"hide(?!_probe)|matrix(?!_(parent_)?inverse)|bl_|preview|"
     r"is_(?!holdout|shadow|active_output)|(texture_)?paint_|use_mesh_mirror|open_|edit_|empty_|"
     r"(rna_type|name|dimensions|collections|motion_path|point_cache|frame_current|use_preview_world|"

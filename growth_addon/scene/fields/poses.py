@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
 from ...settings import SETTINGS
-from ..binding import dressing, live, migrations, recorded, shading
+from ..binding import dressing, live, migrations, recorded, rendered_look, shading
 from ..binding.shaping import Shaping
 from ..blender import attributes, current, levels, versions, visibility
 from ..blender.access import is_being_edited
@@ -225,8 +225,9 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
             matrix, foot = shown.matrix_world.copy(), _foot_of(shown, plant)
             unwanted = len(live.mesh_of(shown).vertices) * len(first)
             mesh = live.bound_copy(changes, first + hosts, plant, np.linalg.inv(np.array(matrix)))
+            warnings = rendered_look.faceless(hosts)
     _check_size(lead, len(mesh.vertices))
-    for warning in shading.warnings(hosts, np.linalg.inv(np.array(lead.matrix_world))):
+    for warning in warnings + shading.warnings(hosts, np.linalg.inv(np.array(lead.matrix_world))):
         changes.tell(warning)
     rows = attributes.read(mesh, schema.ROW)
     rows[:unwanted] = -1

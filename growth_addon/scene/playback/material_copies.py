@@ -149,6 +149,9 @@ def _new(changes: Changes, material: Any, tinted: bool) -> Any:
     copy.name, copy.use_fake_user = name, False
     changes.name_last(copy, name)
     copy.asset_clear()
+    layers = (layer for scene in bpy.data.scenes for layer in scene.view_layers)
+    if material and any(layer.use_pass_cryptomatte_material for layer in layers):
+        changes.tell(f'Cryptomatte goes by names, so pick "{name}" along with "{material.name}".')
     records.stamp(copy, Role.MATERIAL, {Field.ORIGINAL: material, Field.TINTED: tinted})
     if not _has_nodes(copy):
         copy.use_nodes = True

@@ -41,6 +41,8 @@ def _render_paths() -> list[str]:
 def _render_settings(obj: Any) -> dict[str, Any]:
     of_cycles = cycles.defaults(obj) | cycles.chosen_settings(obj)
     own = {path: obj.path_resolve(path) for path in _render_paths()}
+    # An empty has nothing of its own to hide, where what plays for it may have.
+    own["show_instancer_for_render"] = obj.show_instancer_for_render or obj.type != "MESH"
     return own | {f"cycles.{name}": value for name, value in of_cycles.items()}
 
 

@@ -13,7 +13,7 @@ from ..blender import current, parenting, versions, visibility, wiring
 from ..blender.changes import Changes
 from ..playback import groups, material_copies
 from ..stand_ins import slots, views
-from ..store import derived, records
+from ..store import derived, keyframes, records
 from ..store.plants import Hosts, Plant
 from ..store.schema import RECORD, Field, Input, Role
 
@@ -84,7 +84,7 @@ def sweep(changes: Changes, skeletons: Iterable[Any] = ()) -> None:
         for each in bpy.data.collections
         if records.role(each) in _HELPERS and each not in used and not each.library
     )
-    changes.delete_if_unused(action for action in bpy.data.actions if records.role(action))
+    changes.delete_if_unused(filter(keyframes.is_own, bpy.data.actions))
     material_copies.delete_unused(changes)
 
 

@@ -30,7 +30,7 @@ def add_linear(changes: Changes, owner: Any, keys_of_path: dict[str, Any]) -> No
     data = animation_of(changes, owner)
     on_track = bool(data.action or data.nla_tracks)
     action = changes.created(bpy.data.actions.new("Growth"))
-    records.stamp(action, Role.ACTION, {Field.ON_TRACK: on_track})
+    records.stamp(action, Role.ACTION, {Field.ON_TRACK: on_track, Field.FIRST_NAME: action.name})
     curves = versions.prepare_action(action, owner)
     for path, keys in keys_of_path.items():
         _new_curve(curves, path, keys)
@@ -45,6 +45,12 @@ def add_linear(changes: Changes, owner: Any, keys_of_path: dict[str, Any]) -> No
     versions.assign_action(strip, action)
     strip.use_sync_length = True
     _place_strip(strip, *action.frame_range, *action.frame_range)
+
+
+def is_own(action: Any) -> bool:
+    """An unused duplicate, which has the same record, may be another take of the artist's."""
+    as_made = records.get(action, Field.FIRST_NAME, action.name) == action.name
+    return bool(records.role(action) and (as_made or action.users))
 
 
 def add_control(changes: Changes, owner: Any, path: str, keys: Keys) -> None:
@@ -82,7 +88,8 @@ def _make_own(changes: Changes, player: Any) -> None:
     shared = player.action
     if records.role(shared) == Role.ACTION and (_is_shared(shared) or shared.library):
         changes.on_failure(partial(versions.assign_action, player, shared))
-        versions.assign_action(player, changes.created(shared.copy()))
+        versions.assign_action(player, own := changes.created(shared.copy()))
+        records.replace(changes, own, records.fields_of(own) | {Field.FIRST_NAME: own.name})
 
 
 def _place_strip(strip: Any, first: float, last: float, start: float, end: float) -> None:

@@ -119,12 +119,13 @@ PINS = PIN_A, PIN_B, PIN_C, PIN = _attributes(
 )
 
 # For each instance, on the instance binding, which also has `growth_row` and `growth_kind`.
-INSTANCE = COUNT, SOURCE, PLACEMENT, IDENTITY, AS_GEOMETRY, *UNPACK = _attributes(
+INSTANCE = COUNT, SOURCE, PLACEMENT, IDENTITY, AS_GEOMETRY, VIEWED, *UNPACK = _attributes(
     ("count", "INT", "How many instances were bound"),
     ("source", "INT", "If copied from particles, vertices or faces: which object it shows"),
     ("placement", "FLOAT4X4", "Its matrix, in object space or in that of its pin"),
     ("identity", "INT", "The number from which Blender derives its random value"),
     ("as_geometry", "BOOLEAN", "Whether it shows the object's geometry and not the object"),
+    ("viewed", "BOOLEAN", "Present on a view, which has no particles of its own to end with"),
     ("unpack_1", "BOOLEAN", "Whether it is made real, since it is too large to grow as one part"),
     ("unpack_2", "BOOLEAN", "The same for the instances that there are after that"),
 )
@@ -272,6 +273,7 @@ class Field(StrEnum):
     OFFSETS = "offsets"
     BAKED_NAMES = "baked_names"
     ON_TRACK = "on_track"
+    FIRST_NAME = "first_name"
     SIGNATURE = "signature"
 
 
@@ -295,6 +297,7 @@ class Group(StrEnum):
     LAYOUT = "Growth Layout"
     FIELD = "Growth Field"
     INSTANCES = "Growth Instances"  # for the artist's own node trees
+    COPYING = "Growth Copying"  # only while a copy is made
     FOLLOW = "Growth Follow"  # only in files of format 1
 
 

@@ -35,7 +35,7 @@ def modifier_of(obj: Object, *roles: Group) -> Any:
 
 def split(obj: Object) -> tuple[list[Any], list[Any]]:
     """The modifiers that belong before the growth, and the user's that belong after it."""
-    own = (Group.GROWTH, Group.RIDER, Group.MATERIALS, LEAVING)
+    own = (Group.GROWTH, Group.RIDER, Group.MATERIALS, Group.COPYING, LEAVING)
     before, after = [m for m in obj.modifiers if role_of(m) not in own], []
     while before and (before[-1].type in _FINISHING or before[-1].use_pin_to_last):
         after.insert(0, before.pop())

@@ -174,7 +174,7 @@ def build(tree: Tree) -> None:
     nested = tree.instance_of(others)
     grown = tree.joined(mesh, tree.choose(copied, nested, others))
     # Once there is nothing left to move, Blender's own particles show in place of their copies.
-    shown = tree.choose(copied > moving, mesh, grown)
+    shown = tree.choose(copied > (moving | tree.has(instances, schema.VIEWED)), mesh, grown)
     carrier = rider.carrier(tree, table, clock)
     shown = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, grown), shown)
 

@@ -1,0 +1,92 @@
+"""What a render shows of a host that its evaluated mesh does not tell, for a copy of that mesh."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..blender import attributes, current, versions
+from ..blender.changes import Changes
+from ..blender.node_builder import Tree
+from ..playback import groups, materials
+from ..playback.nodes.source import INSTANCE
+from ..playback.probes import WEIGHTS
+from ..stand_ins import views
+from ..store import records, stack
+from ..store.schema import Field, Group, Input
+from .dressing import worn_by
+
+_HIDES_ITSELF = "Hides Itself"
+_FACELESS = {"CURVES": "hair", "POINTCLOUD": "points", "VOLUME": "volumes"}  # by object type
+_DRAWN_AS = {"PATH": "hair", "LINE": "hair", "HALO": "points"}  # by a particle's render type
+
+
+def _build(tree: Tree) -> None:
+    mesh = tree.input(Input.GEOMETRY, "Geometry")
+    hidden = tree.input(_HIDES_ITSELF, "Bool") & (tree.attribute(INSTANCE) < 1)
+    # The vertices stay, since keys and weights go by their numbers.
+    inputs = {0: mesh, 1: hidden}
+    mesh = tree.node("GeometryNodeDeleteGeometry", inputs, domain="FACE", mode="ONLY_FACE")[0]
+    for weights in WEIGHTS:
+        name = tree.input(weights, "String")
+        stored = tree.store(mesh, weights, tree.attribute(name))
+        mesh = tree.choose(tree.node("FunctionNodeStringLength", {0: name})[0], stored, mesh)
+    tree.output(mesh)
+
+
+def _hides_itself(host: Any) -> bool:
+    """Whether only its instances render, as on an emitter with Show Emitter off."""
+    instancing = Input.INSTANCES in records.get(host, Field.HELPERS, {})
+    return instancing and not host.show_instancer_for_render
+
+
+def groups_read(hosts: list[Any]) -> list[str]:
+    """The vertex groups that their materials read as attributes."""
+    shown = (obj for host in hosts for obj in views.shown_by(host))
+    names = {name for obj in shown for name in obj.vertex_groups.keys()}  # noqa: SIM118
+    worn = {material for obj in hosts for material in worn_by(obj)} if names else ()
+    nodes = (node for each in worn for node in materials.nodes_of(each and each.node_tree))
+    return sorted(names & {getattr(node, "attribute_name", "") for node in nodes})[: len(WEIGHTS)]
+
+
+def show(changes: Changes, hosts: list[Any]) -> None:
+    """Have the hosts evaluate without faces that never render, and with their weights."""
+    names = groups_read(hosts)
+    for obj in hosts if names else filter(_hides_itself, hosts):
+        modifier = changes.new_modifier(obj, Group.COPYING, "NODES")
+        modifier.node_group = groups.ensure(changes, Group.COPYING, _build)
+        for name, value in (
+            (_HIDES_ITSELF, _hides_itself(obj)),
+            *zip(WEIGHTS, names, strict=False),
+        ):
+            versions.set_input(modifier, name, value)
+
+
+def name_weights(mesh: Any, hosts: list[Any]) -> None:
+    """On a copy of what `show` has prepared. A copy has no vertex groups of the plant's."""
+    for weights, name in zip(WEIGHTS, groups_read(hosts), strict=False):
+        if name not in mesh.attributes:
+            attributes.write(mesh, name, attributes.read(mesh, weights), "FLOAT")
+        attributes.remove(mesh, weights)
+
+
+def may_lack_faces(hosts: list[Any]) -> bool:
+    shown = (obj for host in hosts for obj in views.shown_by(host))
+    makers = ("NODES", "PARTICLE_SYSTEM")
+    return any(m.type in makers for obj in shown for side in stack.split(obj) for m in side)
+
+
+def faceless(hosts: list[Any]) -> list[str]:
+    """Warnings of what they show that has no faces, and so is in no copy. Needs `live.play`."""
+    found: dict[Any, set[str]] = {obj: set() for obj in hosts}
+    for item in current.graph().object_instances if may_lack_faces(hosts) else ():
+        if item.is_instance and item.parent.original in found and item.object.type in _FACELESS:
+            found[item.parent.original].add(_FACELESS[item.object.type])
+    for host, kinds in found.items():
+        systems = (each for obj in views.shown_by(host) for each in obj.particle_systems)
+        kinds.update(filter(None, (_DRAWN_AS.get(each.settings.render_type) for each in systems)))
+    return [
+        f'The {" and ".join(sorted(kinds))} of "{obj.name}" cannot be copied, having no faces. '
+        "Make them a mesh, or instances of one, and press Bind."
+        for obj, kinds in found.items()
+        if kinds
+    ]
