@@ -1,5 +1,6 @@
 """Random runs of what artists do to a grown plant."""
 
+import os
 from contextlib import suppress
 
 import bpy
@@ -278,7 +279,7 @@ def set_up_afresh(director):
         record[state](plant, **RECORDING)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(9 if os.environ.get("GROWTH_THOROUGH") else 3))
 def test_what_shows_is_what_a_fresh_set_up_would_show_or_the_status_says_why_not(tmp_path, seed):
     director, limbs = Director(seed, tmp_path), shapes.tree_limbs(seed, levels=1, rings=4)
     bpy.context.scene.frame_end = 9

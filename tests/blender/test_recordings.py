@@ -108,12 +108,24 @@ ON_RIGS = WORK | {
 }
 
 
-@pytest.mark.parametrize("work", [None, *ON_RIGS])
-def test_remove_rig_keeps_a_rig_only_if_it_was_worked_on(pole, tmp_path, work):
-    plant, finished = api.grow(frame_end=3), triangles(LAST)
+@pytest.fixture(scope="module")
+def rigged_file(tmp_path_factory):
+    """A file with a rigged pole, and that pole's triangles."""
+    objects.empty_scene()
+    pole = objects.add(shapes.tube(shapes.rod((0, 0, 0), (0, 0, 4), 0.2, 9)), "pole")
+    plant, finished = api.grow(pole, frame_end=3), triangles(LAST)
     api.make_rig(plant, max_bones=3)
     plant.rig.name, plant.players[0].name = "rig", "skin"
-    ON_RIGS.get(work, id)(plant.players[0])
+    path = str(tmp_path_factory.mktemp("rigged") / "rigged.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+    return path, finished
+
+
+@pytest.mark.parametrize("work", [None, *ON_RIGS])
+def test_remove_rig_keeps_a_rig_only_if_it_was_worked_on(rigged_file, tmp_path, work):
+    path, finished = rigged_file
+    bpy.ops.wm.open_mainfile(filepath=path)
+    ON_RIGS.get(work, id)(bpy.data.objects["skin"])
     triangles(5)
     reopen(tmp_path)
     api.remove_rig(bpy.data.objects["pole"])

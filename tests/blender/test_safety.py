@@ -255,7 +255,7 @@ def test_a_failure_anywhere_changes_nothing(
     stakes = run_until(lambda: act(rehearsal), None, lambda: at_stake(rehearsal))
     assert len(stakes) > 40
     functions = list(stakes)
-    if not os.environ.get("GROWTH_EVERY_FAILURE"):
+    if not os.environ.get("GROWTH_THOROUGH"):
         functions = [next(alike) for _, alike in groupby(functions, stakes.get)]
     fresh()
     in_core = [code for code in functions if Path(SOURCE, "core") in Path(code.co_filename).parents]

@@ -76,9 +76,9 @@ def posed_table(tree: Tree, table: Value, progress: Value, inputs: Inputs) -> tu
     """A timed table at one moment, without wind; and the clock that each row goes by."""
     styles = inputs[Input.DEVELOP], inputs[Input.INFLATE]
     clock = timing.eased(tree, plants.staggered(tree, table, progress, **inputs), **inputs)
-    clock = tree.choose(
-        inputs["even_pace"], pace.evened(tree, table, clock, *styles, **inputs), clock
-    )
+    # Evening the pace is a third of the work, and changes nothing at either end.
+    paced = inputs["even_pace"] & (progress > 0) & (progress < 1)
+    clock = tree.choose(paced, pace.evened(tree, table, clock, *styles, **inputs), clock)
     inflates = inputs[Input.INFLATE] > inputs[Input.DEVELOP]
     own, shut = (
         clocks.held_back(tree, table, clock, inflates, **inputs),
@@ -154,12 +154,16 @@ def build(tree: Tree) -> None:
     at_rest = tree.joined(mesh, placed)
 
     table = timed_table(tree, pose.upright(tree, pose.carried(tree, table, mesh), frame), inputs)
+    unposed = tree.store(table, schema.MATRIX, tree.transform())
     table, clock = posed_table(tree, table, inputs["progress"], inputs)
     windy, own = inputs["wind_strength"] > 0, tree.matrix_of()
     signals = wind.signals(tree, wind.phase(tree, **inputs), frame @ tree.inverse(own), **inputs)
     table = tree.choose(windy, wind.blown(tree, wind.weighed(tree, table), *signals), table)
     table = pose.in_object(tree, table, frame)
     moving = (inputs["progress"] < 1) | windy | clocks.any_held(tree, **inputs)
+    # A grown plant may stand for most of a scene, and then needs only its times.
+    wanted = inputs[Input.OUTPUT]
+    table = tree.choose(moving | wanted.equals(Output.TABLE), table, unposed)
     # Only the rows' matrices hold turns, and sizes beyond the model's.
     by_matrices = (
         inputs[Input.DEVELOP] | windy | (inputs["bloom_open"] < 1) | (inputs["overshoot"] > 0)
@@ -178,7 +182,6 @@ def build(tree: Tree) -> None:
     carrier = rider.carrier(tree, table, clock)
     shown = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, grown), shown)
 
-    wanted = inputs[Input.OUTPUT]
     real = source.realized(
         tree, tree.choose(wanted.equals(Output.AT_REST), at_rest, tree.joined(mesh, others))
     )
