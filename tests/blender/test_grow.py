@@ -268,3 +268,11 @@ def test_growing_a_plant_again_keeps_all_of_its_objects(leafy):
     before = plant.parts
     assert api.grow(plant).parts == before
     assert set(plant.players) == set(leafy)
+
+
+def test_the_order_of_the_selection_does_not_change_the_growth(crowd):
+    api.grow(crowd)
+    half = triangles(MIDDLE)
+    api.remove(crowd)
+    api.grow([crowd[0], *crowd[:0:-1]])
+    assert same_shape(triangles(MIDDLE), half)

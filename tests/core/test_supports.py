@@ -1,5 +1,7 @@
 """Pots, floors and walls stay put, and no part of a plant does."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 
@@ -56,6 +58,14 @@ def test_what_holds_a_plant_stays_put(name):
     assert grown.planting.supports == len(SUPPORTS[name].keys() - {"soil"})
     assert not grown.bound.displacements[static].any()
     assert (grown.kinds("stem"), grown.kinds("leaves")) == ({Kind.STEM}, {Kind.LEAF})
+
+
+@pytest.mark.parametrize("order", permutations(range(3)))
+def test_a_pot_is_found_in_any_order_under_a_stem_whose_edges_are_nearly_all_high_up(order):
+    heights = np.append([0.7], np.linspace(2, 3, 2000))
+    stem = shapes.tube(shapes.Limb(np.outer(heights, UP), np.full(len(heights), 0.04)), 6, False)
+    parts = [("stem", stem), ("leaves", foliage([2.2, 2.6])), ("pot", POT)]
+    assert still(Grown(dict(parts[place] for place in order), detail=0.3)) == {"pot"}
 
 
 def test_growth_starts_where_the_stem_leaves_the_soil():

@@ -16,11 +16,13 @@ from ..geometry.arrays import (
     among,
     distinct,
     gather,
+    group_best,
     group_size,
     indices,
     mix,
     ragged,
     renumbered,
+    stacked,
     thinned,
     whole,
 )
@@ -149,7 +151,7 @@ def _fused(pieces: Pieces) -> tuple[Mask, int]:
 def _scattered(
     surface: Surface, piece_of_vertex: Ints, shapes: Shapes, candidates: Ints
 ) -> tuple[Floats, Ints]:
-    """Some vertices of every piece, and points along its edges, with the piece of each."""
+    """The lowest vertex of every piece, and points along some edges, with the piece of each."""
     count = len(shapes.areas)
     budget = np.where(among(candidates, count), _SAMPLES, max(50 * _SAMPLES / count, 1))
     owners = piece_of_vertex.take(surface.edges[0])
@@ -158,7 +160,10 @@ def _scattered(
     cuts = whole(budget / edges).clip(1, 8)[owners[some]]
     edge, cut = ragged(cuts + 1)
     ends = [gather(surface.points, side[some][edge]) for side in surface.edges]
-    return mix(ends[0], ends[1], cut / cuts[edge]), owners[some][edge]
+    # A trunk has few of its tree's edges, and a sample may miss the foot that stands in a pot.
+    feet = gather(surface.points, group_best(piece_of_vertex, -surface.points[:, 2], count))
+    along = mix(ends[0], ends[1], cut / cuts[edge])
+    return stacked(along, feet), np.append(owners[some][edge], indices(count))
 
 
 def _is_slab(

@@ -58,7 +58,7 @@ def read_plant(changes: Changes, hosts: Hosts, values: Values, user: UserMarks) 
     into[:3, 3] = -np.array(objects[0].matrix_world.translation)
     for level in _levels_in_place({obj: rendered.get(obj, shown[obj]) for obj in shown}):
         by_level.append([])
-        for obj in level:
+        for obj in sorted(level, key=lambda obj: _rank(obj, shown[obj])):
             body, full = shown[obj], rendered.get(obj, shown[obj])
             vertices = slice(stop, stop := stop + len(full.surface.points))
             check_vertex_count(obj.name, stop)
@@ -66,7 +66,15 @@ def read_plant(changes: Changes, hosts: Hosts, values: Values, user: UserMarks) 
             by_level[-1].append(Share(obj, vertices, matrix, full, None if full is body else body))
     finest, *coarser = map(_joined, by_level)
     hints = read_hints(by_level[0], finest, into, hosts, values, user)
-    return Reading(finest, into, [share for level in by_level for share in level], hints, coarser)
+    places = {obj: place for place, obj in enumerate(objects)}
+    shares = [s for level in by_level for s in sorted(level, key=lambda each: places[each.obj])]
+    return Reading(finest, into, shares, hints, coarser)
+
+
+def _rank(obj: Any, body: Body) -> tuple[float, ...]:
+    """Ties and chance go by the order of vertices, which must not be that of the selection."""
+    points = body.surface.points
+    return -len(points), *attributes.transformed(points[:1], np.array(obj.matrix_world))[0].round(4)
 
 
 def _levels_in_place(bodies: dict[Any, Body]) -> list[list[Any]]:
