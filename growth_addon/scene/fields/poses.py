@@ -26,6 +26,7 @@ from ..store import controls, derived, records, schema, stack, timelines
 from ..store.plants import Plant, is_lead
 from ..store.schema import Field, Group, Input, Role
 from ..store.stored_settings import settings_of
+from . import libraries
 
 _POSED_VERTICES = 4_000_000  # over all of a plant's poses, which bounds memory and a frame's time
 _FEWEST, _MOST = 16, 48
@@ -62,27 +63,6 @@ class _Looks(Shaping):
         """Where the plant stands is of no account, but its turn and its scale are."""
         stands = name in ("location", "delta_location") and self.places_the_plant(struct)
         return stands or super().skips(struct, name)
-
-
-class _LinkedPlant(derived.ArtistsData):
-    """A file that links the field need not have the plant in a scene, as `_Looks` does."""
-
-    counted_modifiers = (Group.GROWTH,)
-
-    def __init__(self, lead: Any, named: Iterable[Any]) -> None:
-        players = records.get(lead, Field.PLAYERS, {}).values()
-        super().__init__([lead, *filter(None, players)], named)
-        for field in (Field.SETTINGS, Field.BOUND_WITH):
-            self.note(field, "", str(records.fields_of(lead).get(field)))
-
-
-def has_other_library(poses: Any) -> bool:
-    """Whether its plant is linked, and has changed since the poses' own file was saved."""
-    if not (lead := records.get(poses, Field.PLANT)) or not lead.library:
-        return False
-    table = records.get(poses, Field.HELPERS, {}).get(Input.TABLE)
-    changed = derived.has_changed(poses, Field.LINKED_FROM, partial(_LinkedPlant, lead))
-    return changed or table != Plant(lead).rendered_table
 
 
 def remember(changes: Changes, poses: Any, plant: Plant) -> None:
@@ -136,7 +116,9 @@ def follow(changes: Changes, poses: Any) -> bool:
     plant = plant_of(poses)
     if not plant or not stack.modifier_of(plant.lead, Group.GROWTH):
         return False
-    if records.get(poses, Field.MADE_FROM) and not (is_behind(poses) or has_other_library(poses)):
+    if records.get(poses, Field.MADE_FROM) and not (
+        is_behind(poses) or libraries.has_changed(poses)
+    ):
         return False
     if any(map(is_being_edited, plant.members)):
         return False
@@ -187,8 +169,7 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
     for name, value in _ramps(modifier, plant).items():
         controls.set_input(changes, modifier, name, value)
     versions.relink(modifier)
-    if plant.lead.library:
-        derived.remember(changes, poses, Field.LINKED_FROM, partial(_LinkedPlant, plant.lead))
+    libraries.remember(changes, poses, plant.lead)
     dressing.dress(changes, [poses])
 
 

@@ -19,7 +19,7 @@ from ..stand_ins import views
 from ..store import controls, derived, records, schema
 from ..store.plants import Plant, is_lead
 from ..store.schema import Field, Input, Role
-from . import poses, surveys
+from . import libraries, poses, surveys
 from .handle import Scattered, field_of, poses_input, settings_of
 from .sources import Sources
 
@@ -71,7 +71,7 @@ def _is_near(field: Scattered, ground: Any) -> bool:
 
 def status_of(field: Scattered) -> Status:
     if is_linked(field.object):  # it shows what its own file holds
-        stale = any(map(poses.has_other_library, field.poses))
+        stale = any(map(libraries.has_changed, field.poses))
         stale = stale or dressing.wear_outdated_links(field.poses)
         return Status.LIBRARY_CHANGED if stale else Status.GROWING
     if obstacle := _obstacle(field):

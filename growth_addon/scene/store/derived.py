@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from bpy.types import ID, Attribute, FCurve, FModifier, Key, MaterialSlot, Modifier, ShapeKey
@@ -77,7 +78,6 @@ class _Handiwork(ArtistsData):
 
     def __init__(self, made: Any, named: Iterable[Any] = ()) -> None:
         self.is_view = records.role(made) == Role.VIEW
-        self.is_skeleton = records.role(made) == Role.SKELETON
         super().__init__([made], named)
         self.note("asset", "", bool(made.asset_data))
         # These change no picture, so no other fingerprint has them, but they are work.
@@ -94,25 +94,37 @@ class _Handiwork(ArtistsData):
         bones = made.pose.bones if getattr(made, "pose", None) else ()
         locks = [(*b.lock_location, *b.lock_rotation, *b.lock_scale) for b in bones]
         self.note("locks", "", [each for each in locks if any(each)])
-        if self.is_skeleton:
-            self.note("styled", "", _has_styled_points(made.data))
-            self.note("constraints", "", [c.type for c in made.constraints if c.type != "CHILD_OF"])
         self.note("selection sets", "", len(getattr(made, "selection_sets", ())))
         self.note("labels", "", sorted(node.label for node in nodes))
 
     def enters(self, block: Any) -> bool:
         own_group = block.id_type == "NODETREE" and records.role(block) == Role.MATERIAL
-        own_curve = self.is_skeleton and block.id_type == "CURVE"
-        return own_group or own_curve or block.id_type in ("MESH", "ARMATURE", "KEY")
+        return own_group or block.id_type in ("MESH", "ARMATURE", "KEY")
 
     def skips(self, struct: Any, name: str) -> bool:
         # A view's moves are passed on to its originals, and its materials follow theirs.
         moved = is_transform(name) or name in ("attributes", "materials", "material_slots")
-        # A skeleton's place and points are watched by Bind, which takes them in.
+        return (self.is_view and moved) or super().skips(struct, name)
+
+
+class _SkeletonHandiwork(_Handiwork):
+    """A skeleton's place and points are left out. Bind watches those, and takes them in."""
+
+    def __init__(self, made: Any, named: Iterable[Any] = ()) -> None:
+        super().__init__(made, named)
+        self.note("styled", "", _has_styled_points(made.data))
+        self.note("constraints", "", [c.type for c in made.constraints if c.type != "CHILD_OF"])
+
+    def enters(self, block: Any) -> bool:
+        return block.id_type == "CURVE" or super().enters(block)
+
+    def skips(self, struct: Any, name: str) -> bool:
         drawn = is_transform(name) or name.startswith(("splines", "texspace", "constraints"))
-        return (
-            (self.is_view and moved) or (self.is_skeleton and drawn) or super().skips(struct, name)
-        )
+        return drawn or super().skips(struct, name)
+
+
+def _handiwork(made: Any) -> Take:
+    return partial(_SkeletonHandiwork if records.role(made) == Role.SKELETON else _Handiwork, made)
 
 
 def _has_masks_or_pins(data: Any) -> bool:
@@ -147,11 +159,11 @@ def has_changed(holder: Any, field: Field, take: Take) -> bool:
 
 
 def mark_untouched(changes: Changes, made: Any) -> None:
-    remember(changes, made, Field.AS_MADE, lambda named: _Handiwork(made, named))
+    remember(changes, made, Field.AS_MADE, _handiwork(made))
 
 
 def is_touched(made: Any) -> bool:
     """What an earlier release made has no fingerprint, and may have been, so it counts too."""
     return not records.get(made, Field.AS_MADE) or has_changed(
-        made, Field.AS_MADE, lambda named: _Handiwork(made, named)
+        made, Field.AS_MADE, _handiwork(made)
     )
