@@ -33,9 +33,10 @@ def shortcuts(shared_groups):
 
 
 @pytest.fixture(scope="session")
-def empty_file(tmp_path_factory):
+def empty_file(tmp_path_factory, shared_groups):
     """It opens in half the time that Blender takes to empty its own startup file."""
     objects.empty_scene()
+    shared_groups.empty_all_but_groups()  # so that a test has the same scene by either way
     path = str(tmp_path_factory.mktemp("empty") / "empty.blend")
     bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, compress=False)
     gc.freeze()  # what pytest has collected lasts the whole run, and need not be searched again

@@ -13,12 +13,15 @@ from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.attributes import Attribute
 from growth_addon.scene.blender.changes import notices
 from growth_addon.scene.blender.node_builder import Tree
-from looking import LAST, same_shape, select, snapshot, triangles
+from growth_addon.scene.stand_ins import views
+from looking import FIRST, LAST, rendered, same_shape, select, snapshot, triangles, view_of
 from scenes import particle_leaves, with_nodes
-from shading import glowing, hues, picture
+from shading import glowing, hues, picture, ramped, turn_blue, worn
+from truth import area
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
 RECORDING = COPYING[1:]
+WELL = (api.Status.GROWING, api.Status.RIGGED)
 
 
 @pytest.fixture
@@ -455,3 +458,80 @@ def test_a_copy_that_a_cryptomatte_would_miss_is_named(pole, scene):
     notices.clear()
     grown(pole)
     assert ['"glow Growing"' in each for each in notices] == [True]
+
+
+@pytest.mark.parametrize("before_growth", [False, True])
+@pytest.mark.parametrize("copy", [as_it_is, in_a_field, COPYING[2]])
+def test_a_copy_goes_by_simplify_as_renders_do(pole, scene, copy, before_growth):
+    pole.modifiers.new("smooth", "SUBSURF").render_levels = 1
+    if before_growth:
+        pole.modifiers.new("last", "TRIANGULATE")
+    scene.render.use_simplify, scene.render.simplify_subdivision = True, 0
+    scene.render.simplify_subdivision_render = 6
+    full = len(rendered(LAST))
+    copy(plant := grown(pole))
+    assert len(rendered(LAST)) == full
+    assert area(rendered(FIRST)) < 1e-6
+    scene.render.simplify_subdivision_render = 0
+    assert len(rendered(LAST)) < full / 2 or api.status(plant) not in WELL
+
+
+def test_one_name_may_be_another_kind_of_attribute_on_each_object(pole, twig):
+    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "mask"
+    twig.data.materials.append(pole.active_material)
+    attributes.write(pole.data, "mask", np.full(len(pole.data.vertices), 0.5), "FLOAT")
+    red = np.tile((1.0, 0, 0), (len(twig.data.polygons), 1))
+    attributes.write(twig.data, "mask", red, "FLOAT_VECTOR", "FACE")
+    wanted = picture(LAST)
+    api.make_rig(grown(pole, twig), max_bones=4)
+    assert is_like(wanted)
+
+
+def test_a_split_team_leaves_most_of_it_the_work_on_its_stand_in_and_says_so(throng):
+    plant = grown(*throng)
+    view = view_of(throng)
+    view.modifiers.new("mine", "SOLIDIFY")
+    first, *others = views.members_of(view)
+    first.visible_shadow = False
+    notices.clear()
+    api.bind(plant)
+    assert set(views.members_of(view)) == set(others)
+    assert [first.name in each for each in notices] == [True]
+
+
+def test_remove_gives_the_originals_the_parent_of_their_stand_in(throng):
+    plant, carrier = grown(*throng), objects.link("carrier", None)
+    for obj in plant.players:
+        obj.parent = carrier
+    carrier.location.x = 5
+    wanted = triangles(LAST)
+    api.remove(plant)
+    assert same_shape(triangles(LAST), wanted)
+    carrier.location.x = 0
+    assert same_shape(triangles(LAST), wanted - (5, 0, 0))
+
+
+def test_a_field_says_that_its_plant_has_stopped_growing(pole):
+    in_a_field(grown(pole))
+    field = bpy.context.object
+    pole.modifiers.clear()
+    assert api.status(field) is api.Status.PLANT_MISSING
+
+
+def test_a_duplicate_of_a_copy_is_the_artists(pole, twig):
+    nodes = ramped(pole)
+    grown(pole)
+    (duplicate := bpy.data.materials["glow Growing"].copy()).name = "autumn"
+    twig.data.materials.append(duplicate)
+    turn_blue(nodes)
+    api.refresh()
+    assert twig.active_material.name == "autumn"
+    assert {each.name for each in worn(pole, 5)} == {"glow Growing"}
+
+
+def test_a_tinted_copy_on_a_mesh_that_never_grew_gives_way_to_its_original(pole, twig):
+    original = objects.paint(pole, "bark", (0, 0, 1))
+    api.grow(pole, tint=True)
+    twig.data.materials.append(bpy.data.materials["bark Growing"])
+    api.refresh()
+    assert twig.active_material == original

@@ -60,7 +60,7 @@ def test_what_holds_a_plant_stays_put(name):
     assert (grown.kinds("stem"), grown.kinds("leaves")) == ({Kind.STEM}, {Kind.LEAF})
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", [*permutations(range(3))])
 def test_a_pot_is_found_in_any_order_under_a_stem_whose_edges_are_nearly_all_high_up(order):
     heights = np.append([0.7], np.linspace(2, 3, 2000))
     stem = shapes.tube(shapes.Limb(np.outer(heights, UP), np.full(len(heights), 0.04)), 6, False)

@@ -133,7 +133,7 @@ def _stale_slots(objects: list[Any]) -> list[Any]:
     ]
     copies = {slot.material for slot in every if not slot.material.library}
     stale = {copy for copy in copies if not material_copies.is_current(copy)}
-    return [slot for slot in every if slot.material in stale]
+    return [slot for slot in every if slot.material in stale or material_copies.lacks_ages(slot)]
 
 
 def _wearers(objects: list[Any]) -> list[Any]:
@@ -182,6 +182,7 @@ def wear_outdated_links(objects: list[Any]) -> bool:
 def dress(changes: Changes, objects: list[Any]) -> None:
     """Nothing changes on those that are as they should be."""
     objects = [obj for obj in _editable(objects) if not changes.is_doomed(obj)]
+    material_copies.hand_over_duplicates(changes)
     wardrobe, built, stale = Wardrobe(changes), dict[Swaps, Any](), _stale_slots(objects)
     for slot in stale:
         if material_copies.is_copy(copy := slot.material):

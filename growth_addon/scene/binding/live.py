@@ -44,7 +44,7 @@ def play(changes: Changes, hosts: list[Any]) -> None:
             controls.set_input(changes, modifier, shown, versions.get_input(modifier, rendered))
     rendering.show_as_rendered(changes, [obj for host in hosts for obj in views.shown_by(host)])
     for obj in hosts:
-        for difference in rendering.differences(obj, stack.split(obj)[1]):
+        for difference in rendering.scene_differences(obj, stack.split(obj)[1]):
             changes.set(*difference)
     _check_instances(hosts)
     set_output(changes, hosts, Output.REALIZED)

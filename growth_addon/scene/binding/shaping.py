@@ -7,7 +7,10 @@ from typing import Any
 
 from bpy.types import Object
 
+from ..blender.parenting import with_ancestors
 from ..playback import materials
+from ..reading import rendering
+from ..stand_ins import views
 from ..store import derived, digests, stack
 from ..store.plants import Plant
 from . import dressing, rendered_look, tracking
@@ -20,7 +23,7 @@ class Shaping(derived.ArtistsData):
         hosts = list(plant.hosts)
         self.hosts = set(hosts)
         # What moves only some of the objects is motion within the plant.
-        self.carriers = set(_with_ancestors(plant.lead)).intersection(*map(_with_ancestors, hosts))
+        self.carriers = set(with_ancestors(plant.lead)).intersection(*map(with_ancestors, hosts))
         super().__init__(tracking.all_shown(plant.hosts), named)
         # A lattice or the like shapes the plant by where it stands against it.
         deformers = list(dict.fromkeys(each for obj in hosts for each in _named_by(obj)))
@@ -28,8 +31,10 @@ class Shaping(derived.ArtistsData):
             self.note("deformers", "", place.round(3) + 0.0)
 
     def note_shading(self, copied: list[Any]) -> None:
-        """What a copy of some hosts stores for their materials, and no property of theirs shows."""
+        """What a copy of some hosts depends on, and no property of theirs shows."""
         self.note("randoms", "", dressing.randoms_read(copied))
+        shown = (obj for host in copied for obj in {host, *views.shown_by(host)})
+        self.note("simplified", "", sorted(n for obj in shown for n in rendering.capped(obj)))
         self.note("groups read", "", rendered_look.groups_read(copied))
         self.note_blocks("undeformed", dressing.reading_undeformed(copied))
 
@@ -51,7 +56,3 @@ def _named_by(obj: Any) -> list[Any]:
     if any(getattr(node, "transform_space", "") == "RELATIVE" for node in nodes):
         values += materials.named_by_modifiers(obj, "Object")
     return [value for value in values if isinstance(value, Object)]
-
-
-def _with_ancestors(obj: Any) -> list[Any]:
-    return [obj, *_with_ancestors(obj.parent)] if obj else []

@@ -31,7 +31,9 @@ class Status(Enum):
     RECORDING_DELETED = "Its rig or baked copy has been deleted"
     FIELD_CHANGED = "The field has yet to take in a change"
     PLANT_CHANGED = "One of the field's plants needs Bind"
-    PLANT_MISSING = "One of the field's plants is gone, and stays in it as it was"
+    PLANT_MISSING = (
+        "One of the field's plants is gone or no longer grows, and stays in it as it was"
+    )
     GROUND_MISSING = "The ground has been deleted, or is in another scene"
     GROUP_MISSING = "The ground lacks the density or wave group"
     LAYOUT_MISSING = "The field's layout has been deleted"

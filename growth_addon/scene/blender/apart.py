@@ -22,10 +22,8 @@ class Apart:
         render: Any = self.scene.render
         for name in _RENDER_SETTINGS:
             setattr(render, name, getattr(like.render, name))
-        own = like.render
-        render.simplify_subdivision = (
-            own.simplify_subdivision_render if as_rendered else own.simplify_subdivision
-        )
+        for name in ("simplify_subdivision", "simplify_child_particles"):
+            setattr(render, name, getattr(like.render, name + "_render" * as_rendered))
 
     def copy_of(self, obj: Any) -> Any:
         """One that is evaluated here, however the object is hidden."""

@@ -13,6 +13,7 @@ from ...core.geometry.arrays import Floats, Ints, ragged, unit
 from . import attributes
 
 _OWN_HANDLING = {"position", "material_index", "custom_normal"}
+_SHADED = ("FLOAT", "INT", "BOOLEAN", "FLOAT_VECTOR", "FLOAT_COLOR", "BYTE_COLOR")
 _MOST_UV_SETS = 8
 
 Layer = tuple[str, str, Floats]  # data type, domain and values
@@ -60,8 +61,10 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
     )
     totals: dict[str, int] = dict.fromkeys(("POINT", "EDGE", "FACE", "CORNER"), 0)
     columns: dict[str, tuple[str, str, list[tuple[int, Floats]]]] = {}
+    mixed = _mixed_names(pieces)
     for piece, placed in zip(pieces, matrices, strict=True):
         layers = _layers(piece, materials, defaults, bool(custom))
+        layers |= {name: _as_colours(layers, name) for name in mixed & layers.keys()}
         turned = np.linalg.det(placed) < 0
         for mirrored in (False, True):
             if len(some := placed[turned == mirrored]):
@@ -82,6 +85,28 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
         joined.color_attributes.default_color_name = joined.color_attributes.active_color_name = (
             defaults[1]
         )
+
+
+def _mixed_names(pieces: list[Piece]) -> set[str]:
+    """Those of attributes that a material can read, and that the meshes hold in different ways."""
+    ways: dict[str, set[tuple[str, str]]] = {}
+    for each in (each for piece in pieces for each in piece.mesh.attributes):
+        if each.data_type in _SHADED and each.domain != "EDGE" and not each.name.startswith("."):
+            ways.setdefault(each.name, set()).add((each.data_type, each.domain))
+    return {name for name, own in ways.items() if len(own) > 1} - _OWN_HANDLING
+
+
+def _as_colours(layers: dict[str, Layer], name: str) -> Layer:
+    """On corners, which can hold any of them."""
+    data_type, domain, values = layers[name]
+    if data_type not in _SHADED or domain == "EDGE":
+        return layers[name]
+    corners = layers[".corner_vert"][2]
+    faces = ragged(np.diff(layers[".starts"][2], append=len(corners)))[0]
+    values = values[{"POINT": corners, "FACE": faces}.get(domain, slice(None))]
+    colours = np.ones((len(corners), 4), np.float32)
+    colours[:, : max(values[:1].size, 3)] = values.reshape(len(corners), -1)
+    return "FLOAT_COLOR", "CORNER", colours
 
 
 def _default_name(pieces: list[Piece], of_mesh: Callable[[Mesh], str]) -> str:

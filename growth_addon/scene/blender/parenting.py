@@ -24,6 +24,10 @@ def leader_of(obj: Any) -> Any:
     return obj.parent or next((c.target for c in obj.constraints if c.type == "CHILD_OF"), None)
 
 
+def with_ancestors(obj: Any) -> list[Any]:
+    return [obj, *with_ancestors(obj.parent)] if obj else []
+
+
 def world_matrix(obj: Any) -> Any:
     """Blender works this out only for objects that it evaluates, and a hidden one may have none."""
     if obj.visible_get() or len(obj.constraints) or obj.parent_type != "OBJECT":

@@ -16,7 +16,7 @@ from ..blender import current, versions
 from ..blender.access import is_being_edited, is_linked
 from ..blender.changes import Changes
 from ..stand_ins import views
-from ..store import controls, derived, records, schema
+from ..store import controls, derived, records, schema, stack
 from ..store.plants import Plant, is_lead
 from ..store.schema import Field, Input, Role
 from . import libraries, poses, surveys
@@ -79,6 +79,8 @@ def status_of(field: Scattered) -> Status:
     plants = list(filter(None, map(poses.plant_of, field.poses)))
     if any(status.status_of(plant) in status.NEEDS_BIND for plant in plants):
         return Status.PLANT_CHANGED
+    # A plant whose modifier was applied or deleted no longer grows, so there is nothing to follow.
+    plants = [plant for plant in plants if stack.modifier_of(plant.lead)]
     behind = (
         _is_duplicate(field)
         or _other_plants(field)

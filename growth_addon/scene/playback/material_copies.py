@@ -7,6 +7,7 @@ edited: a file has one copy of each, or two with the tint, and a changed origina
 
 from __future__ import annotations
 
+import uuid
 from functools import partial
 from typing import Any
 
@@ -129,7 +130,16 @@ class Wardrobe:
             schema.GENERATED in getattr(slot.id_data.data, "attributes", ()),
         )
         original, spaces = original_of(copy), OWN_SPACES if detached else COORDINATES
-        return self.copy_for(original, _is_tinted(copy), spaces) or original
+        return (
+            self.copy_for(original, _is_tinted(copy) and not lacks_ages(slot), spaces) or original
+        )
+
+
+def lacks_ages(slot: Any) -> bool:
+    """Whether it holds a tinted copy on a mesh that never grew, which would be all fresh green."""
+    obj = slot.id_data
+    aged = schema.RECORD in obj or schema.AGE in getattr(obj.data, "attributes", ())
+    return not aged and _is_tinted(slot.material)
 
 
 def _has_nodes(material: Any) -> bool:
@@ -152,7 +162,8 @@ def _new(changes: Changes, material: Any, tinted: bool) -> Any:
     layers = (layer for scene in bpy.data.scenes for layer in scene.view_layers)
     if material and any(layer.use_pass_cryptomatte_material for layer in layers):
         changes.tell(f'Cryptomatte goes by names, so pick "{name}" along with "{material.name}".')
-    records.stamp(copy, Role.MATERIAL, {Field.ORIGINAL: material, Field.TINTED: tinted})
+    fields = {Field.ORIGINAL: material, Field.TINTED: tinted, Field.TOKEN: uuid.uuid4().hex}
+    records.stamp(copy, Role.MATERIAL, fields)
     if not _has_nodes(copy):
         copy.use_nodes = True
         for node in copy.node_tree.nodes:
@@ -207,13 +218,23 @@ def _drive(colour: Any, original: Any, path: str) -> None:
         target.data_path = f"{path}[{curve.array_index}]"
 
 
-def hand_over(changes: Changes, copy: Any) -> None:
+def hand_over(changes: Changes, copy: Any, cause: str = "has been edited") -> None:
     """Make a copy that the artist has edited a material of theirs, which is saved with the file."""
     records.replace(changes, copy, None)
     changes.set(copy, "use_fake_user", True)
     # With no age to read, all of it would stay fresh green.
     tint.remove(changes, list(nodes_of(copy.node_tree)))
-    changes.tell(f'"{copy.name}" has been edited, so it is now a material of your own.')
+    changes.tell(f'"{copy.name}" {cause}, so it is now a material of your own.')
+
+
+def hand_over_duplicates(changes: Changes) -> None:
+    """A duplicate of a copy has its record, and is the younger of the two."""
+    own = (each for each in bpy.data.materials if is_copy(each) and not each.library)
+    firsts: dict[Any, Any] = {}
+    for copy in sorted(own, key=lambda each: each.session_uid):
+        token = records.get(copy, Field.TOKEN)
+        if token and firsts.setdefault((token, original_of(copy)), copy) != copy:
+            hand_over(changes, copy, "is a duplicate")
 
 
 def restore(changes: Changes, objects: list[Any]) -> None:

@@ -62,7 +62,7 @@ def read_bodies(
     changes: Changes, hosts: list[Any], wanted: Wanted
 ) -> tuple[dict[Any, Body], dict[Any, Body]]:
     """Each host that has faces as the viewport shows it; and as a render does, if that differs."""
-    differing = [obj for obj in hosts if any(map(rendering.differences, views.shown_by(obj)))]
+    differing = [obj for obj in hosts if any(map(rendering.scene_differences, views.shown_by(obj)))]
     shown = _read(changes, hosts, wanted)
     with temporarily() as looking:
         rendering.show_as_rendered(looking, [o for obj in differing for o in views.shown_by(obj)])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..blender import current
 from ..blender.changes import Changes
 from ..store import stack
 
@@ -34,7 +35,33 @@ def differences(obj: Any, modifiers: Any = None) -> list[tuple[Any, str, Any]]:
     return [(owner, name, value) for owner, name, value in wanted if getattr(owner, name) != value]
 
 
+def _demands(obj: Any, modifiers: Any) -> list[tuple[str, float]]:
+    """Each of the scene's Simplify settings that applies to it, and what a render asks of that."""
+    levels = [m.render_levels for m in modifiers if m.type in ("SUBSURF", "MULTIRES")]
+    children = any(each.settings.child_type != "NONE" for each in obj.particle_systems)
+    wanted: list[tuple[str, float]] = [("simplify_subdivision", level) for level in levels]
+    return wanted + [("simplify_child_particles", 1)] * children
+
+
+def capped(obj: Any) -> list[float]:
+    """The limits of Simplify that hold it back in a render."""
+    render = current.scene().render
+    demands = _demands(obj, obj.modifiers) if render.use_simplify else ()
+    limits = ((getattr(render, f"{name}_render"), wanted) for name, wanted in demands)
+    return [limit for limit, wanted in limits if limit < wanted]
+
+
+def scene_differences(obj: Any, modifiers: Any = None) -> list[tuple[Any, str, Any]]:
+    """As `differences`, with those of the scene's Simplify that bear on it."""
+    found, render = differences(obj, modifiers), current.scene().render
+    for name, wanted in _demands(obj, modifiers or stack.split(obj)[0]) * render.use_simplify:
+        limit = getattr(render, f"{name}_render")
+        if min(getattr(render, name), wanted) != min(limit, wanted):
+            found.append((render, name, limit))
+    return found
+
+
 def show_as_rendered(changes: Changes, objects: list[Any]) -> None:
     for obj in objects:
-        for difference in differences(obj):
+        for difference in scene_differences(obj):
             changes.set(*difference)

@@ -17,7 +17,7 @@ from ..playback import materials
 from ..store import derived, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import likeness, looks, slots, snapshots, views
+from . import likeness, looks, moves, slots, snapshots, views
 
 SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
 MOST_POSING = 8  # the largest objects in place work out the pose themselves
@@ -74,11 +74,13 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
             view or views.of_one(changes, original, source, collections().get(original, here))
         ] = [original]
     team_views = {o: v for v, team in former.items() if views.members_of(v) for o in team}
-    for team in teams:
+    # Where a team has split, most of it keeps the stand-in and the work that is on that.
+    for team in sorted(teams, key=len, reverse=True):
         view = next((team_views[o] for o in team if team_views.get(o) not in (None, *hosts)), None)
         hosts[views.of_team(changes, team, collections().get(team[0], here), view)] = team
     for obj in hosts:
         if records.role(obj) == Role.VIEW:
+            _tell_of_leavers(changes, obj, set(former.get(obj, ())) - set(hosts[obj]), sources)
             slots.mirror(changes, obj)
             views.follow_collection(changes, obj)
         if obj not in former:
@@ -86,6 +88,16 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     looks.follow(changes, hosts)
     taken = {obj for originals in hosts.values() for obj in originals}
     return {obj: [] for obj in sources if obj not in taken} | hosts
+
+
+def _tell_of_leavers(changes: Changes, view: Any, leavers: set[Any], sources: list[Any]) -> None:
+    if not (names := sorted(obj.name for obj in leavers.intersection(sources))):
+        return
+    if derived.is_touched(view) or slots.chosen_on(view) or moves.is_moved(view):
+        changes.tell(
+            f'"{view.name}" no longer shows "{names[0]}"{" and others" * (len(names) > 1)}. '
+            "What you changed on it does not reach those."
+        )
 
 
 class _Sharing:

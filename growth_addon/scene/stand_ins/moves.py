@@ -1,4 +1,5 @@
-"""The artist moves what shows. When a view goes, its hidden originals must be where it was."""
+"""The artist moves what shows. When a view goes, its hidden originals must be where it was,
+and hang on what it was given as a parent."""
 
 from __future__ import annotations
 
@@ -8,11 +9,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..blender import current
+from ..blender import current, parenting
 from ..blender.changes import Changes
 from ..store import records
 from ..store.plants import Hosts
-from ..store.schema import Role
+from ..store.schema import Field, Role
 from . import views
 
 Moves = dict[Any, Matrix]  # for each original, a transform of world space
@@ -37,6 +38,25 @@ def follow_views(changes: Changes, hosts: Hosts) -> None:
     }
     if moves:
         _move(changes, moves)
+    for view in shown:
+        _pass_on_parent(changes, view, hosts[view])
+
+
+def is_moved(view: Any) -> bool:
+    return _has_new_parent(view) or not _alike(views.move_of(view), Matrix())
+
+
+def _has_new_parent(view: Any) -> bool:
+    frame = records.get(view, Field.FRAME)
+    first = records.get(view, Field.ORIGINAL) or (frame and parenting.leader_of(frame))
+    return view.parent not in (None, first)
+
+
+def _pass_on_parent(changes: Changes, view: Any, originals: list[Any]) -> None:
+    team = set(originals)
+    if _has_new_parent(view) and team.isdisjoint(parenting.with_ancestors(view.parent)):
+        for obj in (obj for obj in originals if obj.parent not in team and not obj.library):
+            changes.set_parent(obj, view.parent)
 
 
 def _alike(first: Any, second: Any) -> bool:

@@ -123,12 +123,9 @@ def shown_by(host: Any) -> list[Any]:
 
 def _common_parent(team: list[Any]) -> Any:
     """The nearest object above them all."""
-
-    def ancestors(obj: Any) -> list[Any]:
-        return [obj.parent, *ancestors(obj.parent)] if obj.parent else []
-
-    shared = set(ancestors(team[0])).intersection(*map(ancestors, team))
-    return next((obj for obj in ancestors(team[0]) if obj in shared), None)
+    above = [parenting.with_ancestors(obj.parent) for obj in team]
+    shared = set(above[0]).intersection(*above)
+    return next((obj for obj in above[0] if obj in shared), None)
 
 
 def _new(changes: Changes, like: Any, parent: Any, collections: tuple[Any, ...]) -> Any:

@@ -104,6 +104,7 @@ class _Handiwork(ArtistsData):
     def skips(self, struct: Any, name: str) -> bool:
         # A view's moves are passed on to its originals, and its materials follow theirs.
         moved = is_transform(name) or name in ("attributes", "materials", "material_slots")
+        moved &= name not in ("parent_type", "parent_bone")
         return (self.is_view and moved) or super().skips(struct, name)
 
 

@@ -273,6 +273,7 @@ class Field(StrEnum):
     OFFSETS = "offsets"
     BAKED_NAMES = "baked_names"
     ON_TRACK = "on_track"
+    TOKEN = "token"
     FIRST_NAME = "first_name"
     SIGNATURE = "signature"
 
