@@ -6,7 +6,7 @@ import numpy as np
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.store.plants import lead_of
-from shared_groups import drop_unclaimed
+from shared_groups import is_unclaimed
 from truth import area
 
 FIRST, MIDDLE, LAST = 1, 31, 61
@@ -204,8 +204,10 @@ def _custom(block):
 def snapshot():
     """All that Growth could touch, for comparing before and after. Selection is apart."""
     scene = bpy.context.scene
-    drop_unclaimed()
-    state = {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in _KINDS}
+    state = {
+        kind: sorted(b.name for b in getattr(bpy.data, kind) if not is_unclaimed(b))
+        for kind in _KINDS
+    }
     state["scene"] = scene.frame_start, scene.frame_end, _custom(scene).get("growth_pending")
     for obj in bpy.data.objects:
         modifiers = [(m.name, m.show_viewport, m.show_render, _inputs(m)) for m in obj.modifiers]

@@ -1,8 +1,8 @@
 """Build each of Growth's node groups once. Later tests inherit it, or append it from a file.
 
 Building takes a third of a usual test, and appending a tenth. A group counts as made only when
-Growth asks for it, and through the same journal. `drop_unclaimed` takes the others away, so that a
-snapshot holds just the groups that an artist's file would.
+Growth asks for it, and through the same journal. A snapshot passes over the others, and so holds
+just the groups that an artist's file would.
 """
 
 from graphlib import TopologicalSorter
@@ -40,9 +40,8 @@ def _with_inner(outer):
     return found
 
 
-def drop_unclaimed():
-    if unclaimed := [group for group in bpy.data.node_groups if _UNCLAIMED in group]:
-        bpy.data.batch_remove(unclaimed)
+def is_unclaimed(block):
+    return _UNCLAIMED in block
 
 
 class SharedGroups:

@@ -21,7 +21,7 @@ from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
 from .playback import bake_targets, material_copies
 from .stand_ins import looks
-from .steps import animating, housekeeping, recordings
+from .steps import animating, duplicates, housekeeping, recordings
 from .store import overrides, records, schema
 from .store.plants import Plant, is_lead
 from .store.schema import Field
@@ -75,6 +75,7 @@ def follow(changes: Changes) -> None:
         return changed
 
     overrides.point_at_each_other(changes)
+    duplicates.free_recordings(changes)
     changed = attempted(_plant_steps())
     dressing.dress_all(changes)
     upkeep.part_from_others(changes)

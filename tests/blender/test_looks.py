@@ -3,11 +3,13 @@
 import bpy
 import numpy as np
 import pytest
+from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 from mathutils import Matrix
 
 import objects
 import shapes
 from copying import COPYING, as_baked_copy, as_it_is, in_a_field
+from glb import read_glb
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.attributes import Attribute
@@ -535,3 +537,27 @@ def test_a_tinted_copy_on_a_mesh_that_never_grew_gives_way_to_its_original(pole,
     twig.data.materials.append(bpy.data.materials["bark Growing"])
     api.refresh()
     assert twig.active_material == original
+
+
+@pytest.mark.parametrize("handed_over", [False, True])
+def test_blenders_own_exporters_see_the_colour_under_the_tint(pole, tmp_path, handed_over):
+    def is_tinted():
+        red, green, _ = picture(4).T
+        return (green - red).max() > 0.02
+
+    objects.paint(pole, "bark", (0, 0, 1))
+    api.grow(pole, tint=True, frame_end=9)
+    assert is_tinted()
+    select(pole)
+    if handed_over:
+        bpy.ops.object.convert(target="MESH")
+        pole.active_material.roughness = 0.9
+        api.remove(pole)
+        assert not is_tinted()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "plant.glb"), export_apply=True)
+    (written,) = read_glb(tmp_path / "plant.glb")[0]["materials"]
+    assert written["name"] == "bark Growing"
+    assert written["pbrMetallicRoughness"]["baseColorFactor"] == [0, 0, 1, 1]
+    # The FBX exporter reads a material through this.
+    seen = PrincipledBSDFWrapper(bpy.data.materials["bark Growing"])
+    assert tuple(seen.base_color) == (0, 0, 1)

@@ -756,3 +756,18 @@ def test_an_unused_duplicate_of_a_rigs_action_is_kept(pole):
     plant.rig.animation_data.action.copy().name = "another take"
     api.remove(plant)
     assert bpy.data.actions.keys() == ["another take"]
+
+
+@pytest.mark.parametrize("copy", COPYING[1:])
+@pytest.mark.usefixtures("brief")
+def test_a_duplicate_of_a_recording_moves_with_the_duplicate_of_its_parent(pole, copy):
+    pole.parent = root = objects.link("root", None)
+    copy(plant := api.grow(pole, frame_end=3))
+    select(root, *plant.players, *filter(None, [plant.rig]))
+    bpy.ops.object.duplicate()
+    (mine,) = (obj for obj in bpy.context.selected_objects if obj.type == "MESH")
+    api.refresh()
+    before = points_of(mine, LAST)
+    root.location.x, bpy.data.objects["root.001"].location.y = 3, 5
+    assert np.allclose(points_of(mine, LAST), before + np.array([0, 5, 0]), atol=1e-4)
+    assert api.status(plant) in WELL

@@ -171,6 +171,7 @@ def _new(changes: Changes, material: Any, tinted: bool) -> Any:
                 node.inputs["Base Color"].default_value = copy.diffuse_color
     _copy_action(changes, copy)
     _patch(changes, copy.node_tree, material, tinted)
+    tint.hide_from_exporters(copy.node_tree)
     derived.remember(changes, copy, Field.MADE_FROM, partial(_Shading, material))
     derived.mark_untouched(changes, copy)
     return copy

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from .materials import live_links
 _FRESH = (0.3, 0.62, 0.06, 1)
 _STRENGTH = 0.8
 _AGES = (0.03, 0.16)  # over which the green fades; by default all is older than that in the end
+_RENDERERS = ("CYCLES", "EEVEE")
+_TINTED = "Growth Tinted"  # how the names of the nodes that lead to the renderers begin
 _COLOURS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "BSDF_TRANSLUCENT": "Color"}
 
 
@@ -42,12 +45,76 @@ def freshen(tree: Any, colour: Any) -> Any:
     return before
 
 
+def _own_colour(mix: Any) -> Any:
+    """The input that has the artist's colour, if the node is a mix toward green."""
+    if not (mix and mix.type == "MIX" and mix.data_type == "RGBA"):
+        return None
+    _, before, after = (socket for socket in mix.inputs if socket.enabled)
+    return before if np.allclose(after.default_value, _FRESH) else None
+
+
+def _source(socket: Any) -> Any:
+    return next((link.from_socket for link in live_links(socket)), None)
+
+
+def hide_from_exporters(tree: Any) -> None:
+    """Blender's exporters cannot see through the mix, and would write the material white.
+
+    They read the active output, where a renderer prefers one of its own. So the renderers get
+    outputs with the tint, and the active one a shader without it.
+    """
+    outputs = [node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"]
+    shader = next((node for node in tree.nodes if _is_tinted_principled(node)), None)
+    active = tree.get_output_node("ALL")
+    if not (shader and active and _source(active.inputs[0])):
+        return
+    if any(node.target != "ALL" for node in outputs):
+        return
+    # The FBX exporter takes any Principled BSDF that leads straight to an output.
+    detour = tree.nodes.new("NodeReroute")
+    tree.links.new(_source(active.inputs[0]), detour.inputs[0])
+    tree.links.new(detour.outputs[0], active.inputs[0])
+    for target in _RENDERERS:
+        output = _twin(tree, active, active.inputs)
+        output.target, output.name = target, f"{_TINTED} {target}"
+    colour = _own_colour(_source(colour_input(shader)).node)
+    plain = _twin(tree, shader, [colour if s == colour_input(shader) else s for s in shader.inputs])
+    plain.label, detour.name = "Only for exporters", _TINTED
+    tree.links.new(plain.outputs[0], active.inputs[0])
+    active.is_active_output = True
+
+
+def _is_tinted_principled(node: Any) -> bool:
+    source = (
+        node.type == "BSDF_PRINCIPLED" and node.outputs[0].is_linked and _source(node.inputs[0])
+    )
+    return bool(source and _own_colour(source.node))
+
+
+def _twin(tree: Any, node: Any, inputs: Any) -> Any:
+    """A node of the same kind, with the links and values of some inputs."""
+    twin = tree.nodes.new(node.bl_idname)
+    for own, given in zip(twin.inputs, inputs, strict=True):
+        if source := _source(given):
+            tree.links.new(source, own)
+        elif hasattr(given, "default_value"):
+            own.default_value = given.default_value
+    return twin
+
+
 def remove(changes: Changes, nodes: Iterable[Any]) -> None:
-    """Have each mix toward green pass on the colour that it is given."""
+    """Have the shaders take the artist's colours again, for renderers and exporters alike."""
     for node in nodes:
-        if node.type == "MIX" and node.data_type == "RGBA":
-            factor, _, after = (socket for socket in node.inputs if socket.enabled)
-            if np.allclose(after.default_value, _FRESH):
-                for link in factor.links:
-                    changes.set(link, "is_muted", True)
-                changes.set(factor, "default_value", 0)
+        tree = node.id_data
+        if colour := _own_colour(node):
+            for link in (link for socket in node.outputs for link in live_links(socket)):
+                value = colour.default_value[:]
+                changes.on_success(partial(setattr, link.to_socket, "default_value", value))
+                source = _source(colour)
+                bypass = source and partial(tree.links.new, source, link.to_socket)
+                changes.on_success(bypass or partial(tree.links.remove, link))
+        elif node.name == _TINTED and (source := _source(node.inputs[0])):
+            if active := tree.get_output_node("ALL"):
+                changes.on_success(partial(tree.links.new, source, active.inputs[0]))
+            for added in (each for each in tree.nodes if each.name.startswith(_TINTED)):
+                changes.on_success(partial(tree.nodes.remove, added))
