@@ -561,3 +561,45 @@ def test_blenders_own_exporters_see_the_colour_under_the_tint(pole, tmp_path, ha
     # The FBX exporter reads a material through this.
     seen = PrincipledBSDFWrapper(bpy.data.materials["bark Growing"])
     assert tuple(seen.base_color) == (0, 0, 1)
+
+
+@pytest.mark.parametrize("copy", COPYING[::2])
+@pytest.mark.parametrize("name", ["mask", ""])
+def test_paint_that_only_one_object_has_stays_off_the_others(pole, twig, copy, name):
+    glowing(pole, "ShaderNodeVertexColor", "Color").layer_name = name
+    twig.data.materials.append(pole.active_material)
+    twig.data.color_attributes.new("mask", "FLOAT_COLOR", "POINT")
+    twig.data.color_attributes.default_color_name = "mask"
+    wanted = picture(LAST)
+    copy(grown(pole, twig))
+    assert is_like(wanted)
+
+
+def test_an_attribute_node_may_name_generated_coordinates(pole):
+    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "generated"
+    pole.rotation_euler.z = 1
+    wanted = picture(LAST)
+    api.make_rig(grown(pole), max_bones=4)
+    assert is_like(wanted)
+
+
+def test_a_node_that_no_copy_can_serve_is_said_when_it_comes_later(pole, twig):
+    texture, twig.rotation_euler.x = glowing(twig, "ShaderNodeTexImage", "Color"), 0.3
+    api.make_rig(plant := grown(pole, twig), max_bones=4)
+    in_a_field(plant)
+    notices.clear()
+    texture.projection = "BOX"
+    api.refresh()
+    assert api.status(plant) is api.Status.RECORDING_CHANGED
+    assert any("Image Texture" in each for each in notices)
+
+
+@pytest.mark.parametrize("sizes", [(16, 64), (200, 24)])
+def test_the_textures_of_colour_and_alpha_may_differ_in_size(pole, sizes):
+    tree = objects.paint(pole, "card", (0, 1, 0)).node_tree
+    pole.data.uv_layers.new()
+    for size, name in zip(sizes, ("Base Color", "Alpha"), strict=True):
+        node = tree.nodes.new("ShaderNodeTexImage")
+        node.image = bpy.data.images.new(name, size, size // 2)
+        tree.links.new(node.outputs["Color"], tree.nodes["Principled BSDF"].inputs[name])
+    assert api.status(grown(pole)) is api.Status.GROWING

@@ -13,7 +13,7 @@ from ...core.geometry.nearest import nearest
 from ...errors import check_vertex_count
 from ..blender import attributes, current, joining, versions
 from ..blender.changes import Changes, temporarily
-from ..playback import material_copies, modifiers, probes
+from ..playback import material_copies, materials, modifiers, probes
 from ..playback.nodes.source import INSTANCE
 from ..reading import rendering
 from ..stand_ins import hiding, views
@@ -112,6 +112,8 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
             joining.Piece(mesh_of(obj), original_materials(obj), [obj.matrix_world.copy()])
             for obj in evaluated(hosts)
         ]
+        for piece in pieces:
+            piece.unpainted = not any(map(materials.reads_paint, piece.materials))
         joining.join(pieces, mesh, into)
         worn = list(mesh.materials)
         own = [

@@ -26,6 +26,9 @@ class Piece:
     mesh: Mesh
     materials: list[Material | None]
     matrices: list[Any]
+    # For a colour layer that only the others have. A material reads black where one is missing,
+    # but an engine may multiply by a layer that no material reads.
+    unpainted: float = 1
 
 
 def materials_of(obj: Any) -> list[Material | None]:
@@ -62,9 +65,13 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
     totals: dict[str, int] = dict.fromkeys(("POINT", "EDGE", "FACE", "CORNER"), 0)
     columns: dict[str, tuple[str, str, list[tuple[int, Floats]]]] = {}
     mixed = _mixed_names(pieces)
+    paints = {name for piece in pieces for name in piece.mesh.color_attributes.keys()}  # noqa: SIM118
+    paints.update(filter(None, defaults[1:]))
     for piece, placed in zip(pieces, matrices, strict=True):
         layers = _layers(piece, materials, defaults, bool(custom))
         layers |= {name: _as_colours(layers, name) for name in mixed & layers.keys()}
+        blank = np.broadcast_to(np.float32(piece.unpainted), (len(piece.mesh.loops), 4))
+        layers |= dict.fromkeys(sorted(paints - layers.keys()), ("FLOAT_COLOR", "CORNER", blank))
         turned = np.linalg.det(placed) < 0
         for mirrored in (False, True):
             if len(some := placed[turned == mirrored]):
@@ -201,10 +208,7 @@ def _placed(layers: dict[str, Layer], matrices: Floats, totals: dict[str, int]) 
 
 
 def _gathered(data_type: str, domain: str, runs: list[tuple[int, Floats]], total: int) -> Layer:
-    # A mesh without a colour attribute is drawn as if it were white.
-    values = np.full(
-        (total, *runs[0][1].shape[1:]), data_type == "FLOAT_COLOR", attributes.LAYOUTS[data_type][2]
-    )
+    values = np.zeros((total, *runs[0][1].shape[1:]), attributes.LAYOUTS[data_type][2])
     for start, run in runs:
         values[start : start + len(run)] = run
     return data_type, domain, values

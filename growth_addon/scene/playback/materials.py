@@ -39,6 +39,8 @@ def spaces_read(node: Any) -> list[str]:
         return []
     if node.type in _OUTPUTS:
         return [name for name in _OUTPUTS[node.type] if live_links(node.outputs[name])]
+    if node.type == "ATTRIBUTE" and node.attribute_name == "generated":  # Cycles' own name
+        return ["Generated"]
     if node.type == "ATTRIBUTE":
         theirs = not node.attribute_name.startswith("growth_")
         return ["Property"] * (theirs and node.attribute_type in ("OBJECT", "INSTANCER"))
@@ -89,6 +91,7 @@ def uncarried(material: Any, turned: bool) -> list[str]:
         spaces = (getattr(node, name, "") for name in ("space", "convert_from", "convert_to"))
         by_axes = any("OBJECT" in each for each in spaces) or (
             getattr(node, "direction_type", "") == "RADIAL"
+            or getattr(node, "projection", "") == "BOX"
             or (node.type == "TEX_COORD" and "Normal" in used)
         )
         particles = node.type == "PARTICLE_INFO" and used - {"Random"}
@@ -113,6 +116,11 @@ def materials_of(objects: list[Any]) -> list[Material]:
 
 def reads_any(material: Any, spaces: tuple[str, ...]) -> bool:
     return any(set(spaces) & set(spaces_read(n)) for n in nodes_of(material and material.node_tree))
+
+
+def reads_paint(material: Any) -> bool:
+    nodes = nodes_of(material and material.node_tree)
+    return any(node.type in ("VERTEX_COLOR", "ATTRIBUTE") for node in nodes)
 
 
 def reads_attribute(material: Any, name: str) -> bool:

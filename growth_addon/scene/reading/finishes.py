@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.geometry.arrays import Floats
+from ...core.geometry.arrays import Floats, indices
 from ...core.geometry.paint import Finish, Paint
 from ...core.geometry.surface import Surface
 from ..blender import attributes
@@ -83,7 +83,10 @@ class Finishes:
             sockets += [node.inputs[0] for node in nodes if node.type == "MIX_SHADER"]
         for node in (node for socket in sockets for node in upstream(socket)):
             if node.type == "TEX_IMAGE" and (pixels := self._pixels(node.image)) is not None:
-                return pixels[..., 3 if node.outputs["Alpha"].is_linked else 0]
+                # It may have another size than the colours' texture.
+                sizes = zip(pixels.shape[:2], colours.shape[:2], strict=True)
+                nearest = np.ix_(*(indices(wanted) * own // wanted for own, wanted in sizes))
+                return pixels[nearest][..., 3 if node.outputs["Alpha"].is_linked else 0]
         return np.ones(colours.shape[:2], np.float32)
 
     def _pixels(self, image: Any) -> Floats | None:
