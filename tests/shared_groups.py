@@ -81,6 +81,7 @@ class SharedGroups:
         interface = *data.window_managers, *data.screens, *data.workspaces
         data.batch_remove(data.user_map().keys() - {scene, *kept, *interface})
         scene.name = "Scene"
+        bpy.context.evaluated_depsgraph_get()  # or Blender 4 would not write matrices back
         return True
 
     def _append(self, changes, path, group_name):
