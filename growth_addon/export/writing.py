@@ -11,6 +11,7 @@ from ..scene.blender import current
 from ..scene.blender.changes import temporarily
 from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
+from ..scene.fields.poses import plant_of
 from ..scene.store import records
 from ..scene.store.plants import Plant
 from ..scene.store.schema import Field
@@ -84,6 +85,8 @@ def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) 
         looking.keep_frame()
         current.scene().frame_set(handle.settings_of(field)["frame_end"])
         files, warnings = yield from export_field(field, path, _engine(engine, path), stage)
+    for plant in filter(None, map(plant_of, field.poses)):
+        warnings += recorded.unused_work(plant)
     tinted = any(records.get(poses, Field.TINTED) for poses in field.poses)
     return Exported(
         files, None, warnings + omissions.dropped_of_field(field) + _TINT_WARNING * tinted

@@ -11,7 +11,7 @@ import shapes
 from copying import COPYING, as_baked_copy, as_it_is, in_a_field
 from glb import read_glb
 from growth_addon import api
-from growth_addon.scene.blender import attributes
+from growth_addon.scene.blender import attributes, versions
 from growth_addon.scene.blender.attributes import Attribute
 from growth_addon.scene.blender.changes import notices
 from growth_addon.scene.blender.node_builder import Tree
@@ -603,3 +603,46 @@ def test_the_textures_of_colour_and_alpha_may_differ_in_size(pole, sizes):
         node.image = bpy.data.images.new(name, size, size // 2)
         tree.links.new(node.outputs["Color"], tree.nodes["Principled BSDF"].inputs[name])
     assert api.status(grown(pole)) is api.Status.GROWING
+
+
+@pytest.mark.parametrize("step", [api.refresh, api.remove])
+def test_a_copy_in_a_slot_outlives_its_original(pole, step):
+    original = objects.paint(pole, "bark", (0, 0, 1))
+    api.grow(pole, tint=True, frame_end=9)
+    bpy.context.scene.frame_set(LAST)
+    bpy.ops.object.convert(target="MESH")
+    bpy.data.materials.remove(original)
+    step()
+    assert hues(LAST) == {"B"}
+
+
+@pytest.mark.parametrize("by", ["key", "driver"])
+def test_a_field_follows_an_edit_of_a_keyed_setting(pole, by):
+    plant, lever = grown(pole), objects.link("lever", None)
+    modifier = pole.modifiers[0]
+    path = versions.input_path(modifier, "Ease In")
+    if by == "key":
+        pole.keyframe_insert(path)
+    else:
+        driver = pole.driver_add(path).driver
+        driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+        target.id, target.data_path = lever, "location[0]"
+    in_a_field(plant)
+    api.configure(field := bpy.context.object, duration=1)
+    before = area(rendered(4))
+    lever.location.x = 1
+    for curve in (curve for curve in versions.all_curves(pole) if curve.data_path == path):
+        for key in curve.keyframe_points if by == "key" else ():
+            key.co.y = 1
+    after = area(rendered(4))
+    api.scatter_again(field)
+    assert after == pytest.approx(area(rendered(4)))
+    assert after < 0.9 * before
+
+
+def test_a_fields_export_warns_of_later_work_on_a_rig(pole, tmp_path):
+    field = api.scatter(plant := grown(pole), objects.add(shapes.sheet(1)), count=1)
+    api.make_rig(plant, max_bones=3)
+    objects.paint(plant.players[0], "mine", (1, 0, 0))
+    (warning,) = api.export(tmp_path / "field.glb", field, engine="three").warnings
+    assert "left out" in warning

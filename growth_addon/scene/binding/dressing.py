@@ -188,9 +188,7 @@ def dress(changes: Changes, objects: list[Any]) -> None:
         if material_copies.is_copy(copy := slot.material):
             # In doubt, an old rig or field follows the original, and the copy is kept beside it.
             known = records.get(copy, Field.AS_MADE) or not records.role(slot.id_data)
-            if known and material_copies.is_touched(copy):
-                material_copies.hand_over(changes, copy)
-            else:
+            if not (known and material_copies.hand_over_if_theirs(changes, copy)):
                 changes.set(slot, "material", wardrobe.replacement_for(slot))
     changed = bool(stale)
     for obj, tinted in _tints(_wearers(objects)).items():

@@ -75,6 +75,7 @@ class Fingerprint:
         self.checksums: Checksums = {}
         self.named = {block: place for place, block in enumerate(named)}
         self._shape = 0
+        self._keyed: dict[str, set[int]] = {}
         self._waiting = list(dict.fromkeys(blocks))
         self._seen = set(self._waiting)
         while self._waiting:
@@ -109,11 +110,11 @@ class Fingerprint:
         self._shape = len(getattr(getattr(block, "data", block), "vertices", ()))
         curves = versions.all_curves(block) if hasattr(block, "animation_data") else []
         # A keyed value changes with the frame, so its keys count in its place.
-        self._keyed: dict[str, set[int]] = {}
+        self._keyed = {}
         for curve in curves:
             for path in _with_aliases(curve.data_path):
                 self._keyed.setdefault(path, set()).add(curve.array_index)
-        self._animation(block, curves)
+        self.note_animation(block, curves)
         if isinstance(block, NodeTree):
             self._node_tree(block)
         elif isinstance(block, Mesh):
@@ -311,12 +312,12 @@ class Fingerprint:
                 for curve in curves:
                     self._curve(curve, (place, _words(path), curve.array_index))
                 # Any other value, such as a scene's frame, may change with no keys of its own.
-                if not curves and (path in _PLACEMENT or _CUSTOM.search(path)):
+                if not curves and (path.startswith(_PLACEMENT) or _CUSTOM.search(path)):
                     with suppress(ValueError, TypeError):
                         value = np.array(owner.path_resolve(path), float).round(5)
                         self.note("drivers' inputs", place, value + 0.0)
 
-    def _animation(self, block: Any, curves: list[Any]) -> None:
+    def note_animation(self, block: Any, curves: list[Any]) -> None:
         counted = [curve for curve in curves if not self.ignores(curve)]
         self.note("curves", "", len(counted))
         keyed, self._keyed = self._keyed, {}

@@ -65,6 +65,26 @@ class _Looks(Shaping):
         return stands or super().skips(struct, name)
 
 
+class _KeyedSettings(derived.ArtistsData):
+    """The keys and drivers on a plant's settings, whose values change with the frame."""
+
+    def __init__(self, lead: Any, named: Iterable[Any]) -> None:
+        super().__init__([], named)
+        modifier = stack.modifier_of(lead)
+        timed = set(controls.timed_paths(modifier).values())
+        own = (
+            c for c in versions.all_curves(lead) if c.data_path.startswith(modifier.path_from_id())
+        )
+        self.note_animation(lead, [curve for curve in own if curve.data_path not in timed])
+
+    def ignores(self, item: Any) -> bool:
+        return False
+
+
+def _has_other_keys(poses: Any, plant: Plant) -> bool:
+    return derived.has_changed(poses, Field.KEYED_FROM, partial(_KeyedSettings, plant.lead))
+
+
 def remember(changes: Changes, poses: Any, plant: Plant) -> None:
     derived.remember(changes, poses, Field.MADE_FROM, partial(_Looks, plant))
 
@@ -102,6 +122,7 @@ def is_behind(poses: Any) -> bool:
     steered = any(versions.get_input(modifier, n) != versions.get_input(own, n) for n in names)
     for name, value in _ramps(modifier, plant).items():
         steered |= not np.allclose(versions.get_input(modifier, name), value, atol=1e-6)
+    steered |= _has_other_keys(poses, plant)
     return steered or not _plays_like(poses, own.node_group) or _has_other_mesh(poses, plant)
 
 
@@ -160,15 +181,18 @@ def _update(changes: Changes, poses: Any, plant: Plant, anew: bool = False) -> N
     controls.set_input(changes, modifier, Input.TABLE, plant.rendered_table)
     if versions.has_input(modifier, Input.SKEWED):
         controls.set_input(changes, modifier, Input.SKEWED, modifiers.is_stretched(plant.lead))
+    if rekeyed := _has_other_keys(poses, plant):
+        current.graph()  # which gives the settings their new values
     values = settings_of(plant) | {"style": plant.style}
-    # A keyed setting keeps its value, or the field would depend on the frame of an edit.
-    if not anew:
+    # A keyed setting keeps its value until its keys change, or any edit would retime the field.
+    if not (anew or rekeyed):
         own = stack.modifier_of(plant.lead)
         values = {n: v for n, v in values.items() if not controls.is_keyed(own, SETTINGS[n].label)}
     controls.write(changes, modifier, values)
     for name, value in _ramps(modifier, plant).items():
         controls.set_input(changes, modifier, name, value)
     versions.relink(modifier)
+    derived.remember(changes, poses, Field.KEYED_FROM, partial(_KeyedSettings, plant.lead))
     libraries.remember(changes, poses, plant.lead)
     dressing.dress(changes, [poses])
 

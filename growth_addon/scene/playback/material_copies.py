@@ -238,12 +238,18 @@ def hand_over_duplicates(changes: Changes) -> None:
             hand_over(changes, copy, "is a duplicate")
 
 
+def hand_over_if_theirs(changes: Changes, copy: Any) -> bool:
+    """For one in a slot, which may be all that is left of a material that has been deleted."""
+    lost = records.has(copy, Field.ORIGINAL) and not original_of(copy)
+    if lost or is_touched(copy):
+        hand_over(changes, copy, "has lost its original" if lost else "has been edited")
+    return not is_copy(copy)
+
+
 def restore(changes: Changes, objects: list[Any]) -> None:
     """Applying the modifier, or converting to a mesh, leaves the copies in an object's slots."""
     for slot in (slot for obj in objects for slot in obj.material_slots):
-        if is_copy(slot.material) and is_touched(slot.material):
-            hand_over(changes, slot.material)
-        elif is_copy(slot.material):
+        if is_copy(slot.material) and not hand_over_if_theirs(changes, slot.material):
             changes.set(slot, "material", original_of(slot.material))
 
 

@@ -222,6 +222,7 @@ class Field(StrEnum):
     MARKS = "marks"
     RIG = "rig"
     TAKE = "take"
+    KEYED_FROM = "keyed_from"
     LINKED_FROM = "linked_from"
     AS_BUILT = "as_built"
     BOUND_PAINT = "bound_paint"
