@@ -646,3 +646,21 @@ def test_a_fields_export_warns_of_later_work_on_a_rig(pole, tmp_path):
     objects.paint(plant.players[0], "mine", (1, 0, 0))
     (warning,) = api.export(tmp_path / "field.glb", field, engine="three").warnings
     assert "left out" in warning
+
+
+def test_holdout_within_an_instanced_collection_is_as_cycles_has_it(pole, scene):
+    objects.paint(pole, "blue", (0, 0, 1))
+    scene.collection.objects.unlink(pole)
+    empty, pole.is_holdout, scene.render.engine = objects.link("instance", None), True, "CYCLES"
+    empty.instance_type, empty.instance_collection = "COLLECTION", bpy.data.collections.new("own")
+    empty.instance_collection.objects.link(pole)
+    wanted = hues(LAST)
+    grown(empty)
+    assert hues(LAST) == wanted == {"B"}
+
+
+def test_a_field_follows_beside_a_scene_that_a_script_has_just_made(pole):
+    in_a_field(grown(pole))
+    bpy.data.scenes.new("another")
+    api.refresh()
+    assert api.status(bpy.context.object) is api.Status.GROWING

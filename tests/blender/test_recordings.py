@@ -771,3 +771,15 @@ def test_a_duplicate_of_a_recording_moves_with_the_duplicate_of_its_parent(pole,
     root.location.x, bpy.data.objects["root.001"].location.y = 3, 5
     assert np.allclose(points_of(mine, LAST), before + np.array([0, 5, 0]), atol=1e-4)
     assert api.status(plant) in WELL
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_remove_rig_hides_the_parts_of_a_skin_and_lets_a_duplicate_play_on(pole, moved):
+    api.make_rig(plant := api.grow(frame_end=5), max_bones=3)
+    select(*plant.players)
+    bpy.ops.object.duplicate()
+    mine = bpy.context.object
+    mine.location.x += moved
+    api.remove_rig(plant)
+    assert mine.hide_render != moved
+    assert area(rendered(FIRST)) < 1e-6

@@ -76,7 +76,8 @@ def out_of_every_layer() -> set[Any]:
         for child in layer.children:
             visit(child, hidden)
 
-    for layer in (layer for scene in bpy.data.scenes for layer in scene.view_layers):
-        visit(layer.layer_collection, False)
+    tops = (layer.layer_collection for scene in bpy.data.scenes for layer in scene.view_layers)
+    for top in filter(None, tops):  # a scene that a script has just made has none yet
+        visit(top, False)
     doubtful = {obj for collection in off - on for obj in collection.objects}
     return doubtful and doubtful - {obj for collection in on for obj in collection.objects}

@@ -12,7 +12,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import versions
+from ..blender import current, versions
 from ..blender.changes import Changes
 from ..store import derived, records
 from ..store.plants import Hosts
@@ -98,6 +98,8 @@ def _deciders(shown: Any, placed: Any) -> dict[str, Any]:
     for path, value in likeness.looks_of(placed).items() if placed != shown else ():
         hides = path.startswith("visible_") and (path in keyed or not value)
         masks = path.startswith("is_") and (path in keyed or value)
+        # Cycles, unlike EEVEE, ignores Holdout on an object that is instanced.
+        masks = masks or (path == "is_holdout" and current.scene().render.engine == "CYCLES")
         if hides or masks or path == "color" or path.startswith("["):
             deciders[path] = placed
     return deciders

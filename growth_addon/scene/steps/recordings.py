@@ -30,9 +30,14 @@ def remove(changes: Changes, plant: Plant) -> None:
     if rig := records.get(lead, Field.RIG):
         skins = {records.get(obj, Field.BAKED_COPY) for obj in hosts} - {None}
         both = list(filter(records.in_scene, [rig, *skins]))
+        # Separating a skin leaves its parts in place. A duplicate that stands elsewhere plays on.
+        others = [
+            obj for obj in rig.children if records.role(obj) == Role.BAKED and obj not in skins
+        ]
+        parts = [o for o in others if any(o.matrix_basis == skin.matrix_basis for skin in skins)]
         # Neither the armature nor the skin is any use alone.
-        if worked_on(changes, both) or any(map(records.is_put_away, [rig, *skins])):
-            set_aside(changes, both)
+        if others or worked_on(changes, both) or any(map(records.is_put_away, [rig, *skins])):
+            set_aside(changes, both + parts)
             delete(changes, list({rig, *skins} - set(both)))
         else:
             delete(changes, [rig, *skins])
