@@ -1,8 +1,12 @@
 """The ways in which another object comes to show a plant."""
 
+import numpy as np
+
 import objects
 import shapes
 from growth_addon import api
+from looking import LAST
+from shading import picture
 
 
 def as_it_is(plant):
@@ -24,3 +28,11 @@ def as_baked_copy(plant):
 
 
 COPYING = [in_a_field, as_baked_copy, lambda plant: api.make_rig(plant, max_bones=4)]
+
+
+def grown(*objects_):
+    return api.grow(list(objects_), frame_end=9)
+
+
+def is_like(wanted):
+    return np.abs(picture(LAST) - wanted).max(axis=2).mean() < 0.002

@@ -114,3 +114,11 @@ def throng():
     ]
     select(*made)
     return made
+
+
+@pytest.fixture
+def twig(pole):
+    """A branch of the pole, in an object of its own."""
+    obj = objects.add(shapes.tube(shapes.rod((0, 0, 0), (1, 0, 1.8), 0.2)), "twig")
+    obj.location.z = 2
+    return obj

@@ -3,42 +3,22 @@
 import bpy
 import numpy as np
 import pytest
-from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 from mathutils import Matrix
 
 import objects
 import shapes
-from copying import COPYING, as_baked_copy, as_it_is, in_a_field
-from glb import read_glb
+from copying import COPYING, as_baked_copy, as_it_is, grown, in_a_field, is_like
 from growth_addon import api
-from growth_addon.scene.blender import attributes, versions
+from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.attributes import Attribute
 from growth_addon.scene.blender.changes import notices
 from growth_addon.scene.blender.node_builder import Tree
 from growth_addon.scene.stand_ins import views
-from looking import FIRST, LAST, rendered, same_shape, select, snapshot, triangles, view_of
-from scenes import particle_leaves, with_nodes
-from shading import glowing, hues, picture, ramped, turn_blue, worn
-from truth import area
+from looking import LAST, same_shape, select, snapshot, triangles, view_of
+from shading import glowing, hues, picture
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
 RECORDING = COPYING[1:]
-WELL = (api.Status.GROWING, api.Status.RIGGED)
-
-
-@pytest.fixture
-def twig(pole):
-    obj = objects.add(shapes.tube(shapes.rod((0, 0, 0), (1, 0, 1.8), 0.2)), "twig")
-    obj.location.z = 2
-    return obj
-
-
-def grown(*objects_):
-    return api.grow(list(objects_), frame_end=9)
-
-
-def is_like(wanted):
-    return np.abs(picture(LAST) - wanted).max(axis=2).mean() < 0.002
 
 
 @pytest.mark.parametrize("copy", COPYING[::2])
@@ -366,129 +346,6 @@ def test_generated_coordinates_stay_on_a_bent_plant_as_it_grows(pole, builder):
     assert snapshot() == before
 
 
-@pytest.mark.parametrize("kind", ["NORMAL_EDIT", "UV_WARP"])
-def test_a_bake_keeps_what_a_modifier_does_beside_moving_vertices(pole, kind):
-    glowing(pole, "ShaderNodeTexCoord", "UV" if kind == "UV_WARP" else "Normal")
-    pole.data.uv_layers.new()
-    pole.data.shade_smooth()
-    plain, modifier = picture(LAST), pole.modifiers.new("mine", kind)
-    modifier.offset = (0.5, 0.5) if kind == "UV_WARP" else (2, 2, 0)
-    wanted = picture(LAST)
-    api.bake_shape_keys(grown(pole), max_keys=3)
-    assert is_like(wanted)
-    assert not is_like(plain)
-
-
-@pytest.mark.parametrize("copy", COPYING)
-@pytest.mark.parametrize("viewed", [False, True])
-def test_a_hidden_emitter_stays_hidden(pole, twig, copy, viewed):
-    objects.paint(pole, "blue", (0, 0, 1))
-    particle_leaves(pole)
-    objects.paint(pole.particle_systems[0].settings.instance_object, "red", (1, 0, 0))
-    if viewed:
-        twig.modifiers.new("reads the pole", "SHRINKWRAP").target = pole
-    pole.show_instancer_for_render = False
-    plant = grown(pole, twig)
-    assert hues(LAST) == {"R"}
-    copy(plant)
-    assert hues(LAST) == {"R"}
-    pole.show_instancer_for_render = True
-    assert "B" in hues(LAST) or api.status(plant) is api.Status.RECORDING_CHANGED
-
-
-@pytest.mark.parametrize("copy", COPYING)
-def test_a_material_reads_a_vertex_group_in_a_copy(pole, copy):
-    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "moss"
-    pole.vertex_groups.new(name="moss").add(range(200), 0.8, "REPLACE")
-    wanted = picture(LAST)
-    copy(grown(pole))
-    assert is_like(wanted)
-    assert all(modifier.name != "Growth Copying" for modifier in pole.modifiers)
-
-
-def hair(pole):
-    pole.modifiers.new("fuzz", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
-
-
-def dew(pole):
-    def with_drops(tree, mesh):
-        return tree.joined(mesh, tree.node("GeometryNodeMeshToPoints", {0: mesh})[0])
-
-    with_nodes(pole, with_drops)
-
-
-def flowing(pole):
-    pole.data.uv_layers.new(name="flow")
-    warp = pole.modifiers.new("warp", "UV_WARP")
-    warp.driver_add("rotation").driver.expression = "frame"
-
-
-@pytest.mark.parametrize(("add", "word"), [(hair, "hair"), (dew, "points"), (flowing, "flow")])
-def test_what_no_copy_can_hold_is_warned_of(pole, tmp_path, add, word):
-    add(pole)
-    plant = api.grow(pole, frame_end=3)
-    notices.clear()
-    api.bake_shape_keys(plant)
-    said = [[*notices], api.export(tmp_path / "plant.glb", plant).warnings]
-    said.append(api.make_rig(plant, max_bones=3).warnings)
-    if add is not flowing:  # a field takes one frame of its plant
-        notices.clear()
-        in_a_field(plant)
-        said.append([*notices])
-    assert all(any(word in warning for warning in each) for each in said)
-
-
-@pytest.mark.parametrize("copy", [as_it_is, COPYING[2]])
-def test_a_texture_is_baked_into_the_image_that_is_picked_now(pole, scene, copy):
-    nodes = glowing(pole, "ShaderNodeTexNoise", "Color").id_data.nodes
-    pole.data.uv_layers.new()
-    first, second = (nodes.new("ShaderNodeTexImage") for _ in range(2))
-    for node in (first, second):
-        node.image = bpy.data.images.new("target", 4, 4)
-    nodes.active = first
-    copy(plant := api.grow(pole, tint=True, frame_end=9))
-    scene.frame_set(LAST)
-    select(*plant.players)
-    nodes.active, scene.render.engine, scene.cycles.samples = second, "CYCLES", 1
-    bpy.ops.object.bake(type="EMIT")
-    assert [max(node.image.pixels[:][::4]) > 0 for node in (first, second)] == [False, True]
-
-
-def test_a_copy_that_a_cryptomatte_would_miss_is_named(pole, scene):
-    glowing(pole, "ShaderNodeTexNoise", "Color")
-    scene.view_layers[0].use_pass_cryptomatte_material = True
-    notices.clear()
-    grown(pole)
-    assert ['"glow Growing"' in each for each in notices] == [True]
-
-
-@pytest.mark.parametrize("before_growth", [False, True])
-@pytest.mark.parametrize("copy", [as_it_is, in_a_field, COPYING[2]])
-def test_a_copy_goes_by_simplify_as_renders_do(pole, scene, copy, before_growth):
-    pole.modifiers.new("smooth", "SUBSURF").render_levels = 1
-    if before_growth:
-        pole.modifiers.new("last", "TRIANGULATE")
-    scene.render.use_simplify, scene.render.simplify_subdivision = True, 0
-    scene.render.simplify_subdivision_render = 6
-    full = len(rendered(LAST))
-    copy(plant := grown(pole))
-    assert len(rendered(LAST)) == full
-    assert area(rendered(FIRST)) < 1e-6
-    scene.render.simplify_subdivision_render = 0
-    assert len(rendered(LAST)) < full / 2 or api.status(plant) not in WELL
-
-
-def test_one_name_may_be_another_kind_of_attribute_on_each_object(pole, twig):
-    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "mask"
-    twig.data.materials.append(pole.active_material)
-    attributes.write(pole.data, "mask", np.full(len(pole.data.vertices), 0.5), "FLOAT")
-    red = np.tile((1.0, 0, 0), (len(twig.data.polygons), 1))
-    attributes.write(twig.data, "mask", red, "FLOAT_VECTOR", "FACE")
-    wanted = picture(LAST)
-    api.make_rig(grown(pole, twig), max_bones=4)
-    assert is_like(wanted)
-
-
 def test_a_split_team_leaves_most_of_it_the_work_on_its_stand_in_and_says_so(throng):
     plant = grown(*throng)
     view = view_of(throng)
@@ -513,141 +370,6 @@ def test_remove_gives_the_originals_the_parent_of_their_stand_in(throng):
     assert same_shape(triangles(LAST), wanted - (5, 0, 0))
 
 
-def test_a_field_says_that_its_plant_has_stopped_growing(pole):
-    in_a_field(grown(pole))
-    field = bpy.context.object
-    pole.modifiers.clear()
-    assert api.status(field) is api.Status.PLANT_MISSING
-
-
-def test_a_duplicate_of_a_copy_is_the_artists(pole, twig):
-    nodes = ramped(pole)
-    grown(pole)
-    (duplicate := bpy.data.materials["glow Growing"].copy()).name = "autumn"
-    twig.data.materials.append(duplicate)
-    turn_blue(nodes)
-    api.refresh()
-    assert twig.active_material.name == "autumn"
-    assert {each.name for each in worn(pole, 5)} == {"glow Growing"}
-
-
-def test_a_tinted_copy_on_a_mesh_that_never_grew_gives_way_to_its_original(pole, twig):
-    original = objects.paint(pole, "bark", (0, 0, 1))
-    api.grow(pole, tint=True)
-    twig.data.materials.append(bpy.data.materials["bark Growing"])
-    api.refresh()
-    assert twig.active_material == original
-
-
-@pytest.mark.parametrize("handed_over", [False, True])
-def test_blenders_own_exporters_see_the_colour_under_the_tint(pole, tmp_path, handed_over):
-    def is_tinted():
-        red, green, _ = picture(4).T
-        return (green - red).max() > 0.02
-
-    objects.paint(pole, "bark", (0, 0, 1))
-    api.grow(pole, tint=True, frame_end=9)
-    assert is_tinted()
-    select(pole)
-    if handed_over:
-        bpy.ops.object.convert(target="MESH")
-        pole.active_material.roughness = 0.9
-        api.remove(pole)
-        assert not is_tinted()
-    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "plant.glb"), export_apply=True)
-    (written,) = read_glb(tmp_path / "plant.glb")[0]["materials"]
-    assert written["name"] == "bark Growing"
-    assert written["pbrMetallicRoughness"]["baseColorFactor"] == [0, 0, 1, 1]
-    # The FBX exporter reads a material through this.
-    seen = PrincipledBSDFWrapper(bpy.data.materials["bark Growing"])
-    assert tuple(seen.base_color) == (0, 0, 1)
-
-
-@pytest.mark.parametrize("copy", COPYING[::2])
-@pytest.mark.parametrize("name", ["mask", ""])
-def test_paint_that_only_one_object_has_stays_off_the_others(pole, twig, copy, name):
-    glowing(pole, "ShaderNodeVertexColor", "Color").layer_name = name
-    twig.data.materials.append(pole.active_material)
-    twig.data.color_attributes.new("mask", "FLOAT_COLOR", "POINT")
-    twig.data.color_attributes.default_color_name = "mask"
-    wanted = picture(LAST)
-    copy(grown(pole, twig))
-    assert is_like(wanted)
-
-
-def test_an_attribute_node_may_name_generated_coordinates(pole):
-    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "generated"
-    pole.rotation_euler.z = 1
-    wanted = picture(LAST)
-    api.make_rig(grown(pole), max_bones=4)
-    assert is_like(wanted)
-
-
-def test_a_node_that_no_copy_can_serve_is_said_when_it_comes_later(pole, twig):
-    texture, twig.rotation_euler.x = glowing(twig, "ShaderNodeTexImage", "Color"), 0.3
-    api.make_rig(plant := grown(pole, twig), max_bones=4)
-    in_a_field(plant)
-    notices.clear()
-    texture.projection = "BOX"
-    api.refresh()
-    assert api.status(plant) is api.Status.RECORDING_CHANGED
-    assert any("Image Texture" in each for each in notices)
-
-
-@pytest.mark.parametrize("sizes", [(16, 64), (200, 24)])
-def test_the_textures_of_colour_and_alpha_may_differ_in_size(pole, sizes):
-    tree = objects.paint(pole, "card", (0, 1, 0)).node_tree
-    pole.data.uv_layers.new()
-    for size, name in zip(sizes, ("Base Color", "Alpha"), strict=True):
-        node = tree.nodes.new("ShaderNodeTexImage")
-        node.image = bpy.data.images.new(name, size, size // 2)
-        tree.links.new(node.outputs["Color"], tree.nodes["Principled BSDF"].inputs[name])
-    assert api.status(grown(pole)) is api.Status.GROWING
-
-
-@pytest.mark.parametrize("step", [api.refresh, api.remove])
-def test_a_copy_in_a_slot_outlives_its_original(pole, step):
-    original = objects.paint(pole, "bark", (0, 0, 1))
-    api.grow(pole, tint=True, frame_end=9)
-    bpy.context.scene.frame_set(LAST)
-    bpy.ops.object.convert(target="MESH")
-    bpy.data.materials.remove(original)
-    step()
-    assert hues(LAST) == {"B"}
-
-
-@pytest.mark.parametrize("by", ["key", "driver"])
-def test_a_field_follows_an_edit_of_a_keyed_setting(pole, by):
-    plant, lever = grown(pole), objects.link("lever", None)
-    modifier = pole.modifiers[0]
-    path = versions.input_path(modifier, "Ease In")
-    if by == "key":
-        pole.keyframe_insert(path)
-    else:
-        driver = pole.driver_add(path).driver
-        driver.type, target = "AVERAGE", driver.variables.new().targets[0]
-        target.id, target.data_path = lever, "location[0]"
-    in_a_field(plant)
-    api.configure(field := bpy.context.object, duration=1)
-    before = area(rendered(4))
-    lever.location.x = 1
-    for curve in (curve for curve in versions.all_curves(pole) if curve.data_path == path):
-        for key in curve.keyframe_points if by == "key" else ():
-            key.co.y = 1
-    after = area(rendered(4))
-    api.scatter_again(field)
-    assert after == pytest.approx(area(rendered(4)))
-    assert after < 0.9 * before
-
-
-def test_a_fields_export_warns_of_later_work_on_a_rig(pole, tmp_path):
-    field = api.scatter(plant := grown(pole), objects.add(shapes.sheet(1)), count=1)
-    api.make_rig(plant, max_bones=3)
-    objects.paint(plant.players[0], "mine", (1, 0, 0))
-    (warning,) = api.export(tmp_path / "field.glb", field, engine="three").warnings
-    assert "left out" in warning
-
-
 def test_holdout_within_an_instanced_collection_is_as_cycles_has_it(pole, scene):
     objects.paint(pole, "blue", (0, 0, 1))
     scene.collection.objects.unlink(pole)
@@ -657,10 +379,3 @@ def test_holdout_within_an_instanced_collection_is_as_cycles_has_it(pole, scene)
     wanted = hues(LAST)
     grown(empty)
     assert hues(LAST) == wanted == {"B"}
-
-
-def test_a_field_follows_beside_a_scene_that_a_script_has_just_made(pole):
-    in_a_field(grown(pole))
-    bpy.data.scenes.new("another")
-    api.refresh()
-    assert api.status(bpy.context.object) is api.Status.GROWING

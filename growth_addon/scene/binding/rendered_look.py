@@ -9,7 +9,7 @@ from ..blender.changes import Changes
 from ..blender.node_builder import Tree
 from ..playback import groups, materials
 from ..playback.nodes.source import INSTANCE
-from ..playback.probes import WEIGHTS
+from ..playback.probes import WEIGHTS, with_weights
 from ..stand_ins import views
 from ..store import records, stack
 from ..store.schema import Field, Group, Input
@@ -26,11 +26,7 @@ def _build(tree: Tree) -> None:
     # The vertices stay, since keys and weights go by their numbers.
     inputs = {0: mesh, 1: hidden}
     mesh = tree.node("GeometryNodeDeleteGeometry", inputs, domain="FACE", mode="ONLY_FACE")[0]
-    for weights in WEIGHTS:
-        name = tree.input(weights, "String")
-        stored = tree.store(mesh, weights, tree.attribute(name))
-        mesh = tree.choose(tree.node("FunctionNodeStringLength", {0: name})[0], stored, mesh)
-    tree.output(mesh)
+    tree.output(with_weights(tree, mesh))
 
 
 def _hides_itself(host: Any) -> bool:

@@ -15,7 +15,7 @@ from ...core.geometry.arrays import Floats
 from ..blender import attributes, current, versions
 from ..blender.attributes import Attribute
 from ..blender.changes import Changes, temporarily
-from ..blender.node_builder import Tree
+from ..blender.node_builder import Tree, Value
 from ..store import schema, stack
 from ..store.schema import Input
 from . import groups
@@ -46,11 +46,16 @@ def _build(tree: Tree) -> None:
     mesh = tree.joined(tree.part(shown, "Mesh"), tree.choose(detail, real, instances))
     count = tree.count(instances, "INSTANCES")
     mesh = tree.choose(count, tree.store(mesh, schema.COUNT, count), mesh)
+    tree.output(with_weights(tree, mesh))
+
+
+def with_weights(tree: Tree, mesh: Value) -> Value:
+    """Add an input for the name of each vertex group that is to be stored as an attribute."""
     for weights in WEIGHTS:
         name = tree.input(weights, "String")
         stored = tree.store(mesh, weights, tree.attribute(name))
         mesh = tree.choose(tree.node("FunctionNodeStringLength", {0: name})[0], stored, mesh)
-    tree.output(mesh)
+    return mesh
 
 
 class Probes:

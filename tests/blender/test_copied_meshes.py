@@ -1,0 +1,147 @@
+"""A copy of a plant's mesh shows what a render of the plant does, or warns."""
+
+import numpy as np
+import pytest
+
+import objects
+from copying import COPYING, as_it_is, grown, in_a_field, is_like
+from growth_addon import api
+from growth_addon.scene.blender import attributes
+from growth_addon.scene.blender.changes import notices
+from looking import FIRST, LAST, rendered
+from scenes import particle_leaves, with_nodes
+from shading import glowing, hues, picture
+from truth import area
+
+pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+WELL = (api.Status.GROWING, api.Status.RIGGED)
+
+
+@pytest.mark.parametrize("kind", ["NORMAL_EDIT", "UV_WARP"])
+def test_a_bake_keeps_what_a_modifier_does_beside_moving_vertices(pole, kind):
+    glowing(pole, "ShaderNodeTexCoord", "UV" if kind == "UV_WARP" else "Normal")
+    pole.data.uv_layers.new()
+    pole.data.shade_smooth()
+    plain, modifier = picture(LAST), pole.modifiers.new("mine", kind)
+    modifier.offset = (0.5, 0.5) if kind == "UV_WARP" else (2, 2, 0)
+    wanted = picture(LAST)
+    api.bake_shape_keys(grown(pole), max_keys=3)
+    assert is_like(wanted)
+    assert not is_like(plain)
+
+
+@pytest.mark.parametrize("copy", COPYING)
+@pytest.mark.parametrize("viewed", [False, True])
+def test_a_hidden_emitter_stays_hidden(pole, twig, copy, viewed):
+    objects.paint(pole, "blue", (0, 0, 1))
+    particle_leaves(pole)
+    objects.paint(pole.particle_systems[0].settings.instance_object, "red", (1, 0, 0))
+    if viewed:
+        twig.modifiers.new("reads the pole", "SHRINKWRAP").target = pole
+    pole.show_instancer_for_render = False
+    plant = grown(pole, twig)
+    assert hues(LAST) == {"R"}
+    copy(plant)
+    assert hues(LAST) == {"R"}
+    pole.show_instancer_for_render = True
+    assert "B" in hues(LAST) or api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+@pytest.mark.parametrize("copy", COPYING)
+def test_a_material_reads_a_vertex_group_in_a_copy(pole, copy):
+    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "moss"
+    pole.vertex_groups.new(name="moss").add(range(200), 0.8, "REPLACE")
+    wanted = picture(LAST)
+    copy(grown(pole))
+    assert is_like(wanted)
+    assert all(modifier.name != "Growth Copying" for modifier in pole.modifiers)
+
+
+def hair(pole):
+    pole.modifiers.new("fuzz", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+
+
+def dew(pole):
+    def with_drops(tree, mesh):
+        return tree.joined(mesh, tree.node("GeometryNodeMeshToPoints", {0: mesh})[0])
+
+    with_nodes(pole, with_drops)
+
+
+def flowing(pole):
+    pole.data.uv_layers.new(name="flow")
+    warp = pole.modifiers.new("warp", "UV_WARP")
+    warp.driver_add("rotation").driver.expression = "frame"
+
+
+@pytest.mark.parametrize(("add", "word"), [(hair, "hair"), (dew, "points"), (flowing, "flow")])
+def test_what_no_copy_can_hold_is_warned_of(pole, tmp_path, add, word):
+    add(pole)
+    plant = api.grow(pole, frame_end=3)
+    notices.clear()
+    api.bake_shape_keys(plant)
+    said = [[*notices], api.export(tmp_path / "plant.glb", plant).warnings]
+    said.append(api.make_rig(plant, max_bones=3).warnings)
+    if add is not flowing:  # a field takes one frame of its plant
+        notices.clear()
+        in_a_field(plant)
+        said.append([*notices])
+    assert all(any(word in warning for warning in each) for each in said)
+
+
+@pytest.mark.parametrize("before_growth", [False, True])
+@pytest.mark.parametrize("copy", [as_it_is, in_a_field, COPYING[2]])
+def test_a_copy_goes_by_simplify_as_renders_do(pole, scene, copy, before_growth):
+    pole.modifiers.new("smooth", "SUBSURF").render_levels = 1
+    if before_growth:
+        pole.modifiers.new("last", "TRIANGULATE")
+    scene.render.use_simplify, scene.render.simplify_subdivision = True, 0
+    scene.render.simplify_subdivision_render = 6
+    full = len(rendered(LAST))
+    copy(plant := grown(pole))
+    assert len(rendered(LAST)) == full
+    assert area(rendered(FIRST)) < 1e-6
+    scene.render.simplify_subdivision_render = 0
+    assert len(rendered(LAST)) < full / 2 or api.status(plant) not in WELL
+
+
+def test_one_name_may_be_another_kind_of_attribute_on_each_object(pole, twig):
+    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "mask"
+    twig.data.materials.append(pole.active_material)
+    attributes.write(pole.data, "mask", np.full(len(pole.data.vertices), 0.5), "FLOAT")
+    red = np.tile((1.0, 0, 0), (len(twig.data.polygons), 1))
+    attributes.write(twig.data, "mask", red, "FLOAT_VECTOR", "FACE")
+    wanted = picture(LAST)
+    api.make_rig(grown(pole, twig), max_bones=4)
+    assert is_like(wanted)
+
+
+@pytest.mark.parametrize("copy", COPYING[::2])
+@pytest.mark.parametrize("name", ["mask", ""])
+def test_paint_that_only_one_object_has_stays_off_the_others(pole, twig, copy, name):
+    glowing(pole, "ShaderNodeVertexColor", "Color").layer_name = name
+    twig.data.materials.append(pole.active_material)
+    twig.data.color_attributes.new("mask", "FLOAT_COLOR", "POINT")
+    twig.data.color_attributes.default_color_name = "mask"
+    wanted = picture(LAST)
+    copy(grown(pole, twig))
+    assert is_like(wanted)
+
+
+def test_an_attribute_node_may_name_generated_coordinates(pole):
+    glowing(pole, "ShaderNodeAttribute", "Color").attribute_name = "generated"
+    pole.rotation_euler.z = 1
+    wanted = picture(LAST)
+    api.make_rig(grown(pole), max_bones=4)
+    assert is_like(wanted)
+
+
+def test_a_node_that_no_copy_can_serve_is_said_when_it_comes_later(pole, twig):
+    texture, twig.rotation_euler.x = glowing(twig, "ShaderNodeTexImage", "Color"), 0.3
+    api.make_rig(plant := grown(pole, twig), max_bones=4)
+    in_a_field(plant)
+    notices.clear()
+    texture.projection = "BOX"
+    api.refresh()
+    assert api.status(plant) is api.Status.RECORDING_CHANGED
+    assert any("Image Texture" in each for each in notices)

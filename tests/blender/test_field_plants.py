@@ -1,0 +1,60 @@
+"""A field follows its plant, or says why not."""
+
+import bpy
+import pytest
+
+import objects
+import shapes
+from copying import grown, in_a_field
+from growth_addon import api
+from growth_addon.scene.blender import versions
+from looking import rendered
+from truth import area
+
+pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+
+
+def test_a_field_says_that_its_plant_has_stopped_growing(pole):
+    in_a_field(grown(pole))
+    field = bpy.context.object
+    pole.modifiers.clear()
+    assert api.status(field) is api.Status.PLANT_MISSING
+
+
+@pytest.mark.parametrize("by", ["key", "driver"])
+def test_a_field_follows_an_edit_of_a_keyed_setting(pole, by):
+    plant, lever = grown(pole), objects.link("lever", None)
+    modifier = pole.modifiers[0]
+    path = versions.input_path(modifier, "Ease In")
+    if by == "key":
+        pole.keyframe_insert(path)
+    else:
+        driver = pole.driver_add(path).driver
+        driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+        target.id, target.data_path = lever, "location[0]"
+    in_a_field(plant)
+    api.configure(field := bpy.context.object, duration=1)
+    before = area(rendered(4))
+    lever.location.x = 1
+    for curve in (curve for curve in versions.all_curves(pole) if curve.data_path == path):
+        for key in curve.keyframe_points if by == "key" else ():
+            key.co.y = 1
+    after = area(rendered(4))
+    api.scatter_again(field)
+    assert after == pytest.approx(area(rendered(4)))
+    assert after < 0.9 * before
+
+
+def test_a_fields_export_warns_of_later_work_on_a_rig(pole, tmp_path):
+    field = api.scatter(plant := grown(pole), objects.add(shapes.sheet(1)), count=1)
+    api.make_rig(plant, max_bones=3)
+    objects.paint(plant.players[0], "mine", (1, 0, 0))
+    (warning,) = api.export(tmp_path / "field.glb", field, engine="three").warnings
+    assert "left out" in warning
+
+
+def test_a_field_follows_beside_a_scene_that_a_script_has_just_made(pole):
+    in_a_field(grown(pole))
+    bpy.data.scenes.new("another")
+    api.refresh()
+    assert api.status(bpy.context.object) is api.Status.GROWING

@@ -1,0 +1,104 @@
+"""Copies of materials, among Blender's other tools and in the artist's hands."""
+
+import bpy
+import pytest
+from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
+
+import objects
+from copying import COPYING, as_it_is, grown
+from glb import read_glb
+from growth_addon import api
+from growth_addon.scene.blender.changes import notices
+from looking import LAST, select
+from shading import glowing, hues, picture, ramped, turn_blue, worn
+
+pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+
+
+@pytest.mark.parametrize("copy", [as_it_is, COPYING[2]])
+def test_a_texture_is_baked_into_the_image_that_is_picked_now(pole, scene, copy):
+    nodes = glowing(pole, "ShaderNodeTexNoise", "Color").id_data.nodes
+    pole.data.uv_layers.new()
+    first, second = (nodes.new("ShaderNodeTexImage") for _ in range(2))
+    for node in (first, second):
+        node.image = bpy.data.images.new("target", 4, 4)
+    nodes.active = first
+    copy(plant := api.grow(pole, tint=True, frame_end=9))
+    scene.frame_set(LAST)
+    select(*plant.players)
+    nodes.active, scene.render.engine, scene.cycles.samples = second, "CYCLES", 1
+    bpy.ops.object.bake(type="EMIT")
+    assert [max(node.image.pixels[:][::4]) > 0 for node in (first, second)] == [False, True]
+
+
+def test_a_copy_that_a_cryptomatte_would_miss_is_named(pole, scene):
+    glowing(pole, "ShaderNodeTexNoise", "Color")
+    scene.view_layers[0].use_pass_cryptomatte_material = True
+    notices.clear()
+    grown(pole)
+    assert ['"glow Growing"' in each for each in notices] == [True]
+
+
+def test_a_duplicate_of_a_copy_is_the_artists(pole, twig):
+    nodes = ramped(pole)
+    grown(pole)
+    (duplicate := bpy.data.materials["glow Growing"].copy()).name = "autumn"
+    twig.data.materials.append(duplicate)
+    turn_blue(nodes)
+    api.refresh()
+    assert twig.active_material.name == "autumn"
+    assert {each.name for each in worn(pole, 5)} == {"glow Growing"}
+
+
+def test_a_tinted_copy_on_a_mesh_that_never_grew_gives_way_to_its_original(pole, twig):
+    original = objects.paint(pole, "bark", (0, 0, 1))
+    api.grow(pole, tint=True)
+    twig.data.materials.append(bpy.data.materials["bark Growing"])
+    api.refresh()
+    assert twig.active_material == original
+
+
+@pytest.mark.parametrize("handed_over", [False, True])
+def test_blenders_own_exporters_see_the_colour_under_the_tint(pole, tmp_path, handed_over):
+    def is_tinted():
+        red, green, _ = picture(4).T
+        return (green - red).max() > 0.02
+
+    objects.paint(pole, "bark", (0, 0, 1))
+    api.grow(pole, tint=True, frame_end=9)
+    assert is_tinted()
+    select(pole)
+    if handed_over:
+        bpy.ops.object.convert(target="MESH")
+        pole.active_material.roughness = 0.9
+        api.remove(pole)
+        assert not is_tinted()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "plant.glb"), export_apply=True)
+    (written,) = read_glb(tmp_path / "plant.glb")[0]["materials"]
+    assert written["name"] == "bark Growing"
+    assert written["pbrMetallicRoughness"]["baseColorFactor"] == [0, 0, 1, 1]
+    # The FBX exporter reads a material through this.
+    seen = PrincipledBSDFWrapper(bpy.data.materials["bark Growing"])
+    assert tuple(seen.base_color) == (0, 0, 1)
+
+
+@pytest.mark.parametrize("sizes", [(16, 64), (200, 24)])
+def test_the_textures_of_colour_and_alpha_may_differ_in_size(pole, sizes):
+    tree = objects.paint(pole, "card", (0, 1, 0)).node_tree
+    pole.data.uv_layers.new()
+    for size, name in zip(sizes, ("Base Color", "Alpha"), strict=True):
+        node = tree.nodes.new("ShaderNodeTexImage")
+        node.image = bpy.data.images.new(name, size, size // 2)
+        tree.links.new(node.outputs["Color"], tree.nodes["Principled BSDF"].inputs[name])
+    assert api.status(grown(pole)) is api.Status.GROWING
+
+
+@pytest.mark.parametrize("step", [api.refresh, api.remove])
+def test_a_copy_in_a_slot_outlives_its_original(pole, step):
+    original = objects.paint(pole, "bark", (0, 0, 1))
+    api.grow(pole, tint=True, frame_end=9)
+    bpy.context.scene.frame_set(LAST)
+    bpy.ops.object.convert(target="MESH")
+    bpy.data.materials.remove(original)
+    step()
+    assert hues(LAST) == {"B"}
