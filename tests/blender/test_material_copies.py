@@ -102,3 +102,20 @@ def test_a_copy_in_a_slot_outlives_its_original(pole, step):
     bpy.data.materials.remove(original)
     step()
     assert hues(LAST) == {"B"}
+
+
+def test_a_plant_whose_growth_is_applied_still_follows_its_material(pole, scene):
+    nodes = ramped(pole)
+    api.grow(pole, tint=True, frame_end=9)
+    scene.frame_set(LAST)
+    bpy.ops.object.modifier_apply(modifier="Growth")
+    turn_blue(nodes)
+    assert hues(LAST) == {"B"}
+
+
+def test_an_edited_copy_leaves_the_live_plant_at_once(pole):
+    ramped(pole)
+    api.grow(pole, tint=True, frame_end=9)
+    turn_blue((copy := bpy.data.materials["glow Growing"]).node_tree.nodes)
+    assert hues(LAST) == {"R"}
+    assert copy.use_fake_user

@@ -51,12 +51,14 @@ def test_a_baked_copy_outlives_its_bake_only_if_it_was_worked_on(pole, tmp_path,
 
 
 @pytest.mark.usefixtures("brief")
-def test_remove_rig_leaves_a_duplicate_of_the_skinned_mesh(pole):
+def test_remove_rig_leaves_a_duplicate_of_the_skinned_mesh_with_its_armature(pole):
     plant = api.grow()
     api.make_rig(pole, max_bones=4)
-    (copy,) = duplicated(*plant.players)
+    rig, (skin,) = plant.rig, plant.players
+    (copy,) = duplicated(skin)
     api.remove_rig(pole)
-    assert set(bpy.context.scene.objects) == {pole, plant.skeleton, copy}
+    assert set(bpy.context.scene.objects) == {pole, plant.skeleton, copy, rig, skin}
+    assert copy.find_armature() == rig
 
 
 @pytest.mark.parametrize("step", [api.bind, api.remove_shape_keys, api.remove])

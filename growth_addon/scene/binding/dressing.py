@@ -85,9 +85,12 @@ def texture_space(host: Any) -> tuple[Any, Any]:
 
 
 def _grows(obj: Any) -> bool:
-    """By the record too, since a modifier that is on its way out is still there."""
+    """By the record too, since a modifier that is on its way out is still there.
+
+    One whose growth has been applied goes on wearing the copies, which must go on following.
+    """
     bound = records.get(obj, Field.TABLE) or records.get(obj, Field.RIDES)
-    return bool(bound and stack.modifier_of(obj))
+    return bool(bound and stack.modifier_of(obj, Group.GROWTH, Group.RIDER, Group.MATERIALS))
 
 
 def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> Swaps:
@@ -102,7 +105,8 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         spaces, random = (*spaces, "Random"), random_shown(obj)
     box = middle = None
     # Blender's own are right under shape keys, which is all that moves a plant baked in place.
-    by_nodes = not (detached or (stack.baked_keys(obj) and not stack.modifier_of(obj).show_render))
+    plays = getattr(stack.modifier_of(obj), "show_render", False)
+    by_nodes = not detached and (plays or not stack.baked_keys(obj))
     if by_nodes and _reads(worn, "Generated"):
         middle, box = (tuple(round(n, 6) for n in each) for each in texture_space(obj))
         middle = middle if any(map(stack.is_deformed, views.shown_by(obj))) else None
@@ -182,7 +186,7 @@ def wear_outdated_links(objects: list[Any]) -> bool:
 def dress(changes: Changes, objects: list[Any]) -> None:
     """Nothing changes on those that are as they should be."""
     objects = [obj for obj in _editable(objects) if not changes.is_doomed(obj)]
-    material_copies.hand_over_duplicates(changes)
+    material_copies.hand_over_taken(changes)
     wardrobe, built, stale = Wardrobe(changes), dict[Swaps, Any](), _stale_slots(objects)
     for slot in stale:
         if material_copies.is_copy(copy := slot.material):

@@ -228,14 +228,16 @@ def hand_over(changes: Changes, copy: Any, cause: str = "has been edited") -> No
     changes.tell(f'"{copy.name}" {cause}, so it is now a material of your own.')
 
 
-def hand_over_duplicates(changes: Changes) -> None:
-    """A duplicate of a copy has its record, and is the younger of the two."""
+def hand_over_taken(changes: Changes) -> None:
+    """Those that the artist has edited or duplicated. A duplicate is the younger of the two."""
     own = (each for each in bpy.data.materials if is_copy(each) and not each.library)
     firsts: dict[Any, Any] = {}
     for copy in sorted(own, key=lambda each: each.session_uid):
         token = records.get(copy, Field.TOKEN)
         if token and firsts.setdefault((token, original_of(copy)), copy) != copy:
             hand_over(changes, copy, "is a duplicate")
+        elif token and is_touched(copy):
+            hand_over(changes, copy)
 
 
 def hand_over_if_theirs(changes: Changes, copy: Any) -> bool:
