@@ -105,7 +105,7 @@ def _takes_keys(obj: Any) -> bool:
 
 def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
     """Its materials are served as they will need it once it has been given the `stretch`."""
-    undeformed = live.undeformed([obj]).get(obj)
+    known = live.unrealized([obj])[obj]
     with temporarily() as looking:
         rendered_look.show(looking, [obj])
         shown, graph = live.evaluated([obj])[0], current.graph()
@@ -120,9 +120,7 @@ def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
     into = stretch @ own_space
     for warning in shading.warnings([obj], into) + rendered_look.faceless([obj]):
         changes.tell(warning)
-    for name, values in shading.vertex_values(
-        obj, mesh, list(mesh.materials), into, undeformed
-    ).items():
+    for name, values in shading.vertex_values(obj, mesh, list(mesh.materials), into, known).items():
         attributes.write(mesh, name, values, "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     normals.restore(mesh, [obj], own_space)

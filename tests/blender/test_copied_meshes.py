@@ -1,7 +1,9 @@
 """A copy of a plant's mesh shows what a render of the plant does, or warns."""
 
+import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 import objects
 from copying import COPYING, as_it_is, grown, in_a_field, is_like
@@ -9,7 +11,7 @@ from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.changes import notices
 from looking import FIRST, LAST, rendered
-from scenes import particle_leaves, with_nodes
+from scenes import collection_leaves, node_leaves, particle_leaves, with_nodes
 from shading import glowing, hues, picture
 from truth import area
 
@@ -145,3 +147,22 @@ def test_a_node_that_no_copy_can_serve_is_said_when_it_comes_later(pole, twig):
     api.refresh()
     assert api.status(plant) is api.Status.RECORDING_CHANGED
     assert any("Image Texture" in each for each in notices)
+
+
+@pytest.mark.parametrize("copy", COPYING[1:])
+@pytest.mark.parametrize("leaves", [node_leaves, particle_leaves, collection_leaves])
+def test_each_instance_keeps_its_random_number(pole, leaves, copy):
+    leaves(pole)
+    glowing(card := bpy.data.objects["leaf"], "ShaderNodeObjectInfo", "Random")
+    card.data.transform(Matrix.Rotation(1.2, 4, "X") @ Matrix.Scale(2, 4))
+    wanted = picture(LAST)
+    plant = grown(*(obj for obj in bpy.context.scene.objects if obj.type != "CAMERA"))
+    assert is_like(wanted)
+    copy(plant)
+    assert is_like(wanted)
+
+
+def test_joining_objects_warns_that_their_islands_get_other_numbers(pole, twig):
+    glowing(twig, "ShaderNodeNewGeometry", "Random Per Island")
+    warnings = api.make_rig(grown(pole, twig), max_bones=4).warnings
+    assert any("Random Per Island" in each for each in warnings)

@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ..blender import randoms
 from ..blender.access import is_linked
 from ..blender.changes import Changes
 from ..playback import groups, material_copies, materials, modifiers
@@ -60,14 +61,20 @@ def _reads(worn: list[Any], space: str) -> bool:
 
 def random_shown(host: Any) -> float:
     """That of the object which a host plays for."""
-    return materials.random_of(next(iter(views.shown_by(host)), host))
+    shown, original = next(iter(views.shown_by(host)), host), records.get(host, Field.ORIGINAL)
+    instanced = original and original != shown and original.instance_collection
+    return randoms.in_collection(shown, original) if instanced else randoms.of_object(shown)
+
+
+def reading_random(hosts: list[Any]) -> list[Any]:
+    worn = {obj: worn_by(obj) for obj in hosts}
+    reading = {m for m in set[Any]().union(*worn.values()) if materials.reads_any(m, ("Random",))}
+    return [obj for obj in hosts if reading.intersection(worn[obj])]
 
 
 def randoms_read(hosts: list[Any]) -> list[float]:
     """Those that their materials read. They change with the objects' names."""
-    worn = {obj: worn_by(obj) for obj in hosts}
-    reading = {m for m in set[Any]().union(*worn.values()) if materials.reads_any(m, ("Random",))}
-    return sorted(random_shown(obj) for obj in hosts if reading.intersection(worn[obj]))
+    return sorted(map(random_shown, reading_random(hosts)))
 
 
 def reading_undeformed(hosts: list[Any]) -> list[Any]:

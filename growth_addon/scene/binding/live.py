@@ -90,7 +90,24 @@ def points(hosts: list[Any], into: Floats, frame: int | None = None) -> Floats:
     )
 
 
-def undeformed(hosts: list[Any]) -> dict[Any, Floats]:
+def unrealized(hosts: list[Any]) -> dict[Any, shading.Unrealized]:
+    """What materials read of each host that its finished mesh no longer tells."""
+    places, randoms = _undeformed(hosts), _instance_randoms(hosts)
+    return {obj: shading.Unrealized(places.get(obj), randoms.get(obj, [])) for obj in hosts}
+
+
+def _instance_randoms(hosts: list[Any]) -> dict[Any, list[tuple[int, int]]]:
+    """For each mesh that they instance, in order: its random number, and how many vertices."""
+    found = {obj: list[tuple[int, int]]() for obj in dressing.reading_random(hosts)}
+    with temporarily() as looking:
+        set_output(looking, list(found), Output.GROWING)
+        for item in current.graph().object_instances if found else ():
+            if item.is_instance and item.parent.original in found and item.object.type == "MESH":
+                found[item.parent.original].append((item.random_id, len(item.object.data.vertices)))
+    return found
+
+
+def _undeformed(hosts: list[Any]) -> dict[Any, Floats]:
     """The positions from which Blender takes Generated coordinates, for hosts that need them.
 
     It leaves out shape keys and deformers. Needs the output `AT_REST`.
@@ -107,7 +124,7 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     mesh = changes.created(bpy.data.meshes.new(hosts[0].name))
     with temporarily() as looking:
         set_output(looking, hosts, Output.AT_REST)
-        unbent = undeformed(hosts)
+        known = unrealized(hosts)
         pieces = [
             joining.Piece(mesh_of(obj), original_materials(obj), [obj.matrix_world.copy()])
             for obj in evaluated(hosts)
@@ -117,7 +134,7 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
         joining.join(pieces, mesh, into)
         worn = list(mesh.materials)
         own = [
-            shading.vertex_values(obj, piece.mesh, worn, into, unbent.get(obj))
+            shading.vertex_values(obj, piece.mesh, worn, into, known[obj])
             for obj, piece in zip(hosts, pieces, strict=True)
         ]
     for name in own[0]:

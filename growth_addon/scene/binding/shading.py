@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.geometry.arrays import Floats, group_max, group_mean, renumbered
+from ...core.geometry.arrays import Floats, Ints, group_max, group_mean, renumbered
 from ..blender import attributes
+from ..blender.randoms import share_of
 from ..playback import materials
 from ..playback.nodes.source import INSTANCE
-from ..store import schema
+from ..store import records, schema
+from ..store.schema import Field, Input
 from .dressing import random_shown, texture_space, worn_by
 
-_GOLDEN = 0.618034
 _NOT_ZERO = 1e-9  # a material takes zero to mean that the attribute is missing
+
+
+class Unrealized(NamedTuple):
+    """Of a host, before its instances are made real and its deformers applied."""
+
+    undeformed: Floats | None  # positions
+    instances: list[tuple[int, int]]  # the random number and the vertex count of each mesh
 
 
 def object_values(shown: list[Any], worn: list[Any]) -> dict[str, Floats]:
@@ -47,17 +55,16 @@ def _as_colour(obj: Any, name: str) -> list[float]:
 
 
 def vertex_values(
-    host: Any, mesh: Any, worn: list[Any], into: Floats, undeformed: Floats | None
+    host: Any, mesh: Any, worn: list[Any], into: Floats, known: Unrealized
 ) -> dict[str, Floats]:
     """(vertices, 3) by attribute, for a host's evaluated mesh with its instances made real.
 
-    `into` takes world space to the copy's, and `undeformed` is from `live.undeformed`.
+    `into` takes world space to the copy's.
     """
     instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices)).astype(np.int64)
-    # Blender's numbers for instances cannot be read, so each gets another that is as evenly spread.
-    randoms = (random_shown(host) + _GOLDEN * instances[:, None]) % 1 * (1, 0, 0) + (0, 1, 0)
+    randoms = _randoms(host, instances, known)[:, None] * (1, 0, 0) + (0, 1, 0)
     values: dict[str, Floats] = {
-        schema.GENERATED: _generated(host, mesh, undeformed),
+        schema.GENERATED: _generated(host, mesh, known.undeformed),
         schema.RANDOM: randoms,
     }
     read, placed = materials.rarely_read(worn), into @ np.array(host.matrix_world)
@@ -72,6 +79,19 @@ def vertex_values(
             middles * (instances > 0)[:, None], placed
         )
     return values
+
+
+def _randoms(host: Any, instances: Ints, known: Unrealized) -> Floats:
+    """What Object Info gives as Random at each vertex."""
+    randoms, inside = np.full(len(instances), random_shown(host)), instances > 0
+    if known.instances and inside.any():
+        words, sizes = np.array(known.instances, np.int64).T
+        own = share_of(words)
+        groups, count = renumbered(instances[inside])
+        # Instances are made real in order. A later modifier may have changed their vertex counts.
+        whole = sizes.sum() == len(groups)
+        randoms[inside] = own.repeat(sizes) if whole else np.resize(own, count)[groups]
+    return randoms
 
 
 def _generated(host: Any, mesh: Any, undeformed: Floats | None) -> Floats:
@@ -92,12 +112,14 @@ def warnings(hosts: list[Any], into: Floats) -> list[str]:
     """Of what a copy cannot hold."""
     found: dict[str, set[str]] = {}
     for obj in hosts:
+        joined = len(hosts) > 1 or Input.INSTANCES in records.get(obj, Field.HELPERS, {})
         turned = not np.allclose((into @ np.array(obj.matrix_world))[:3, :3], np.eye(3), atol=1e-3)
         for material in filter(None, worn_by(obj)):
-            found.setdefault(material.name, set()).update(materials.uncarried(material, turned))
+            lost = materials.uncarried(material, turned, joined)
+            found.setdefault(material.name, set()).update(lost)
     return [
         f'In "{name}", {" and ".join(sorted(nodes))} will read the copy and not the plant, so it '
-        "may look different. Apply the plant's rotation and scale, or bake that to a texture."
+        "may look different. Bake that to a texture, or apply the plant's rotation and scale."
         for name, nodes in found.items()
         if nodes
     ]

@@ -37,7 +37,9 @@ class Shaping(derived.ArtistsData):
         self.note("simplified", "", sorted(n for obj in shown for n in rendering.capped(obj)))
         # A new copy is made, or asked for, so that its warning is given.
         worn = {material for obj in copied for material in dressing.worn_by(obj)}
-        self.note("uncarried", "", sorted({n for m in worn for n in materials.uncarried(m, True)}))
+        self.note(
+            "uncarried", "", sorted({n for m in worn for n in materials.uncarried(m, True, True)})
+        )
         self.note("paint read", "", sum(map(materials.reads_paint, worn)))
         self.note("groups read", "", rendered_look.groups_read(copied))
         self.note_blocks("undeformed", dressing.reading_undeformed(copied))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator
-from functools import reduce
 from typing import Any
 
 from bpy.types import Material
@@ -19,7 +18,6 @@ PLACE = "Place"  # a vertex's own in a copy, from which the coordinates of anoth
 # These are lost in a copy of its mesh, as its coordinates are.
 OWN_SPACES = (*COORDINATES, *_OBJECT_INFO, "Property")
 _OUTPUTS = {"TEX_COORD": COORDINATES, "OBJECT_INFO": _OBJECT_INFO, "PARTICLE_INFO": ("Random",)}
-_WORD = 2**32
 
 
 def nodes_of(tree: Any) -> Iterator[Any]:
@@ -50,17 +48,6 @@ def spaces_read(node: Any) -> list[str]:
     return ["Generated"] if vector and procedural and not live_links(vector) else []
 
 
-def random_of(obj: Any) -> float:
-    """What Object Info gives as Random: the last mix of Jenkins's lookup3, on its name's hash."""
-    key = reduce(lambda total, byte: total * 37 + byte, obj.name.encode(), 0)
-    start = 0xDEADBEEF + 21
-    oldest, older, newest = start, (start + key) % _WORD, start
-    for bits in (14, 11, 25, 16, 4, 14, 24):
-        turned = (newest << bits | newest >> 32 - bits) % _WORD
-        oldest, older, newest = older, newest, ((oldest ^ newest) - turned) % _WORD
-    return newest / (_WORD - 1)
-
-
 def attribute_for(property_name: str, alpha: bool = False) -> str:
     """The attribute in which a copy of a mesh holds a custom property of its object."""
     return f"{schema.PROPERTY_PREFIX}{zlib.crc32(property_name.encode()):x}{'_alpha' * alpha}"
@@ -83,11 +70,14 @@ def attribute_for_output(name: str) -> str:
     return schema.COLOUR if name == "Color" else attribute_for(f"Object Info {name}")
 
 
-def uncarried(material: Any, turned: bool) -> list[str]:
-    """What it reads that no copy holds. One that is `turned` has other axes than its object."""
+def uncarried(material: Any, turned: bool, joined: bool) -> list[str]:
+    """What it reads that no copy holds.
+
+    One that is `turned` has other axes than its object, and one `joined` other vertex numbers.
+    """
     found: list[str] = []
     for node in (node for node in nodes_of(material and material.node_tree) if not node.mute):
-        used = {socket.name for socket in node.outputs if live_links(socket)}
+        used = {socket.identifier for socket in node.outputs if live_links(socket)}
         spaces = (getattr(node, name, "") for name in ("space", "convert_from", "convert_to"))
         by_axes = any("OBJECT" in each for each in spaces) or (
             getattr(node, "direction_type", "") == "RADIAL"
@@ -96,6 +86,7 @@ def uncarried(material: Any, turned: bool) -> list[str]:
         )
         particles = node.type == "PARTICLE_INFO" and used - {"Random"}
         found += [node.bl_label] * bool(particles or (used and turned and by_axes))
+        found += used & {"Random Per Island"} if joined else ()
     return found
 
 

@@ -102,8 +102,12 @@ def build(swaps: Swaps, tree: Tree) -> None:
     geometry = tree.choose(lag, tree.store(geometry, schema.AGE, age, selection=grows), geometry)
     geometry = _with_chosen(tree, geometry, swaps)
     if swaps.random is not None:
-        stored = tree.store(geometry, schema.RANDOM, tree.vector(swaps.random, 1, 0))
-        geometry = _labelled(stored, _label(schema.RANDOM, swaps.random))
+        # Instances keep numbers of their own.
+        mesh = tree.store(
+            tree.part(geometry, "Mesh"), schema.RANDOM, tree.vector(swaps.random, 1, 0)
+        )
+        mesh = _labelled(mesh, _label(schema.RANDOM, swaps.random))
+        geometry = tree.joined(mesh, others_than_mesh(tree, geometry))
     if swaps.box:
         moved = tree.attribute(schema.REST) - tree.position()
         shift = moved * tree.vector(*(0.5 / each for each in swaps.box))
