@@ -9,6 +9,7 @@ vertex to say how it keeps time with that.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -86,12 +87,24 @@ def _ageing(greatest: Floats, plants: Ints, lags: Floats) -> Floats:
     return (wanted + _HAIR * np.array([2, 1, 0])).astype(np.float32)
 
 
-def write_ages(changes: Changes, obj: Any, hosts: list[Any], ages: Ages) -> None:
-    """On an object that has the vertices of some hosts, in order."""
+def write_ages(
+    changes: Changes, obj: Any, hosts: list[Any], ages: Ages, keyed: tuple[Any, str]
+) -> None:
+    """On an object that has the vertices of some hosts, in order.
+
+    The lags are `keyed` on a data-block and a path beside the motion, so that both are retimed
+    together.
+    """
     greatest = np.concatenate([ages.greatest[host] for host in hosts])
     attributes.replace(changes, obj.data, schema.AGE, greatest)
     if ages.ageing:
         ageing = np.concatenate([ages.ageing[host] for host in hosts])
         attributes.replace(changes, obj.data, schema.AGEING, ageing)
     modifier = dressing.modifier_for_ages(changes, obj)
-    keyframes.add_linear(changes, obj, {versions.input_path(modifier, Input.LAG): ages.lags})
+    path = versions.input_path(modifier, Input.LAG)
+    keyframes.animation_of(changes, obj)
+    driver = obj.driver_add(path).driver
+    changes.on_failure(partial(obj.driver_remove, path))
+    driver.type, target = "AVERAGE", driver.variables.new().targets[0]
+    target.id_type = keyed[0].id_type
+    target.id, target.data_path = keyed

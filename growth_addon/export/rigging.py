@@ -19,7 +19,7 @@ from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import probes
 from ..scene.stand_ins import hiding, likeness, looks
 from ..scene.steps import recordings
-from ..scene.store import derived, records, schema
+from ..scene.store import derived, keyframes, records, schema
 from ..scene.store.plants import Plant
 from ..scene.store.schema import Field, Output, Role
 from ..settings import Values
@@ -33,6 +33,7 @@ from .omissions import dropped_motion, dropped_surfaces
 from .sampling import growth_frames, time_of
 from .shape_keys import check_topology
 
+_LAG = f'["{schema.RIG_LAG}"]'
 _SAMPLES = 24  # frames by which bones and weights are chosen
 _MOST_KEYS = 300  # for each bone, unless the plant sways, which takes a key every other frame
 _MOST_SWAYING_KEYS = 1500
@@ -70,6 +71,9 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     records.update(changes, lead, {Field.RIG: armature})
     # It was made where the plant stands when growth ends, which may not be where it is now.
     armature.parent, armature.matrix_parent_inverse = lead, place.inverted_safe()
+    if ages:
+        armature[schema.RIG_LAG] = 0.0
+        keyframes.add_control(changes, armature, _LAG, ages.lags)
     for obj, level in zip(copies.objects, copies.levels, strict=True):
         obj.name = f"{level[0].name} Rigged"
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
@@ -80,7 +84,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
                 attributes.remove(obj.data, name)
         obj.hide_render = not hiding.rendered(level)
         if ages:
-            write_ages(changes, obj, level, ages)
+            write_ages(changes, obj, level, ages, (armature, _LAG))
     skin_of = {h: o for o, level in zip(copies.objects, copies.levels, strict=True) for h in level}
     for host in hosts:  # one that is left out of renders is in no skin, and is hidden all the same
         records.update(changes, host, {Field.BAKED_COPY: skin_of.get(host, copies.objects[0])})

@@ -25,9 +25,11 @@ from ..scene.store.schema import Field, Input, Output, Role
 from ..settings import Values
 from ..work import Work, part
 from . import stretches
-from .ages import read_ages, write_ages
+from .ages import Ages, read_ages, write_ages
 from .omissions import changing_surfaces
 from .sampling import Baked, baked_size, check_size, growth_frames, key_frames, played_once, time_of
+
+Poses = dict[float, Floats]  # offsets, by time
 
 
 def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> Work[Baked]:
@@ -72,12 +74,13 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
             stretches.apply(copies[obj], applied[obj])
             own = {time: attributes.transformed(each, applied[obj]) for time, each in own.items()}
         if obj in copies:
-            player = _key_copy(changes, obj, copies[obj], collections.get(obj, ()), own)
+            player = _key_copy(changes, obj, copies[obj], collections.get(obj, ()), own, ages)
             parenting.attach(player, obj, np.linalg.inv(applied.get(obj, np.eye(4))))
         else:
-            _key_in_place(changes, player := obj, own)
+            _key_in_place(changes, player := obj, own, ages)
         if ages:
-            write_ages(changes, player, [obj], ages)
+            lag = player.data.shape_keys.key_blocks[-1]
+            write_ages(changes, player, [obj], ages, (lag.id_data, lag.path_from_id("value")))
     players = {obj: records.get(obj, Field.BAKED_COPY) for obj in copies}
     looks.take_on(changes, {player: obj for obj, player in players.items()})
     for obj, player in players.items():
@@ -151,7 +154,7 @@ def check_topology(name: str, frame: int, count: int, expected: int) -> None:
 
 
 def _key_copy(
-    changes: Changes, obj: Any, mesh: Any, collections: Any, poses: dict[float, Floats]
+    changes: Changes, obj: Any, mesh: Any, collections: Any, poses: Poses, ages: Ages | None
 ) -> Any:
     copy = changes.new_object(f"{obj.name} Baked", mesh, collections)
     records.stamp(copy, Role.BAKED, {Field.TINTED: dressing.is_tinted(obj)})
@@ -159,7 +162,7 @@ def _key_copy(
     likeness.copy_looks(obj, copy)
     for modifier in stack.split(obj)[1]:
         _copy_modifier(changes, modifier, copy)
-    add_keys(changes, copy, poses)
+    add_keys(changes, copy, poses, ages)
     if earlier := records.get(obj, Field.BAKED_COPY):
         changes.pass_selection({earlier: copy})
         housekeeping.retire(changes, [earlier])
@@ -177,10 +180,10 @@ def _copy_modifier(changes: Changes, modifier: Any, copy: Any) -> None:
             looks.drive(changes, copy, obj, curve.data_path)
 
 
-def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> None:
+def _key_in_place(changes: Changes, obj: Any, poses: Poses, ages: Ages | None) -> None:
     recordings.keep_edited_keys(changes, obj)
     old, had_keys = stack.baked_keys(obj), bool(obj.data.shape_keys)
-    for key in (keys := add_keys(changes, obj, poses)):
+    for key in (keys := add_keys(changes, obj, poses, ages)):
         key.slider_max = schema.BAKED_MARK
     block = obj.data.shape_keys
     made_basis = not had_keys or records.get(block, Field.MADE_BASIS, False)
@@ -199,8 +202,11 @@ def _key_in_place(changes: Changes, obj: Any, poses: dict[float, Floats]) -> Non
     attributes.replace(changes, obj.data, schema.REST, attributes.positions(obj.data))
 
 
-def add_keys(changes: Changes, obj: Any, poses: dict[float, Floats]) -> list[Any]:
-    """A key for each time's offsets, fading in from the time before and out to the next."""
+def add_keys(changes: Changes, obj: Any, poses: Poses, ages: Ages | None = None) -> list[Any]:
+    """A key for each time's offsets, fading in from the time before and out to the next.
+
+    With `ages` a last key moves nothing, and its value is their lag.
+    """
     active = obj.active_shape_key_index
     changes.on_failure(lambda: setattr(obj, "active_shape_key_index", active))
     if not obj.data.shape_keys:
@@ -209,14 +215,19 @@ def add_keys(changes: Changes, obj: Any, poses: dict[float, Floats]) -> list[Any
     block, times = obj.data.shape_keys, list(poses)
     basis = attributes.read_property(block.reference_key.points, "co", 3)
     keys, curves = list[Any](), dict[str, keyframes.Keys]()
+
+    def add(name: str, values: keyframes.Keys) -> Any:
+        keys.append(key := obj.shape_key_add(name=f"Growth {name}", from_mix=False))
+        changes.on_failure(lambda: obj.shape_key_remove(key))
+        key.value, curves[key.path_from_id("value")] = 0, values
+        return key
+
     for index, (time, offsets) in enumerate(poses.items()):
         if offsets.any() or (time == times[-1] and not keys):
-            key = obj.shape_key_add(name=f"Growth {time:g}", from_mix=False)
-            changes.on_failure(lambda key=key: obj.shape_key_remove(key))
-            key.value = 0
-            key.points.foreach_set("co", np.ascontiguousarray(basis + offsets, np.float32).ravel())
             around = times[max(index - 1, 0) : index + 2]
-            curves[key.path_from_id("value")] = [(at, float(at == time)) for at in around]
-            keys.append(key)
+            key = add(f"{time:g}", [(at, float(at == time)) for at in around])
+            key.points.foreach_set("co", np.ascontiguousarray(basis + offsets, np.float32).ravel())
+    if ages:
+        add("Lag", ages.lags).mute = True
     keyframes.add_linear(changes, block, curves)
     return keys

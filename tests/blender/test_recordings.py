@@ -783,3 +783,22 @@ def test_remove_rig_hides_the_parts_of_a_skin_and_lets_a_duplicate_play_on(pole,
     api.remove_rig(plant)
     assert mine.hide_render != moved
     assert area(rendered(FIRST)) < 1e-6
+
+
+@pytest.mark.parametrize("record", [api.make_rig, api.bake_shape_keys])
+@pytest.mark.usefixtures("brief")
+def test_ages_keep_time_with_a_recording_whose_keys_are_moved(pole, record):
+    def ages(frame):
+        bpy.context.scene.frame_set(frame)
+        shown = player.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        return attributes.read(shown.data, "growth_age")
+
+    record(plant := api.grow(pole, frame_end=9, tint=True))
+    (player,) = plant.players
+    young, old = ages(5), ages(9)
+    for curve in versions.all_curves(plant.rig or pole.data.shape_keys):
+        for key in curve.keyframe_points:
+            key.co_ui.x -= 3
+    assert np.allclose(ages(2), young, atol=1e-5)
+    assert np.allclose(ages(6), old, atol=1e-5)
+    assert (old - young).mean() > 0.1

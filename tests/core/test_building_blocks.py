@@ -6,6 +6,7 @@ import pytest
 import shapes
 from core.growing import surface_of
 from growth_addon.core.bind import cone
+from growth_addon.core.bind.blooms import carried_as_wholes
 from growth_addon.core.geometry import graph
 from growth_addon.core.geometry.arrays import (
     distinct,
@@ -259,3 +260,20 @@ def test_keys_of_any_size_are_put_in_stable_order(bits):
     random = np.random.default_rng(bits)
     keys = random.choice(random.integers(1 << bits, size=40, dtype=np.int64), 300)
     assert np.array_equal(in_order(keys), np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize("parents", [[1, 0], [1, 2, 0, 0, -1]])
+def test_a_loop_of_parents_is_an_error_and_no_hang(parents):
+    with pytest.raises(AssertionError, match="own ancestor"):
+        graph.depths(np.array(parents))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_parts_that_are_taken_into_blooms_never_come_to_carry_themselves(seed):
+    random, own = np.random.default_rng(seed), np.arange(12)
+    for _ in range(50):
+        carriers, blooms = random.integers(-1, own), random.integers(-2, 2, len(own))
+        leaders = np.array([random.choice(np.append(own[blooms == n], [0])) for n in (0, 1)])
+        blooms[leaders] = 0, 1
+        heads = np.where(blooms < 0, own, leaders[blooms.clip(min=0)])
+        assert graph.depths(carried_as_wholes(carriers, heads, blooms >= 0)).max() < len(own)

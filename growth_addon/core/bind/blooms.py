@@ -98,7 +98,6 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
     inside = blooms >= 0
     heads = np.where(inside, leaders[blooms], indices(len(blooms)))
     takers = np.where(organs.bendable & organs.bendable[heads], heads, indices(len(heads)))
-    carriers = organs.carriers[heads]
 
     def of_blooms(values: Floats, others: Floats) -> Floats:
         return np.where(inside.reshape(-1, *[1] * (values.ndim - 1)), values[blooms], others)
@@ -107,7 +106,7 @@ def as_wholes(anatomy: Anatomy, parts: Parts) -> Parts:
         organs,
         pivots=organs.pivots[heads],
         gaps=organs.gaps[heads],
-        carriers=np.where(np.append(inside, False)[carriers] & inside, -1, carriers),
+        carriers=carried_as_wholes(organs.carriers, heads, inside),
         normals=organs.normals * ~inside[:, None],
         centres=of_blooms(centres, organs.centres),
         sizes=of_blooms(2 * radii, organs.sizes),
@@ -134,6 +133,16 @@ def _loose_sheets(organs: Organs, fused: Mask) -> Mask:
 def _balls(groups: Ints, points: Floats, count: int) -> tuple[Floats, Floats]:
     centres = (group_min(groups, points, count) + group_max(groups, points, count)) / 2
     return centres, group_max(groups, length(points - gather(centres, groups)), count) + TINY
+
+
+def carried_as_wholes(carriers: Ints, heads: Ints, inside: Mask) -> Ints:
+    """The parts `inside` blooms hang where their `heads` do, and on no part of a bloom.
+
+    One that holds up a head stays where it is, or it would come to hang on itself.
+    """
+    holds_up = subtree_maxima(carriers, among(heads[inside], len(heads)))
+    carriers = np.where(holds_up, carriers, carriers[heads])
+    return np.where(np.append(inside, False)[carriers] & inside, -1, carriers)
 
 
 def _regrouped(organs: Organs, fused: Ints, points: Floats, owners: Ints) -> tuple[Ints, int]:

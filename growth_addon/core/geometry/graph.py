@@ -30,9 +30,17 @@ def components(count: int, first: Ints, second: Ints) -> tuple[Ints, int]:
 
 def settled(pointers: Ints) -> Ints:
     """Where following the pointers ends: at a node that points to itself."""
-    while ((further := pointers.take(pointers)) != pointers).any():
+    for _ in _rounds(len(pointers)):
+        if ((further := pointers.take(pointers)) == pointers).all():
+            break
         pointers = further
     return pointers
+
+
+def _rounds(count: int) -> Iterator[int]:
+    """As many doublings as reach the root of any tree. Around a loop they would hang Blender."""
+    yield from range(count.bit_length() + 2)
+    raise AssertionError("a node is its own ancestor")
 
 
 def marked_ancestors(parents: Ints, marked: Mask) -> Ints:
@@ -43,7 +51,9 @@ def marked_ancestors(parents: Ints, marked: Mask) -> Ints:
 def _doublings(parents: Ints) -> Iterator[tuple[Ints, Ints]]:
     """Nodes with their ancestors 1, 2, 4... steps up, for as long as there are any."""
     ancestors = parents.copy()
-    while len(nodes := (ancestors >= 0).nonzero()[0]):
+    for _ in _rounds(len(parents)):
+        if not len(nodes := (ancestors >= 0).nonzero()[0]):
+            return
         above = ancestors[nodes]
         yield nodes, above
         ancestors[nodes] = ancestors[above]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...settings import Stage, Values
-from ..blender import current
+from ..blender import current, visibility
 from ..blender.changes import Changes
 from ..reading import copied_instances, named, rendering
 from ..stand_ins import snapshots, views
@@ -63,7 +63,7 @@ def _unseen_settings(host: Any) -> list[dict[str, Any]]:
 
 def _contents(collection: Any) -> list[Any]:
     """The shape and the place of each object that an instance of a collection shows."""
-    members = [obj for obj in collection.all_objects if not obj.hide_render]
+    members = visibility.rendered_within(collection)
     places = (digests.placements(members, None).round(4) + 0.0).tolist()
     shapes = [digests.of_shape(obj) for obj in members]
     return [list(collection.instance_offset), sorted(zip(shapes, places, strict=True))]

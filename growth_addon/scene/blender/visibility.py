@@ -66,6 +66,16 @@ def in_unrendered_collections(counts: Callable[[Any], bool]) -> set[Any]:
     return off - on
 
 
+def rendered_within(collection: Any) -> list[Any]:
+    """The objects that an instance of a collection renders, if that is on in renders itself."""
+
+    def shown(outer: Any) -> set[Any]:
+        return set(outer.objects).union(*(shown(c) for c in outer.children if not c.hide_render))
+
+    on = shown(collection)
+    return [obj for obj in collection.all_objects if obj in on and not obj.hide_render]
+
+
 def out_of_every_layer() -> set[Any]:
     """The objects that each view layer excludes, holds out or shows only indirectly."""
     on, off = set[Any](), set[Any]()

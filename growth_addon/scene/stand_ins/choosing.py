@@ -11,7 +11,7 @@ from functools import cache
 from statistics import median
 from typing import Any
 
-from ..blender import current, levels
+from ..blender import current, levels, visibility
 from ..blender.changes import Changes
 from ..playback import materials
 from ..store import derived, records, stack
@@ -140,7 +140,8 @@ def _sorted_out(sources: list[Any], former: Hosts) -> tuple[list[tuple[Any, Any]
         # It would also leave out how the objects move within the collection.
         opens = opens and not any(map(stack.mover, inside))
         if inside and opens and max(len(empties), len(inside)) <= _MOST_OPENED:
-            alone += [(obj, each) for each in inside if not each.hide_render]
+            on = set(visibility.rendered_within(_instanced(obj)))
+            alone += [(obj, each) for each in inside if each in on]
         elif obj.type == "SURFACE" or (obj in read and not inside):
             alone.append((obj, obj))
         elif obj.type == "EMPTY" or (

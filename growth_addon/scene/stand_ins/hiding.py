@@ -68,6 +68,21 @@ def pass_on_schedule(changes: Changes, originals: list[Any], player: Any) -> Non
         derived.mark_untouched(changes, player)
 
 
+def follow_instanced(changes: Changes, original: Any, player: Any) -> None:
+    """An instance does not render while the collection that it shows is off in renders."""
+    off = bool(original.instance_collection and original.instance_collection.hide_render)
+    if off == records.get(player, Field.INSTANCED_OFF, False):
+        return
+    untouched, hidden = not derived.is_touched(player), off or not rendered([original])
+    if before := records.get(player, Field.HIDDEN_BEFORE):
+        records.update(changes, player, {Field.HIDDEN_BEFORE: [bool(before[0]), hidden]})
+    else:
+        changes.set(player, RENDER, hidden)
+    records.update(changes, player, {Field.INSTANCED_OFF: off or None})
+    if untouched:
+        derived.mark_untouched(changes, player)
+
+
 def _remove_driver(changes: Changes, obj: Any, curve: Any) -> None:
     """A spare object holds a copy until the step is over, so that a failure can bring it back."""
     changes.delete([spare := changes.new_object("Growth", None)])

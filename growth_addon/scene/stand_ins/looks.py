@@ -52,6 +52,7 @@ def follow(changes: Changes, hosts: Hosts) -> None:
             wanted = homes.of(originals[0])
             _follow(changes, host, _deciders(shown[0], originals[0]), wanted, homes.of(host))
             hiding.pass_on_schedule(changes, originals, host)
+            hiding.follow_instanced(changes, originals[0], host)
         if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
             recorded.setdefault(copy, []).append(host)
     homes = Collections()  # stand-ins may have moved
@@ -124,8 +125,8 @@ def _follow(
         if before.get(path) == value:
             continue
         if path == _COLLECTIONS:
-            moved = path in before and any(not state for state in homes.values())
-            _move(changes, player, homes if moved else present | _lights(homes), present)
+            known = dict(before[path]) if path in before else None
+            _move(changes, player, _after_changes(known, homes, present), present)
         elif value == _KEYED:
             drive(changes, player, deciders[path], path)
         elif before or is_new:
@@ -136,8 +137,21 @@ def _follow(
         derived.mark_untouched(changes, player)
 
 
-def _lights(homes: Homes) -> Homes:
-    return {collection: state for collection, state in homes.items() if state}
+def _after_changes(before: dict[str, str] | None, homes: Homes, present: Homes) -> Homes:
+    """The player's collections, once it has come and gone as its original has since `before`.
+
+    That holds names, since a pointer would have each collection appended along with the player.
+    """
+    if before is None or all(homes.values()):  # an original that was appended is in none
+        return present | {each: state for each, state in homes.items() if state}
+    left = before.keys() - {each.name for each in homes}
+    kept = {each: state for each, state in present.items() if each.name not in left}
+    joined = {each: state for each, state in homes.items() if before.get(each.name) != state}
+    # A collection that has gone while another has come has only been renamed.
+    gone = left - {each.name for each in (*present, *bpy.data.collections)}
+    if gone and not all(kept.values()):
+        joined = {each: state for each, state in joined.items() if each.name in before}
+    return kept | joined
 
 
 def _move(changes: Changes, obj: Any, homes: Homes, before: Homes) -> None:

@@ -48,6 +48,16 @@ def stow(changes: Changes, plant: Plant) -> None:
         records.update(changes, plant.lead, {Field.STOWED: stowed})
 
 
+def take_helpers_out(changes: Changes) -> None:
+    """Blender 5 shows them all the same, if their plant is appended as an instance."""
+    scene = current.scene()
+    for collection in (scene.collection, *scene.collection.children_recursive):
+        own = () if collection.library or records.role(collection) else collection.objects
+        for obj in [obj for obj in own if RECORD in obj and records.role(obj) in _HELPERS]:
+            collection.objects.unlink(obj)
+            changes.on_failure(partial(collection.objects.link, obj))
+
+
 def rehouse(changes: Changes, hosts: Hosts) -> None:
     """Originals that were appended with their stand-in are in no collection but Growth's."""
     collections = records.collections_by_object() if hosts else {}

@@ -61,7 +61,9 @@ def readers(obj: Any) -> list[tuple[Any, str]]:
     users = set[Any]().union(leads_to_keys, *data.user_map(subset=list(leads_to_keys)).values())
     users |= {getattr(each, "node_tree", None) for each in users}
     animations = filter(None, (getattr(each, "animation_data", None) for each in users))
-    drivers = (curve.driver for each in animations for curve in each.drivers)
+    own = tuple(m.path_from_id() for m in obj.modifiers if stack.role_of(m))
+    curves = (curve for each in animations for curve in each.drivers)
+    drivers = (c.driver for c in curves if not c.data_path.startswith(own))
     targets = (variable.targets[0] for driver in drivers for variable in driver.variables)
     found = (
         (target, target.data_path.removeprefix(leads_to_keys[target.id]))
@@ -80,7 +82,8 @@ def are_touched(obj: Any) -> bool:
     moved = len(now) != len(before) or not np.allclose(now, before, rtol=0, atol=_NOTICED * size)
     built_on = any(key.relative_key in keys for key in block.key_blocks if key not in keys)
     data: Any = bpy.data
-    read = data.user_map(subset=[block])[block] - {obj.data, block} or readers(obj)
+    users = data.user_map(subset=[block])[block] - {obj.data, block}
+    read = [each for each in users if getattr(each, "data", None) != obj.data] or readers(obj)
     return (
         moved
         or built_on

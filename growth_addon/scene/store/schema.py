@@ -13,6 +13,7 @@ from ..blender.attributes import Attribute
 
 FORMAT = 3
 RECORD = "growth_record"  # the custom property that holds a data-block's fields
+RIG_LAG = "growth_lag"  # and that of a rig which its skins' materials read
 # A shape key can hold no record, and its name may change, so baked ones have this odd slider limit.
 BAKED_MARK = 1 + 1 / 1024
 HOLD = "Growth Hold"  # the F-curve modifier that overrules a driver of a hidden object's visibility
@@ -250,6 +251,7 @@ class Field(StrEnum):
     FIRST_PLACE = "first_place"
     MIRRORED_LOOKS = "mirrored_looks"
     MIRRORED_SCHEDULE = "mirrored_schedule"
+    INSTANCED_OFF = "instanced_off"
     MIRRORED_SLOTS = "mirrored_slots"
     MEMBERS = "members"
     COPIED_FROM = "copied_from"

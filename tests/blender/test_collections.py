@@ -1,0 +1,85 @@
+"""What plays for an object keeps to its collections, and to those that the artist puts it in."""
+
+import bpy
+import numpy as np
+import pytest
+
+import objects
+from copying import COPYING, grown, in_a_field, is_like
+from growth_addon import api
+from looking import LAST
+from shading import hues, picture
+
+pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+
+
+def collection(name, *members):
+    bpy.context.scene.collection.children.link(new := bpy.data.collections.new(name))
+    for obj in members:
+        for old in obj.users_collection:
+            old.objects.unlink(obj)
+        new.objects.link(obj)
+    return new
+
+
+def homes(obj):
+    return {each.name for each in obj.users_collection if "Growth" not in each.name}
+
+
+def instance_of(source):
+    bpy.context.scene.collection.children.unlink(source)
+    empty = objects.link("instance", None)
+    empty.instance_type, empty.instance_collection = "COLLECTION", source
+    return empty
+
+
+@pytest.mark.parametrize("copy", COPYING[1:])
+def test_only_changes_to_the_originals_collections_are_passed_on(pole, copy):
+    plants = collection("plants", pole)
+    copy(plant := grown(pole))
+    (player,) = plant.players
+    sun = objects.link("sun", bpy.data.lights.new("sun", "SUN"))
+    sun.light_linking.receiver_collection = lit = bpy.data.collections.new("lit")
+    lit.objects.link(player)
+
+    def after(*_):
+        api.refresh()
+        return homes(player)
+
+    assert after(setattr(plants, "name", "trees")) == {"trees", "lit"}
+    assert after(collection("extra").objects.link(pole)) == {"trees", "extra", "lit"}
+    assert after(plants.objects.unlink(pole)) == {"extra", "lit"}
+    collection("hero").objects.link(player)
+    assert after(bpy.data.collections["extra"].objects.unlink(player)) == {"hero", "lit"}
+    assert after(setattr(bpy.data.collections["extra"], "name", "spare")) == {"hero", "lit"}
+
+
+@pytest.mark.parametrize("late", [False, True])
+@pytest.mark.parametrize("inner", [False, True])
+def test_an_instanced_collection_that_is_off_in_renders_stays_so(pole, twig, scene, inner, late):
+    objects.paint(twig, "blue", (0, 0, 1))
+    outer, twigs = collection("asset", pole), collection("twigs", twig)
+    scene.collection.children.unlink(twigs)
+    outer.children.link(twigs)
+    empty, switched = instance_of(outer), twigs if inner else outer
+    switched.hide_render = True
+    wanted, switched.hide_render = picture(LAST), not late
+    plant, switched.hide_render = grown(empty), True
+    api.refresh()
+    if api.status(plant) is api.Status.MESH_CHANGED:
+        plant = api.bind(plant)
+    assert is_like(wanted)
+    switched.hide_render = False
+    api.bind(plant)
+    assert hues(LAST) == {"B"}
+
+
+def test_a_field_that_is_appended_as_an_instance_shows_no_helpers(pole, scene, tmp_path):
+    in_a_field(grown(pole))
+    collection("meadow", *scene.objects)
+    wanted = picture(2)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "meadow.blend"), copy=True)
+    objects.empty_scene()
+    folder = str(tmp_path / "meadow.blend" / "Collection")
+    bpy.ops.wm.append(directory=folder, filename="meadow", instance_collections=True)
+    assert np.abs(picture(2) - wanted).mean() < 0.002
