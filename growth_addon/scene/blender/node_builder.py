@@ -111,6 +111,11 @@ class Tree:
         self._made: dict[Any, list[Value]] = {}
         self._inputs = group.nodes.new("NodeGroupInput")
         self._output = group.nodes.new("NodeGroupOutput")
+        # Blender analyses the whole group after every edit, but leaves out much of that while its
+        # links form a loop. So it has one until it is finished.
+        self._loop = [group.nodes.new("ShaderNodeMath") for _ in range(2)]
+        for first, second in (self._loop, self._loop[::-1]):
+            group.links.new(first.outputs[0], second.inputs[0])
 
     def input(self, name: str, kind: str, **properties: Any) -> Value:
         item = self.group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
@@ -127,13 +132,15 @@ class Tree:
             if place >= len(self._output.inputs) - 1:
                 self.declare_output(f"Result {place or ''}".strip(), _TYPES[result.socket.type][1])
             self.group.links.new(result.socket, self._output.inputs[place])
+        for node in self._loop:
+            self.group.nodes.remove(node)
         self._lay_out()
 
     def node(
         self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any
     ) -> list[Value]:
         """Add a node and give its outputs. An input's key is its name or its place."""
-        # Blender checks the whole group after every edit, so a repeated node is worth sparing.
+        # Every edit costs time, so a repeated node is worth sparing.
         key = (kind, *(inputs or {}).items(), *properties.items())
         if key not in self._made:
             node = self.group.nodes.new(kind)

@@ -132,58 +132,101 @@ def _grown_mesh(
     return tree.choose(inflate > by_matrices, inflated, grown)
 
 
-def build(tree: Tree) -> None:
-    inputs = declare_sockets(tree)
-    # A render may have another topology than the viewport, and then has a binding of its own.
-    in_viewport = tree.node("GeometryNodeIsViewport")[0]
-    helpers = [
-        tree.choose(in_viewport, inputs[shown], inputs[rendered])
-        for shown, rendered in schema.RENDER_VARIANTS.items()
-    ]
-    (table, vertices, instances), frame = map(tree.geometry_of, helpers), tree.matrix_of(helpers[0])
-    geometry = source.gathered(tree, inputs[Input.GEOMETRY], instances, inputs[Input.SOURCES])
-    mesh = source.bound_mesh(
-        tree, tree.part(geometry, "Mesh"), vertices, inputs[Input.VERTEX_COUNT]
-    )
+@subgroup
+def _at_rest(
+    tree: Tree,
+    geometry: Value,
+    vertices: Value,
+    instances: Value,
+    sources: Value,
+    vertex_count: Value,
+) -> tuple[Value, Value]:
+    """The bound mesh, and all that is no mesh."""
+    geometry = source.gathered(tree, geometry, instances, sources)
+    mesh = source.bound_mesh(tree, tree.part(geometry, "Mesh"), vertices, vertex_count)
     others, fits = source.bound_instances(tree, source.others_than_mesh(tree, geometry), instances)
     flag = tree.choose(tree.count(mesh), mesh, tree.node("GeometryNodeMeshLine", {"Count": 1})[0])
     mesh = tree.choose(fits, mesh, tree.store(flag, schema.STALE, True))
-    mesh = tree.store(mesh, schema.REST, tree.position())
+    return tree.store(mesh, schema.REST, tree.position()), others
+
+
+@subgroup
+def _shown(
+    tree: Tree, mesh: Value, others: Value, instances: Value, moving: Value
+) -> tuple[Value, Value]:
+    """The grown plant as it shows by itself, and with all its instances."""
+    copied = tree.has(instances, schema.SOURCE)
+    # Particles are instanced from within their system, and their random values depend on that.
+    grown = tree.joined(mesh, tree.choose(copied, tree.instance_of(others), others))
+    # Once there is nothing left to move, Blender's own particles show in place of their copies.
+    return tree.choose(copied > (moving | tree.has(instances, schema.VIEWED)), mesh, grown), grown
+
+
+@subgroup
+def _made_real(
+    tree: Tree, wanted: Value, mesh: Value, others: Value, rest_mesh: Value, rest_others: Value
+) -> Value:
     # Once instances are real, materials can tell their own coordinates only from these.
-    placed = tree.store(source.numbered(tree, others), schema.REST, tree.position())
-    at_rest = tree.joined(mesh, placed)
+    placed = tree.store(source.numbered(tree, rest_others), schema.REST, tree.position())
+    at_rest, grown = tree.joined(rest_mesh, placed), tree.joined(mesh, others)
+    return source.realized(tree, tree.choose(wanted.equals(Output.AT_REST), at_rest, grown))
+
+
+@subgroup
+def _helper(tree: Tree, shown: Value, rendered: Value) -> tuple[Value, Value]:
+    """A render may have another topology than the viewport, and then has a binding of its own."""
+    obj = tree.choose(tree.node("GeometryNodeIsViewport")[0], shown, rendered)
+    return tree.geometry_of(obj), tree.matrix_of(obj)
+
+
+@subgroup
+def _motion(
+    tree: Tree,
+    develop: Value,
+    progress: Value,
+    wind_strength: Value,
+    overshoot: Value,
+    bloom_open: Value,
+    held: Value,
+) -> tuple[Value, Value, Value]:
+    """Whether there is wind, whether anything moves, and whether that is by the rows' matrices."""
+    windy = wind_strength > 0
+    # Only the rows' matrices hold turns, and sizes beyond the model's.
+    return (
+        windy,
+        (progress < 1) | windy | held,
+        develop | windy | (bloom_open < 1) | (overshoot > 0),
+    )
+
+
+def build(tree: Tree) -> None:
+    inputs = declare_sockets(tree)
+    (table, frame), (vertices, _), (instances, _) = (
+        _helper(tree, inputs[shown], inputs[rendered])
+        for shown, rendered in schema.RENDER_VARIANTS.items()
+    )
+    bound = vertices, instances, inputs[Input.SOURCES], inputs[Input.VERTEX_COUNT]
+    mesh, others = at_rest = _at_rest(tree, inputs[Input.GEOMETRY], *bound)
+    held, wanted = clocks.any_held(tree, **inputs), inputs[Input.OUTPUT]
+    windy, moving, by_matrices = _motion(tree, inputs[Input.DEVELOP], held=held, **inputs)
 
     table = timed_table(tree, pose.upright(tree, pose.carried(tree, table, mesh), frame), inputs)
     unposed = tree.store(table, schema.MATRIX, tree.transform())
     table, clock = posed_table(tree, table, inputs["progress"], inputs)
-    windy, own = inputs["wind_strength"] > 0, tree.matrix_of()
-    signals = wind.signals(tree, wind.phase(tree, **inputs), frame @ tree.inverse(own), **inputs)
+    into = frame @ tree.inverse(tree.matrix_of())
+    signals = wind.signals(tree, wind.phase(tree, **inputs), into, **inputs)
     table = tree.choose(windy, wind.blown(tree, wind.weighed(tree, table), *signals), table)
     table = pose.in_object(tree, table, frame)
-    moving = (inputs["progress"] < 1) | windy | clocks.any_held(tree, **inputs)
     # A grown plant may stand for most of a scene, and then needs only its times.
-    wanted = inputs[Input.OUTPUT]
     table = tree.choose(moving | wanted.equals(Output.TABLE), table, unposed)
-    # Only the rows' matrices hold turns, and sizes beyond the model's.
-    by_matrices = (
-        inputs[Input.DEVELOP] | windy | (inputs["bloom_open"] < 1) | (inputs["overshoot"] > 0)
-    )
+
     mesh = _grown_mesh(
         tree, mesh, table, clock, by_matrices, moving, inputs[Input.INFLATE], **inputs
     )
     mesh = skin.without_skewed_normals(tree, mesh, inputs[Input.SKEWED])
     others = skin.skinned_instances(tree, others, table, clock)
-    copied = tree.has(instances, schema.SOURCE)
-    # Particles are instanced from within their system, and their random values depend on that.
-    nested = tree.instance_of(others)
-    grown = tree.joined(mesh, tree.choose(copied, nested, others))
-    # Once there is nothing left to move, Blender's own particles show in place of their copies.
-    shown = tree.choose(copied > (moving | tree.has(instances, schema.VIEWED)), mesh, grown)
-    carrier = rider.carrier(tree, table, clock)
-    shown = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, grown), shown)
-
-    real = source.realized(
-        tree, tree.choose(wanted.equals(Output.AT_REST), at_rest, tree.joined(mesh, others))
-    )
-    real = tree.choose(inputs[Input.CARRIES], tree.joined(carrier, real), real)
-    tree.output(tree.choose(wanted.equals(Output.TABLE), table, tree.choose(wanted, real, shown)))
+    shown, grown = _shown(tree, mesh, others, instances, moving)
+    real = _made_real(tree, wanted, mesh, others, *at_rest)
+    carrying = tree.joined(rider.carrier(tree, table, clock), tree.choose(wanted, real, grown))
+    shown = tree.choose(inputs[Input.CARRIES], carrying, tree.choose(wanted, real, shown))
+    tree.output(tree.choose(wanted.equals(Output.TABLE), table, shown))
