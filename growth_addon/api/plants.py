@@ -12,7 +12,7 @@ from ..scene import following
 from ..scene.binding import status as statuses
 from ..scene.binding.status import Status
 from ..scene.blender import current
-from ..scene.blender.changes import transaction
+from ..scene.blender.changes import temporarily, transaction
 from ..scene.fields import handle, scattering, upkeep
 from ..scene.steps import animating, removal, selection
 from ..scene.steps.growing import Job
@@ -117,12 +117,14 @@ def status(objects: Objects = None) -> Status | None:
     if (obj := next(fields, None)) and records.format_of(obj) > FORMAT:
         return Status.NEWER
     if field := handle.field_of(obj):
-        return upkeep.status_of(field)
+        with temporarily():  # which allows what takes an evaluation to find out
+            return upkeep.status_of(field)
     lead = next(filter(None, map(lead_of, listed(objects))), None)
     for obj in current.layer().objects.selected if lead else ():
         if obj and obj.mode == "EDIT":  # one that was just deleted is listed as None
             obj.update_from_editmode()
-    return statuses.status_of(Plant(lead)) if lead else None
+    with temporarily():
+        return statuses.status_of(Plant(lead)) if lead else None
 
 
 def remove(objects: Objects = None) -> None:

@@ -17,7 +17,7 @@ from ..scene.fields.handle import Scattered
 from ..scene.stand_ins import hiding, schedules, views
 from ..scene.store import controls, stack, timelines
 from ..scene.store.plants import Plant
-from ..scene.store.schema import CONTROLS, Output
+from ..scene.store.schema import CONTROLS, Output, is_own_attribute
 from ..settings import CLOCKS, Values
 from .sampling import growth_frames
 
@@ -99,8 +99,8 @@ def changing_surfaces(hosts: list[Any], values: Values) -> list[str]:
 
 
 def _is_surface_layer(layer: Any) -> bool:
-    own = layer.name.startswith((".", "growth_")) or layer.name in ("position", "custom_normal")
-    return not own and layer.data_type in attributes.LAYOUTS
+    blenders = layer.name.startswith(".") or layer.name in ("position", "custom_normal")
+    return not (blenders or is_own_attribute(layer.name)) and layer.data_type in attributes.LAYOUTS
 
 
 def dropped_visibility(plant: Plant) -> list[str]:

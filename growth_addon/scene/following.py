@@ -13,9 +13,9 @@ from typing import Any
 import bpy
 
 from ..errors import GrowthError
-from .binding import dressing, migrations, recorded
+from .binding import dressing, migrations, recorded, tracking
 from .blender import changes as journal
-from .blender import current, undoing
+from .blender import current, sculpts, undoing
 from .blender.access import is_being_edited, is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
@@ -49,6 +49,9 @@ def _follow_looks(plant: Plant, changes: Changes) -> None:
 
 
 def _take_in(plant: Plant, changes: Changes) -> bool:
+    if not bpy.app.background and recorded.is_baked(plant):  # the panel cannot read them itself
+        for obj in tracking.all_shown(plant.hosts):
+            sculpts.checksum(obj)
     if changed := animating.take_in_edits(changes, plant):
         housekeeping.stow(changes, plant)
     return changed

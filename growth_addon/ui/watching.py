@@ -13,7 +13,7 @@ import bpy
 from .. import api
 from ..scene import following
 from ..scene.binding.status import Status, status_of
-from ..scene.blender import current, pixels
+from ..scene.blender import current, pixels, sculpts
 from ..scene.blender.changes import notices
 from ..scene.fields import upkeep
 from ..scene.fields.handle import Scattered
@@ -78,6 +78,9 @@ def _on_update(_scene: Any, graph: Any) -> None:
         _summaries.clear()
     if graph.id_type_updated("IMAGE"):
         pixels.forget()
+    for update in () if _settling else graph.updates:
+        if update.is_updated_geometry:
+            sculpts.forget(update.id.original)
     _look_soon()
 
 
@@ -89,6 +92,7 @@ def _on_leaving(*_: Any) -> None:
 
 @bpy.app.handlers.persistent
 def _on_renewal(*_: Any) -> None:
+    sculpts.forget()
     forget()
     _look_soon()
 

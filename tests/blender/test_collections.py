@@ -83,3 +83,13 @@ def test_a_field_that_is_appended_as_an_instance_shows_no_helpers(pole, scene, t
     folder = str(tmp_path / "meadow.blend" / "Collection")
     bpy.ops.wm.append(directory=folder, filename="meadow", instance_collections=True)
     assert np.abs(picture(2) - wanted).mean() < 0.002
+
+
+def test_a_stand_in_loses_the_last_slot_with_its_original(pole):
+    objects.paint(pole, "blue", (0, 0, 1))
+    plant = grown(instance_of(collection("asset", pole)))
+    assert hues(LAST) == {"B"}
+    pole.data.materials.clear()
+    assert not hues(LAST)
+    api.remove(plant)
+    assert not any("Growth" in obj.name for obj in bpy.data.objects)

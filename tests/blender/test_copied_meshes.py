@@ -10,7 +10,7 @@ from copying import COPYING, as_it_is, grown, in_a_field, is_like
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.changes import notices
-from looking import FIRST, LAST, rendered
+from looking import FIRST, LAST, rendered, select
 from scenes import collection_leaves, node_leaves, particle_leaves, with_nodes
 from shading import glowing, hues, picture
 from truth import area
@@ -166,3 +166,25 @@ def test_joining_objects_warns_that_their_islands_get_other_numbers(pole, twig):
     glowing(twig, "ShaderNodeNewGeometry", "Random Per Island")
     warnings = api.make_rig(grown(pole, twig), max_bones=4).warnings
     assert any("Random Per Island" in each for each in warnings)
+
+
+@pytest.mark.parametrize("copy", [in_a_field, COPYING[2]])
+def test_a_multires_sculpt_reaches_a_field_and_outdates_a_rig(pole, copy):
+    pole.modifiers.new("sculpt", "MULTIRES")
+    bpy.ops.object.multires_subdivide(modifier="sculpt", mode="SIMPLE")
+    shown = pole.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    wider = bpy.data.meshes.new_from_object(shown)
+    wider.transform(Matrix.Diagonal((2, 2, 1, 1)))
+    copy(plant := grown(pole))
+    assert api.status(plant) in WELL
+    hidden, pole.hide_viewport = pole.hide_viewport, False
+    select(pole, model := objects.link("model", wider))
+    bpy.context.view_layer.objects.active = pole
+    bpy.ops.object.multires_reshape(modifier="sculpt")
+    bpy.data.objects.remove(model)
+    pole.hide_viewport = hidden
+    api.refresh()
+    if plant.rig:
+        assert api.status(plant) is api.Status.RECORDING_CHANGED
+    else:
+        assert rendered(LAST)[..., 0].max() > 0.35

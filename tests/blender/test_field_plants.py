@@ -8,7 +8,7 @@ import shapes
 from copying import grown, in_a_field
 from growth_addon import api
 from growth_addon.scene.blender import versions
-from looking import rendered
+from looking import LAST, rendered
 from truth import area
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
@@ -58,3 +58,23 @@ def test_a_field_follows_beside_a_scene_that_a_script_has_just_made(pole):
     bpy.data.scenes.new("another")
     api.refresh()
     assert api.status(bpy.context.object) is api.Status.GROWING
+
+
+def test_a_field_takes_its_plant_on_the_new_last_frame_once_that_is_retimed(pole, few_poses):
+    for frame, pole.scale.z in ((1, 0.5), (20, 1)):
+        pole.keyframe_insert("scale", frame=frame)
+    in_a_field(plant := api.grow(pole, frame_end=10))
+    api.configure(plant, frame_end=20)
+    assert rendered(LAST)[..., 2].max() == pytest.approx(4, abs=0.02)
+
+
+def test_scatter_again_keeps_drivers_that_read_the_field(pole, few_poses):
+    field = api.scatter(api.grow(pole, frame_end=9), objects.add(shapes.sheet(1)), count=3)
+    reader, modifier = objects.link("reader", None), field.modifier_with("Count")
+    driver = reader.driver_add("location", 0).driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id, target.data_path = modifier.id_data, versions.input_path(modifier, "Count")
+    api.scatter_again(field)
+    api.configure(field, count=7)
+    bpy.context.view_layer.update()
+    assert reader.location.x == 7

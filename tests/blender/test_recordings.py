@@ -71,6 +71,9 @@ def drive_hiding(obj):
 
 WORK = {
     "paint": lambda obj: obj.data.color_attributes.new("paint", "BYTE_COLOR", "CORNER"),
+    "paint under a name like Growth's": lambda obj: obj.data.attributes.new(
+        "growth_mask", "FLOAT", "POINT"
+    ),
     "reshape": lambda obj: setattr(obj.data.vertices[3], "co", (1, 1, 1)),
     "material": lambda obj: objects.paint(obj, "mine", (1, 0, 0)),
     "shape key": lambda obj: obj.shape_key_add(name="mine"),

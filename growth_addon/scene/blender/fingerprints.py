@@ -17,7 +17,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Bone, Mesh, Node, NodesModifier, NodeTree, PoseBone
 
-from . import attributes, cycles, pixels, versions
+from . import attributes, cycles, pixels, sculpts, versions
 
 # A checksum for each kind of property, summed over all that have it.
 Checksums = dict[str, int]
@@ -129,6 +129,9 @@ class Fingerprint:
             self.note("cycles", "", [(n, v) for n, v in own if f"cycles.{n}" not in self._keyed])
         if isinstance(block, bpy.types.Object) and self._has_weights(block):
             self._weights(block)
+        if isinstance(block, bpy.types.Object) and (sculpted := sculpts.checksum(block)):
+            # Each version of Blender rounds it in its own way.
+            self.note(f"sculpt {bpy.app.version[:2]}", "", sculpted)
 
     def _struct(self, struct: Any, kind: str, place: Any) -> None:
         for each in _properties(type(struct)):

@@ -113,7 +113,7 @@ class Tree:
         self._output = group.nodes.new("NodeGroupOutput")
         # Blender analyses the whole group after every edit, but leaves out much of that while its
         # links form a loop. So it has one until it is finished.
-        self._loop = [group.nodes.new("ShaderNodeMath") for _ in range(2)]
+        self._loop = [group.nodes.new("FunctionNodeBooleanMath") for _ in range(2)]
         for first, second in (self._loop, self._loop[::-1]):
             group.links.new(first.outputs[0], second.inputs[0])
 

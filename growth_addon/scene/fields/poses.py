@@ -11,7 +11,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...errors import MOST_SCATTERED_VERTICES, GrowthError
-from ...settings import SETTINGS
+from ...settings import SETTINGS, Values
 from ..binding import dressing, live, migrations, recorded, rendered_look, shading
 from ..binding.shaping import Shaping
 from ..blender import attributes, current, levels, versions, visibility
@@ -57,7 +57,13 @@ class _Looks(Shaping):
         self.note_blocks("off", set(hosts) - set(_seen(hosts) or hosts))
         self.note("held", "", dressing.held_for_materials(hosts))
         self.note_shading(hosts)
-        self.note("tint", "", settings_of(plant)["tint"])
+        self.note("tint", "", (values := settings_of(plant))["tint"])
+        if "curve" in self.checksums:  # something is animated, so the frame of the copy matters
+            self.note(
+                "frame",
+                "",
+                _last_frame(values, next(iter(plant.lead.users_scene), current.scene())),
+            )
 
     def skips(self, struct: Any, name: str) -> bool:
         """Where the plant stands is of no account, but its turn and its scale are."""
@@ -211,11 +217,15 @@ def _scattered_hosts(poses: Any, hosts: list[Any], frame: float) -> list[Any]:
     return shown or [obj for obj in hosts if obj not in left_out] or hosts
 
 
+def _last_frame(values: Values, scene: Any) -> float:
+    last = timelines.whole_frames(values)[1]
+    return last * scene.render.frame_map_new / scene.render.frame_map_old
+
+
 def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
     """As a render shows the plant when it has grown, whichever frame the artist is on."""
     lead, every_host, values = plant.lead, list(plant.hosts), settings_of(plant)
-    scene, last = current.scene(), timelines.whole_frames(values)[1]
-    frame = last * scene.render.frame_map_new / scene.render.frame_map_old
+    frame = _last_frame(values, scene := current.scene())
     hosts = levels.by_level(_scattered_hosts(poses, every_host, frame))[0]
     _check_size(lead, sum(records.get(obj, Field.VERTEX_COUNT, 0) for obj in hosts))
     # The table may be pinned to the lead's vertices, so those come first in any case.

@@ -10,7 +10,7 @@ import bpy
 
 from ...errors import MOST_SPECIES, GrowthError
 from ...settings import FIELD_SETTINGS, Values, checked
-from ..blender import current, versions
+from ..blender import current, drivers, versions
 from ..blender.changes import Changes, select_only
 from ..playback import groups, modifiers
 from ..steps import housekeeping, selection
@@ -113,6 +113,8 @@ def scatter_again(changes: Changes, field: Scattered) -> None:
     if earlier:
         changes.name_last(field.layout, earlier.name)
         _take_animation(field.layout, earlier)
+        for target in drivers.targets_reading([earlier]):
+            changes.set(target, "id", field.layout)
     kept = {name: value for name, value in values.items() if name in LIVE}
     configure(changes, field, kept | {"shares": values["shares"] or [1.0] * len(plants)})
     housekeeping.sweep(changes)

@@ -40,7 +40,7 @@ def spaces_read(node: Any) -> list[str]:
     if node.type == "ATTRIBUTE" and node.attribute_name == "generated":  # Cycles' own name
         return ["Generated"]
     if node.type == "ATTRIBUTE":
-        theirs = not node.attribute_name.startswith("growth_")
+        theirs = not schema.is_own_attribute(node.attribute_name)
         return ["Property"] * (theirs and node.attribute_type in ("OBJECT", "INSTANCER"))
     # A procedural texture with nothing plugged in uses Generated coordinates.
     vector = node.inputs.get("Vector") if node.type.startswith("TEX_") else None

@@ -50,6 +50,13 @@ def mirror(changes: Changes, view: Any) -> None:
     for place, (slot, material) in enumerate(zip(view.material_slots, wanted, strict=False)):
         changes.set(slot, "link", links[place] if links else "DATA")
         changes.set(slot, "material", chosen.get(material, material))
+    # A slot that the originals have lost would pass for one that the artist has added.
+    surplus = zip(
+        view.material_slots[len(wanted) :], _as_mirrored(view)[len(wanted) :], strict=False
+    )
+    for slot, material in surplus:
+        if slot.material == material:
+            changes.set(slot, "material", None)
     now = {str(place): material for place, material in enumerate(wanted) if material}
     fields = {Field.MIRRORED_SLOTS: now | {_COUNT: len(wanted)}}
     records.replace(changes, view, records.fields_of(view) | fields)

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..blender import attributes
+from ..blender import attributes, drivers
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
 from . import derived, records, stack
@@ -54,21 +54,13 @@ def mark_untouched(changes: Changes, obj: Any, keys: list[Any]) -> None:
 
 def readers(obj: Any) -> list[tuple[Any, str]]:
     """The drivers' targets that read a baked key, each with its path from the shape keys."""
-    data: Any = bpy.data
     block = obj.data.shape_keys
     leads_to_keys = {obj: "data.shape_keys.", obj.data: "shape_keys.", block: ""}
     paths = tuple(key.path_from_id() for key in stack.baked_keys(obj))
-    users = set[Any]().union(leads_to_keys, *data.user_map(subset=list(leads_to_keys)).values())
-    users |= {getattr(each, "node_tree", None) for each in users}
-    animations = filter(None, (getattr(each, "animation_data", None) for each in users))
     own = tuple(m.path_from_id() for m in obj.modifiers if stack.role_of(m))
-    curves = (curve for each in animations for curve in each.drivers)
-    drivers = (c.driver for c in curves if not c.data_path.startswith(own))
-    targets = (variable.targets[0] for driver in drivers for variable in driver.variables)
     found = (
         (target, target.data_path.removeprefix(leads_to_keys[target.id]))
-        for target in targets
-        if target.id in leads_to_keys and not target.id_data.library
+        for target in drivers.targets_reading(list(leads_to_keys), but_for=own)
     )
     return [(target, path) for target, path in found if path.startswith(paths)]
 

@@ -16,7 +16,7 @@ from ..blender import attributes, fingerprints
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
 from . import records, stack
-from .schema import HOLD, RECORD, Field, Group, Role
+from .schema import HOLD, RECORD, Field, Group, Role, is_own_attribute
 
 Take = Callable[[list[Any]], Fingerprint]  # given the data-blocks that the last one named
 _CHECKSUMS = "checksums"
@@ -48,7 +48,7 @@ class ArtistsData(Fingerprint):
         if isinstance(item, ID):
             return bool(records.role(item)) and records.role(item) != Role.MATERIAL
         if isinstance(item, Attribute):
-            return item.name.startswith("growth_")
+            return is_own_attribute(item.name)
         if isinstance(item, FModifier):
             return item.name == HOLD
         if isinstance(item, Modifier):

@@ -58,6 +58,13 @@ SHOWN = AGE, REST, GENERATED, SHIFT, COLOUR, RANDOM, STALE, AGEING = _attributes
 PROPERTY_PREFIX = "growth_property_"  # and a checksum of its name: as COLOUR, for a custom property
 MARK_PREFIX = "growth_mark_"  # and a mark's number: the vertices that it is on
 
+
+def is_own_attribute(name: str) -> bool:
+    """The artist's own names may begin as Growth's do."""
+    known = name in (*VERTEX, UNDEFORMED, *SHOWN, *SCATTERED)
+    return known or name.startswith((PROPERTY_PREFIX, MARK_PREFIX))
+
+
 # For each table row. `core.motion.table.Table` has a field of each name.
 TABLE = (
     PARENT, TAIL, BRANCH, SPROUTS, ROW_KIND, RIGID, CLINGS, STEP, STEP_TOGETHER, SPREAD,

@@ -1,0 +1,19 @@
+"""Find the drivers that read a data-block."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+
+def targets_reading(blocks: list[Any], but_for: tuple[str, ...] = ()) -> list[Any]:
+    """Those that can be changed here, less those of drivers whose own paths begin so."""
+    data: Any = bpy.data
+    users = set[Any]().union(blocks, *data.user_map(subset=blocks).values())
+    users = {each for each in users if not each.library}
+    users |= {getattr(each, "node_tree", None) for each in users}
+    animations = filter(None, (getattr(each, "animation_data", None) for each in users))
+    curves = (c for each in animations for c in each.drivers if not c.data_path.startswith(but_for))
+    targets = (variable.targets[0] for curve in curves for variable in curve.driver.variables)
+    return [target for target in targets if target.id in blocks]
