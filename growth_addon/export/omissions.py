@@ -9,11 +9,12 @@ import numpy as np
 from mathutils import Matrix
 
 from ..core.geometry.arrays import Floats
-from ..scene.binding import live, rendered_look
+from ..scene.binding import dressing, live, rendered_look
 from ..scene.blender import attributes, current, versions
 from ..scene.blender.changes import temporarily
 from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
+from ..scene.playback.materials import nodes_of
 from ..scene.stand_ins import hiding, schedules, views
 from ..scene.store import controls, stack, timelines
 from ..scene.store.plants import Plant
@@ -107,6 +108,16 @@ def dropped_visibility(plant: Plant) -> list[str]:
     switched = list(filter(schedules.of, plant.members))
     said = f"What switches {_names(switched)} on and off in renders is not exported"
     return [f"{said}, only what shows when growth ends."] * bool(switched)
+
+
+def dropped_shading(plant: Plant) -> list[str]:
+    def is_animated(material: Any) -> bool:
+        groups = (getattr(node, "node_tree", None) for node in nodes_of(material.node_tree))
+        return any(map(versions.all_curves, filter(None, (material, material.node_tree, *groups))))
+
+    worn = dict.fromkeys(each for obj in plant.hosts for each in dressing.worn_by(obj) if each)
+    keyed = list(filter(is_animated, worn))
+    return [_of_keys([_names(keyed)], "one frame")] * bool(keyed)
 
 
 def dropped_of_field(field: Scattered) -> list[str]:

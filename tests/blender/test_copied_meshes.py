@@ -188,3 +188,12 @@ def test_a_multires_sculpt_reaches_a_field_and_outdates_a_rig(pole, copy):
         assert api.status(plant) is api.Status.RECORDING_CHANGED
     else:
         assert rendered(LAST)[..., 0].max() > 0.35
+
+
+def test_an_export_warns_of_a_keyed_material(pole, tmp_path):
+    surface = objects.paint(pole, "bark", (1, 0, 0)).node_tree.nodes["Principled BSDF"]
+    plant = grown(pole)
+    assert not api.export(tmp_path / "still.glb", plant, rig=True).warnings
+    surface.inputs["Base Color"].keyframe_insert("default_value")
+    (warning,) = api.export(tmp_path / "keyed.glb", plant, rig=True).warnings
+    assert '"bark"' in warning

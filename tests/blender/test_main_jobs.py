@@ -9,6 +9,7 @@ import growth_addon
 import objects
 from glb import read_glb
 from growth_addon import api
+from growth_addon.scene.blender import randoms
 from instances import instance_tops
 from looking import FIRST, LAST, MIDDLE, assert_grows, same_shape, select, triangles
 from truth import area
@@ -112,3 +113,13 @@ def test_save(finished, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "tree.blend"))
     assert api.status() is api.Status.GROWING
     assert same_shape(triangles(MIDDLE), middle)
+
+
+def test_random_numbers(pole):
+    empty = objects.link("instance", None)
+    empty.instance_type, empty.instance_collection = "COLLECTION", bpy.data.collections.new("own")
+    for obj in (objects.link("first", None), pole):
+        empty.instance_collection.objects.link(obj)
+    items = bpy.context.evaluated_depsgraph_get().object_instances
+    (word,) = (item.random_id for item in items if item.is_instance and item.object.type == "MESH")
+    assert randoms.in_collection(pole, empty) == randoms.share_of(word)

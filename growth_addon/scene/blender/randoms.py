@@ -5,7 +5,10 @@ from __future__ import annotations
 from functools import reduce
 from typing import Any
 
+from . import versions
+
 _WORD = 2**32
+_UNUSED = 2**31 - 1
 
 
 def share_of(words: Any) -> Any:
@@ -21,7 +24,8 @@ def in_collection(obj: Any, instancer: Any) -> float:
     """For an object of the collection that `instancer` shows."""
     members = instancer.instance_collection.all_objects.values()
     place = members.index(obj) if obj in members else 0
-    return share_of(_mixed(_of_name(obj), place) ^ _mixed(_of_name(instancer), 0))
+    own = reduce(_mixed, [place, *[_UNUSED] * versions.UNUSED_LEVELS_HASHED], _of_name(obj))
+    return share_of(own ^ _mixed(_of_name(instancer), 0))
 
 
 def _of_name(obj: Any) -> int:
