@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.growing import Grown
-from core.specimens import ball, bent, leaf, pole, stick, strap
+from core.specimens import ball, bent, card, leaf, pole, stick, strap
 from growth_addon.core.parts import forest
 
 TRUNK = {"trunk": pole(0, 0.1)}
@@ -60,6 +60,15 @@ CASES = {
     "LYING": (TRUNK | {"part": stick((0.05, 0, 0.06), (2, 0, 0.04), 0.04)}, "trunk"),
     # A fruit that rests on the ground beside its stem.
     "FALLEN_ORGAN": (TRUNK | {"part": ball((0.33, 0, 0.25), 0.25)}, "trunk"),
+    # A card that hangs to the ground from a ribbon of a stalk.
+    "DROOPING": (
+        {
+            "stalk": card((0.24, 0, 0.085), (0, 0.005, 0), (-0.06, 0, 0.085)),
+            "part": card((0.18, 0, 0.085), (0, 0.08, 0), (0, 0, 0.085)),
+            "top": card((-0.1, 0, 0.6), (0.3, 0, 0), (0, 0, 0.43)),
+        },
+        "stalk",
+    ),
     # A great leaf, low down, whose stalk is not modelled.
     "AERIAL": (TRUNK | {"part": leaf((0.6, 0, 0.25), (3, 0, 4), 3)}, "trunk"),
     # A high bough that stops well short of its trunk.

@@ -380,3 +380,9 @@ def test_a_flat_dish_on_a_small_foot_stays_put():
     dish = turned([(0.26, 0), (1, 0.4), (0.9, 0.5), (0.45, 0.7), (0.4, 0.7), (0.4, 0.55)], 24)
     plant = {"stem": stick(0.5 * UP, 3 * UP, 0.03), "leaves": foliage(np.linspace(1.5, 2.9, 14))}
     assert still(Grown(plant | {"dish": dish}, detail=0.3)) == {"dish"}
+
+
+@pytest.mark.parametrize("place", [(0.45, 0.45, 0.6), (0.5, 0, 0.83)])
+def test_a_bud_beside_a_round_pot_or_over_its_lip_is_no_gravel(place):
+    trailing = {"bud": ball(place, 0.02), "runner": stick((0, 0, 1.2), place, 0.01)}
+    assert still(Grown(PLANT | trailing | {"pot": POT}, detail=0.3)) == {"pot"}

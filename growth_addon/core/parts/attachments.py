@@ -35,6 +35,7 @@ from .probes import Probes, scatter
 from .tracing import Tracing
 
 _MOST_MEASURED = 5000  # organs whose distance to a support is asked for
+_STALK = 8  # length over width
 
 
 @dataclass(frozen=True)
@@ -174,6 +175,7 @@ def _rigid_parts(
         shapes.centres[rigid],
         shapes.sizes[rigid],
         ~shapes.sheets[rigid],
+        shapes.elongations[rigid] > _STALK,
         floors[rigid],
         gaps,
         stands,

@@ -47,6 +47,7 @@ STANDING_BLADE = 0.15  # more than a good joint, since a frond may droop to the 
 STANDING_TWIG = 0.55  # the same for a twig that hangs to the ground, which its joint has to beat
 LYING = 0.6  # on the ground or a support, but not standing on it
 FALLEN_ORGAN = 0.7  # an organ on the ground
+DROOPING = 0.7  # beside that, for a leaf among stalks
 AERIAL = 2.0  # the least for a root that touches nothing
 LIFT = 8  # how fast that rises with its height, in the plant's heights
 
@@ -85,6 +86,7 @@ class RigidParts:
     centres: Floats  # (organs, 3)
     sizes: Floats  # (organs,)
     lumps: Mask  # (organs,)
+    stalks: Mask  # (organs,) ribbons and sticks
     floors: Floats  # (organs,) each one's lowest height, along the survey's `up`
     support_gaps: Floats  # (organs,)
     may_stand: bool  # on the ground, which those of a potted plant do not
@@ -234,6 +236,8 @@ def _organ_roots(organs: RigidParts, level: float) -> Floats:
         * length((organs.centres - organs.centres.mean(axis=0)) * (1, 1, 0))
         * ~organs.lumps
     )
+    # Where stalks stand on the ground, a blade that reaches it only droops.
+    fallen += DROOPING * ~(organs.stalks | organs.lumps) * (grounded & organs.stalks).any()
     return np.where(grounded, fallen, _aerial_costs(lifts / height, organs.sizes))
 
 

@@ -59,6 +59,7 @@ _WIDE_FOOT = 0.3
 _SQUAT = 1.7  # height over width; a taller vessel must hold its stems deep
 _DEEP = 0.4  # of its height
 _SLENDER_STEM = 0.62  # of the rim's radius: how wide a plant is where it leaves its pot
+_INSIDE_LIP = 0.9  # of the way from its middle to its outline
 _FILLING = 0.5  # of the pot's width: anything as wide within it is soil or a saucer
 
 
@@ -126,7 +127,7 @@ def _separate(pieces: Pieces, stack: int = -1) -> tuple[Mask, int]:
             and _is_pot(piece, own, *around, shapes, green)
             and (buried < _POT_LIFT or _is_raised_pot(piece, *around, shapes))
         ):
-            found |= _with_contents(piece, shapes, green) & pieces.unlabelled
+            found |= _with_contents(piece, own, shapes, green) & pieces.unlabelled
             things += 1
             # What stands in a pot is its plant, even if that has the shape of a cup.
             over = np.abs(shapes.centres - shapes.centres[piece])[:, :2] < sizes[piece] / 4
@@ -299,7 +300,7 @@ def _is_raised_pot(pot: int, points: Floats, pieces: Ints, shapes: Shapes) -> bo
     return not impaled.any() and shapes.areas[rising].sum() > shapes.areas[pot] / 5
 
 
-def _with_contents(pot: int, shapes: Shapes, green: Mask) -> Mask:
+def _with_contents(pot: int, points: Floats, shapes: Shapes, green: Mask) -> Mask:
     """The pot, its soil and gravel, and the stand or saucer under it."""
     # A pot may be built of several turned parts, such as a body and a lip.
     spans, own = shapes.high - shapes.low, shapes.high[pot] - shapes.low[pot]
@@ -330,6 +331,12 @@ def _with_contents(pot: int, shapes: Shapes, green: Mask) -> Mask:
     leaves = shapes.sheets & ~wide & (green | (tops > 0) & (shapes.sizes > span[0] / 8))
     leaves |= (shapes.elongations > 4) & (tops > 0)  # and so is a shoot that leaves it
     inside = (reaches.max(axis=1) < 1.02) & (tops < _RIM * (1 + wide * ~green)) & ~leaves
+    # The corners of the box about a round pot are outside it, and no gravel lies on its lip.
+    outline = np.hypot(
+        *((points - (shapes.low + shapes.high)[pot] / 2) / (own / 2 + TINY))[:, :2].T
+    ).max()
+    outward = np.hypot(*((shapes.centres - middle) / (span / 2 + TINY))[:, :2].T) / outline
+    inside &= outward < np.where(shapes.low[:, 2] > high[2], _INSIDE_LIP, 1.02)
     stand = (
         (reaches.max(axis=1) < 1.6) & (tops < _RIM) & (shapes.low[:, 2] < low[2] + _RIM * span[2])
     )

@@ -12,8 +12,8 @@ _VECTORS: Any = Vector, IDPropertyArray, bpy.types.bpy_prop_array
 _SLOTTED_ACTIONS = bpy.app.version >= (4, 4)
 # Custom normals became an attribute then; before, Realize Instances dropped them.
 REALIZES_CUSTOM_NORMALS = bpy.app.version >= (4, 4)
-# An instance's random number used to take in the unused levels of its persistent ID too.
-UNUSED_LEVELS_HASHED = 0 if bpy.app.version >= (4, 5) else 7
+# Before Blender 5, an instance's random number took in the unused levels of its persistent ID too.
+UNUSED_LEVELS_HASHED = 0 if bpy.app.version >= (5, 0) else 7
 WARNING_NODE = "GeometryNodeWarning"  # new in Blender 4.3
 
 
