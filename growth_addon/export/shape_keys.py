@@ -191,12 +191,13 @@ def _key_in_place(changes: Changes, obj: Any, poses: Poses, ages: Ages | None) -
     baked_keys.mark_untouched(changes, obj, keys)
     recordings.remove_keys(changes, obj, old)
     recorded = [modifier for modifier in stack.split(obj)[0] if modifier.show_render]
+    recorded.append(stack.modifier_of(obj))
     switched_off = [
         *records.get(obj, Field.SWITCHED_OFF, []),
         *(m.persistent_uid for m in recorded),
     ]
-    records.update(changes, obj, {Field.SWITCHED_OFF: switched_off or None})
-    for modifier in [*recorded, stack.modifier_of(obj)]:
+    records.update(changes, obj, {Field.SWITCHED_OFF: list(dict.fromkeys(switched_off))})
+    for modifier in recorded:
         modifiers.switch(changes, modifier, False)
     # A material may come to need this at any time.
     attributes.replace(changes, obj.data, schema.REST, attributes.positions(obj.data))

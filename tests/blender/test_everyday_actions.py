@@ -225,6 +225,14 @@ class Director(Artist):
     def reshape(self):
         self.pick().data.transform(Matrix.Scale(1.05, 4), shape_keys=True)
 
+    def delete_keys(self):
+        self.pick().shape_key_clear()
+
+    def add_modifier_and_bind(self):
+        kind = self.random.choice(["TRIANGULATE", "SIMPLE_DEFORM"])
+        self.pick().modifiers.new("mine", kind)
+        self.bind()
+
     def bind(self):
         api.bind(self.lead())
 
@@ -237,7 +245,7 @@ MAKING = ["scatter", "rig", "bake"]
 DIRECTING = [
     "edit_field", "move_ground", "unrig", "paint_recording", "delete_recording", "edit_material",
     "new_material", "tint", "set_control", "unwrap", "reshape", "bind", "settle", "rename",
-    "save_and_reload",
+    "save_and_reload", "delete_keys", "add_modifier_and_bind",
 ]  # fmt: skip
 # After these, a fresh set-up would show what the last one did.
 UNSEEN = ("paint_recording", "settle", "rename", "save_and_reload")

@@ -119,3 +119,13 @@ def test_an_edited_copy_leaves_the_live_plant_at_once(pole):
     turn_blue((copy := bpy.data.materials["glow Growing"]).node_tree.nodes)
     assert hues(LAST) == {"R"}
     assert copy.use_fake_user
+
+
+@pytest.mark.parametrize("kind", ["TRIANGULATE", "SIMPLE_DEFORM"])
+def test_copies_are_still_worn_once_bind_has_taken_in_a_new_modifier(pole, kind):
+    objects.paint(pole, "bark", (1, 0, 0))
+    plant = api.grow(pole, tint=True)
+    pole.modifiers.new("mine", kind)
+    api.bind(plant)
+    assert [each.name for each in pole.modifiers] == ["mine", "Growth", "Growth Materials"]
+    assert {each.name for each in worn(pole, 20)} == {"bark Growing"}

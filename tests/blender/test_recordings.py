@@ -21,6 +21,7 @@ from looking import (
     rendered,
     same_shape,
     select,
+    snapshot,
     triangles,
 )
 from shading import worn
@@ -805,3 +806,19 @@ def test_ages_keep_time_with_a_recording_whose_keys_are_moved(pole, record):
     assert np.allclose(ages(2), young, atol=1e-5)
     assert np.allclose(ages(6), old, atol=1e-5)
     assert (old - young).mean() > 0.1
+
+
+@pytest.mark.parametrize("bent", [False, True])
+@pytest.mark.parametrize("then", [lambda plant: api.refresh(), api.bind])
+@pytest.mark.usefixtures("brief")
+def test_the_live_plant_is_back_once_its_baked_keys_are_deleted(pole, bent, then):
+    bent and pole.modifiers.new("mine", "SIMPLE_DEFORM")
+    before, plant = snapshot(), api.grow(pole, frame_end=9, tint=True)
+    young = triangles(5)
+    api.bake_shape_keys(plant, max_keys=3)
+    pole.shape_key_clear()
+    assert api.status(plant) is api.Status.RECORDING_DELETED
+    then(plant)
+    assert same_shape(triangles(5), young)
+    api.remove(plant)
+    assert snapshot() == before

@@ -132,7 +132,15 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
 
 def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:
     modifier = stack.modifier_of(obj, Group.MATERIALS)
-    return swaps.are_made_by(modifier.node_group, worn) if modifier else not swaps
+    if not modifier:
+        return not swaps
+    return not _comes_before_growth(obj, modifier) and swaps.are_made_by(modifier.node_group, worn)
+
+
+def _comes_before_growth(obj: Any, modifier: Any) -> bool:
+    """As when Bind has moved that past a new modifier. It then finds nothing that has grown."""
+    order, growth = list(obj.modifiers), stack.modifier_of(obj)
+    return bool(growth) and order.index(modifier) < order.index(growth)
 
 
 def _stale_slots(objects: list[Any]) -> list[Any]:
@@ -222,6 +230,8 @@ def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -
         built[swaps] = groups.new(changes, Group.MATERIALS, partial(swap.build, swaps))
     if modifier:
         changes.set(modifier, "node_group", built[swaps])
+        if _comes_before_growth(obj, modifier):
+            modifiers.place_after(changes, obj, modifier, stack.modifier_of(obj))
     else:
         _add_modifier(changes, obj, built[swaps])
 

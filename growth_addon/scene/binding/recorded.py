@@ -13,8 +13,8 @@ from ..blender.changes import Changes
 from ..playback.modifiers import is_stretched
 from ..stand_ins import hiding, looks
 from ..store import baked_keys, controls, derived, keyframes, records, stack
-from ..store.plants import Plant, lead_of
-from ..store.schema import CONTROLS, Field, Group
+from ..store.plants import Plant, is_lead, lead_of
+from ..store.schema import CONTROLS, RECORD, Field, Group
 from ..store.stored_settings import settings_of
 from . import dressing, tracking
 from .shaping import Shaping
@@ -113,7 +113,11 @@ def unused_work(plant: Plant) -> list[str]:
 
 
 def leads_of_lost(objects: Iterable[Any]) -> set[Any]:
-    """The leads of those that are still hidden for a rig or a baked copy which has been deleted."""
+    """The leads of those that are still hidden or switched off for a recording that is deleted."""
+    objects = [obj for obj in objects if RECORD in obj]
+    # Keys that were applied have changed the mesh, and that is a shape which the artist wants.
+    bare = filter(is_lead, map(lead_of, filter(stack.has_lost_keys, objects)))
+    keyless = {lead for lead in set(bare) if not tracking.has_other_mesh(lead, Plant(lead).hosts)}
     hidden = [obj for obj in objects if records.get(obj, Field.HIDDEN_BEFORE)]
     present = current.objects_in_scenes() if hidden else {}
 
@@ -122,4 +126,4 @@ def leads_of_lost(objects: Iterable[Any]) -> set[Any]:
         needed = [Field.BAKED_COPY, *[Field.RIG] * records.has(obj, Field.RIG)]
         return bool(plays) and any(records.get(obj, field) not in present for field in needed)
 
-    return set(map(lead_of, filter(is_lost, hidden)))
+    return keyless.union(map(lead_of, filter(is_lost, hidden)))

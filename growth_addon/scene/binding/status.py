@@ -28,7 +28,7 @@ class Status(Enum):
     LIBRARY_CHANGED = "A library has changed: open and save the file that this is linked from"
     KEYS_OVERRULED = "Your Progress keys hide Growth's"
     RECORDING_CHANGED = "The plant has changed since it was baked or rigged"
-    RECORDING_DELETED = "Its rig or baked copy has been deleted"
+    RECORDING_DELETED = "Its rig or bake has been deleted"
     FIELD_CHANGED = "The field has yet to take in a change"
     PLANT_CHANGED = "One of the field's plants needs Bind"
     PLANT_MISSING = (

@@ -63,9 +63,12 @@ def unbake(changes: Changes, hosts: list[Any]) -> None:
     keyed = {obj.data: obj for obj in hosts if stack.baked_keys(obj)}
     for obj in keyed.values():
         keep_edited_keys(changes, obj)
+    lost = {obj.data for obj in hosts if stack.has_lost_keys(obj)}
+    for mesh in lost:
+        _remove_recorded_attributes(changes, mesh)
     # A linked duplicate loses the keys too, and so must play live again.
-    for obj in bpy.data.objects if keyed else ():
-        if obj.data in keyed and not obj.library:
+    for obj in bpy.data.objects if (meshes := lost | keyed.keys()) else ():
+        if obj.data in meshes and not obj.library:
             modifiers.switch_back_on(changes, obj)
             remove_ages(changes, obj)
             if records.get(obj, Field.SWITCHED_OFF):
@@ -100,14 +103,18 @@ def remove_ages(changes: Changes, obj: Any) -> None:
         modifiers.remove(changes, obj, modifier)
 
 
+def _remove_recorded_attributes(changes: Changes, mesh: Any) -> None:
+    for name in (REST, AGE, AGEING):
+        changes.on_success(partial(attributes.remove, mesh, name))
+
+
 def _remove_baked_keys(changes: Changes, obj: Any, keys: list[Any]) -> None:
     block, active = obj.data.shape_keys, obj.active_shape_key_index
     left, made_basis = len(block.key_blocks) - len(keys), records.get(block, Field.MADE_BASIS)
     for key in keys:
         changes.set(key, "mute", True)
     records.replace(changes, block, None)
-    for name in (REST, AGE, AGEING):
-        changes.on_success(partial(attributes.remove, obj.data, name))
+    _remove_recorded_attributes(changes, obj.data)
     remove_keys(changes, obj, keys)
     if made_basis and left == 1:
         changes.on_success(obj.shape_key_clear)

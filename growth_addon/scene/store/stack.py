@@ -61,6 +61,11 @@ def baked_keys(obj: Object) -> list[Any]:
     return [key for key in blocks if is_baked(key)]
 
 
+def has_lost_keys(obj: Object) -> bool:
+    """Whether its modifiers are still off for baked keys that the artist has deleted."""
+    return bool(records.get(obj, Field.SWITCHED_OFF)) and not baked_keys(obj)
+
+
 def has_own_keys(obj: Object) -> bool:
     """Whether the user has given it shape keys, other than a basis."""
     keys = getattr(obj.data, "shape_keys", None)
