@@ -205,3 +205,10 @@ def test_what_only_looks_like_a_flower_head_is_none(name):
     shape, colour = NO_BLOOMS[name]
     mesh, paint = surface_of(shape), Paint([Finish((*colour, 1))], np.zeros(len(shape.faces), int))
     assert not is_lone_bloom(find_pieces(mesh, Hints(), sample(mesh, paint)))
+
+
+@pytest.mark.parametrize(("centre", "kind"), [(4.28 * UP, PETAL), ((0.3, 0, 3.2), FRUIT)])
+def test_a_coloured_ball_is_a_bloom_only_where_it_stands_on_the_tip_of_its_stalk(centre, kind):
+    colours = dict.fromkeys(HERB, GREEN) | {"ball": RED}
+    grown = Grown(HERB | {"ball": ball(centre, 0.3)}, colours=colours, detail=0.3)
+    assert grown.kinds("ball") == {kind}

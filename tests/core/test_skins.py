@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
-from core.growing import Grown
+from core.growing import Grown, skeleton_of
 from core.specimens import UP, spun, turned
 from fused_plants import HEIGHTS, herb
+from growth_addon.core.bind import thickets
 from growth_addon.core.geometry.graph import best_subtrees, rerooted
+from growth_addon.core.motion.rows import Stems
 from growth_addon.core.parts.kinds import Kind
 
 
@@ -66,3 +68,19 @@ def test_the_best_subtree_is_the_best_of_all_from_any_root(seed):
     connected = (every <= np.where(turned_ < 0, True, every[:, turned_])).all(axis=1)
     best = (every[connected & every[:, root[0]]] @ gains).max()
     assert best_subtrees(turned_, gains) @ gains == pytest.approx(best)
+
+
+@pytest.mark.parametrize(("height", "taken"), [(1, False), (6, True)])
+def test_a_branch_that_is_one_surface_with_a_thicket_far_from_their_fork_is_part_of_it(
+    height, taken
+):
+    """A trunk of rows 0 to 9 has a branch beside it from row 2. Its top is a thicket."""
+    rise = np.outer(np.arange(10), UP) / 15
+    skeleton = skeleton_of((-1, rise), (2, rise[3:] + np.array([0.02, 0, 0])))
+    rows, zeros = np.array([2 + height]), np.zeros(1)
+    parts = thickets.Parts(
+        Stems.bare(skeleton), None, zeros, zeros, rows, zeros, zeros + 9 + height, zeros + 0.5
+    )
+    ties, joined = np.array([[3], [2]]), thickets._grown_together(parts)
+    groups = thickets._tied_together(skeleton.parents, len(skeleton.parents), ties, joined)
+    assert (groups[10:] == groups[9]).all() == taken

@@ -17,6 +17,7 @@ from ..geometry.arrays import (
     TINY,
     Floats,
     Ints,
+    distinct,
     dot,
     filled,
     gather,
@@ -26,6 +27,7 @@ from ..geometry.arrays import (
     group_sum,
     indices,
     length,
+    pair_keys,
     ragged,
     renumbered,
     running_total,
@@ -83,8 +85,18 @@ def without_ties(anatomy: Anatomy, parts: Parts) -> Parts:
     ties = np.concatenate([ties, [thickets, thickets]], axis=1)
     if not ties.size:
         return parts
-    groups = _tied_together(parents, count, ties, parts.stems.closings.reshape(2, -1))
-    return _on_axes(anatomy, parts, organs, parents, groups)
+    joined = np.concatenate([parts.stems.closings.reshape(2, -1), _grown_together(parts)], axis=1)
+    return _on_axes(anatomy, parts, organs, parents, _tied_together(parents, count, ties, joined))
+
+
+def _grown_together(parts: Parts) -> Ints:
+    """(2, n) rows of branches that are still one surface far beyond their fork."""
+    skeleton, leaning = parts.stems.skeleton, np.flatnonzero(parts.leans > 0)
+    count = len(skeleton.parents)
+    keys = distinct(pair_keys(parts.rows[leaning], whole(parts.partners[leaning]), count))
+    pairs = np.array(np.divmod(keys, count))
+    forks = common_ancestors(skeleton.parents, *pairs)
+    return pairs[:, skeleton.arcs[pairs].min(axis=0) - skeleton.arcs[forks] > _ALONG_STEM]
 
 
 def _ties(anatomy: Anatomy, parts: Parts, organs: Organs) -> Ints:
@@ -116,7 +128,7 @@ def _ties(anatomy: Anatomy, parts: Parts, organs: Organs) -> Ints:
 def _tied_together(parents: Ints, count: int, ties: Ints, loops: Ints) -> Ints:
     """The thicket of each row and organ, or -1. The first `count` are rows."""
     levels, nodes, inside = depths(parents), indices(len(parents)), np.zeros(len(parents), bool)
-    for _ in range(2):  # the second time with the loops of stems that lead into a thicket
+    for _ in range(2):  # the second time with the stems that are joined to a thicket
         forks = np.tile(np.append(levels, [-1])[common_ancestors(parents, *ties)], 2)
         # All that is on the way from a tie down to its fork, and every stem beyond that.
         inside = (

@@ -173,7 +173,10 @@ def of_seat(pieces: Pieces, own: Ints, seats: Seats, heads: Heads, known: Featur
         "in a ring": heads.in_ring,
         "heart of a bloom": heads.hearts,
         "showy": showy,
-        "showy ball": showy * lumps * ramp(shapes.convexity, 0.75, 0.85),
+        "showy ball": showy
+        * lumps
+        * ramp(shapes.convexity, 0.75, 0.85)
+        * ~(upward & seats.at_tips),
         "green": green * ramp(np.array(pieces.colours[1].max()), 0.2, 0.6),
     }
     spread = {name: np.zeros(pieces.count, np.float32) for name in features}
