@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -110,14 +111,20 @@ def dropped_visibility(plant: Plant) -> list[str]:
     return [f"{said}, only what shows when growth ends."] * bool(switched)
 
 
-def dropped_shading(plant: Plant) -> list[str]:
+def dropped_shading(plant: Plant, path: Path) -> list[str]:
     def is_animated(material: Any) -> bool:
         groups = (getattr(node, "node_tree", None) for node in nodes_of(material.node_tree))
         return any(map(versions.all_curves, filter(None, (material, material.node_tree, *groups))))
 
     worn = dict.fromkeys(each for obj in plant.hosts for each in dressing.worn_by(obj) if each)
     keyed = list(filter(is_animated, worn))
-    return [_of_keys([_names(keyed)], "one frame")] * bool(keyed)
+    warnings = [_of_keys([_names(keyed)], "one frame")] * bool(keyed)
+    images = (getattr(node, "image", None) for each in worn for node in nodes_of(each.node_tree))
+    # Blender's FBX writer copies an image's file, where its glTF writer takes the pixels.
+    unsaved = list(dict.fromkeys(each for each in images if each and each.is_dirty))
+    if unsaved and path.suffix.lower() == ".fbx":
+        warnings.append(f"Paint on {_names(unsaved)} is not exported until you save or pack it.")
+    return warnings
 
 
 def dropped_of_field(field: Scattered) -> list[str]:

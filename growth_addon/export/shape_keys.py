@@ -123,7 +123,9 @@ def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
     into = stretch @ own_space
     for warning in shading.warnings([obj], into) + rendered_look.faceless([obj]):
         changes.tell(warning)
-    for name, values in shading.vertex_values(obj, mesh, list(mesh.materials), into, known).items():
+    for name, values in shading.vertex_values(
+        obj, mesh, list(mesh.materials), stretch, known
+    ).items():
         attributes.write(mesh, name, values, "FLOAT_VECTOR")
     attributes.remove(mesh, INSTANCE)
     normals.restore(mesh, [obj], own_space)

@@ -63,7 +63,7 @@ def write_export(
 ) -> Work[Exported]:
     dropped = _TINT_WARNING * values["tint"] + omissions.dropped_visibility(plant)
     dropped += recorded.unused_work(plant) + omissions.dropped_surfaces(list(plant.hosts), values)
-    dropped += omissions.dropped_shading(plant)
+    dropped += omissions.dropped_shading(plant, path)
     if engine:
         neighbours.check_plant(path)
         files, warnings = yield from export_plant(plant, path, _engine(engine, path), values, stage)
@@ -87,7 +87,7 @@ def write_field(field: Scattered, path: Path, engine: str | None, stage: Draft) 
         current.scene().frame_set(handle.settings_of(field)["frame_end"])
         files, warnings = yield from export_field(field, path, _engine(engine, path), stage)
     for plant in filter(None, map(plant_of, field.poses)):
-        warnings += recorded.unused_work(plant) + omissions.dropped_shading(plant)
+        warnings += recorded.unused_work(plant) + omissions.dropped_shading(plant, path)
     tinted = any(records.get(poses, Field.TINTED) for poses in field.poses)
     return Exported(
         files, None, warnings + omissions.dropped_of_field(field) + _TINT_WARNING * tinted

@@ -93,3 +93,9 @@ def test_a_stand_in_loses_the_last_slot_with_its_original(pole):
     assert not hues(LAST)
     api.remove(plant)
     assert not any("Growth" in obj.name for obj in bpy.data.objects)
+
+
+def test_an_empty_that_stops_instancing_asks_for_bind(pole):
+    plant = grown(empty := instance_of(collection("asset", pole)))
+    empty.instance_type = "NONE"
+    assert api.status(plant) is api.Status.MESH_CHANGED

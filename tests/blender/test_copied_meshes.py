@@ -197,3 +197,20 @@ def test_an_export_warns_of_a_keyed_material(pole, tmp_path):
     surface.inputs["Base Color"].keyframe_insert("default_value")
     (warning,) = api.export(tmp_path / "keyed.glb", plant, rig=True).warnings
     assert '"bark"' in warning
+
+
+def test_an_fbx_warns_of_paint_that_is_not_saved(pole, tmp_path):
+    glowing(pole, "ShaderNodeTexImage", "Color").image = image = bpy.data.images.new("bark", 1, 1)
+    image.pixels[0] = 1
+    (warning,) = api.export(tmp_path / "painted.fbx", grown(pole), rig=True).warnings
+    assert '"bark"' in warning
+
+
+def test_the_location_that_a_field_reads_is_the_same_from_any_frame(pole, scene):
+    glowing(pole, "ShaderNodeObjectInfo", "Location")
+    for frame, pole.location.x in ((1, 2), (9, 0)):
+        pole.keyframe_insert("location", frame=frame)
+    wanted, plant = picture(LAST), grown(pole)
+    scene.frame_set(1)
+    in_a_field(plant)
+    assert is_like(wanted)

@@ -57,8 +57,8 @@ def test_it_grows_bakes_and_is_given_back(pole, scene, name):
     scene.frame_start = LAST - 4  # a bake takes its time by the frame
     api.configure(frame_start=LAST - 4)
     assert bpy.ops.growth.bake_shape_keys() == {"FINISHED"}
-    scene.frame_start = FIRST
     assert api.status() is api.Status.BAKED
+    scene.frame_start = FIRST
     assert area(rendered(FIRST)) < 1e-6
     assert same_shape(rendered(LAST), in_render)
     scene.frame_set(FIRST)

@@ -125,17 +125,18 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     with temporarily() as looking:
         set_output(looking, hosts, Output.AT_REST)
         known = unrealized(hosts)
+        places = [obj.matrix_world.copy() for obj in evaluated(hosts)]
         pieces = [
-            joining.Piece(mesh_of(obj), original_materials(obj), [obj.matrix_world.copy()])
-            for obj in evaluated(hosts)
+            joining.Piece(mesh_of(obj), original_materials(obj), [place])
+            for obj, place in zip(evaluated(hosts), places, strict=True)
         ]
         for piece in pieces:
             piece.unpainted = not any(map(materials.reads_paint, piece.materials))
         joining.join(pieces, mesh, into)
         worn = list(mesh.materials)
         own = [
-            shading.vertex_values(obj, piece.mesh, worn, into, known[obj])
-            for obj, piece in zip(hosts, pieces, strict=True)
+            shading.vertex_values(obj, piece.mesh, worn, into @ np.array(place), known[obj])
+            for obj, piece, place in zip(hosts, pieces, places, strict=True)
         ]
     for name in own[0]:
         attributes.write(mesh, name, np.concatenate([each[name] for each in own]), "FLOAT_VECTOR")

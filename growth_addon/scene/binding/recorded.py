@@ -19,6 +19,10 @@ from ..store.stored_settings import settings_of
 from . import dressing, tracking
 from .shaping import Shaping
 
+# Kinds of modifier and of node.
+_TIMED = ("WAVE", "OCEAN", "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "MESH_CACHE",
+          "MESH_SEQUENCE_CACHE", "INPUT_SCENE_TIME", "SIMULATION_OUTPUT")  # fmt: skip
+
 
 def is_baked(plant: Plant) -> bool:
     lead = plant.lead
@@ -38,6 +42,12 @@ def outlasts_growth(lead: Any) -> bool:
     )
 
 
+def _goes_by_time(block: Any) -> bool:
+    """Whether it changes from frame to frame with no keys."""
+    parts = (*getattr(block, "modifiers", ()), *getattr(block, "nodes", ()))
+    return any(each.type in _TIMED for each in parts)
+
+
 class _Motion(Shaping):
     """All that a recording of a plant holds a copy of."""
 
@@ -48,6 +58,7 @@ class _Motion(Shaping):
         # Keys in the plant's own objects leave their paint, materials and looks as live as ever.
         self._in_place = {obj for obj in hosts if not records.get(obj, Field.BAKED_COPY)}
         self._own_meshes = {obj.data for obj in self._in_place}
+        self._is_timed = False  # whether any of the artist's own data goes by the frame
         super().__init__(plant, named)
         self.note("delay", "", tracking.delay_digest(plant.hosts, settings_of(plant)))
         copied = list(self.hosts - self._in_place)
@@ -58,7 +69,7 @@ class _Motion(Shaping):
         self.note_shading(copied)
         self.note("skins", "", [len(each) for each in looks.grouped(joined)])
         # What goes on after the growth was recorded as far as the scene went.
-        span = outlasts_growth(plant.lead) and (
+        span = ((self._is_timed and not joined) or outlasts_growth(plant.lead)) and (
             scene.frame_start,
             scene.frame_end,
             scene.render.fps,
@@ -66,6 +77,12 @@ class _Motion(Shaping):
         self.note("rate", "", span and round(scene.render.fps_base, 5))
         self.note("frames", "", span)
         self.note("stretch", "", span and scene.render.frame_map_old / scene.render.frame_map_new)
+
+    def note_animation(self, block: Any, curves: list[Any]) -> None:
+        own = tuple(m.path_from_id() for m in getattr(block, "modifiers", ()) if stack.role_of(m))
+        theirs = (curve for curve in curves if not curve.data_path.startswith(own))
+        self._is_timed |= not all(map(self.ignores, theirs)) or _goes_by_time(block)
+        super().note_animation(block, curves)
 
     def skips(self, struct: Any, name: str) -> bool:
         if isinstance(struct, Mesh) and struct in self._own_meshes:

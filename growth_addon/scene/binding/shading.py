@@ -55,11 +55,11 @@ def _as_colour(obj: Any, name: str) -> list[float]:
 
 
 def vertex_values(
-    host: Any, mesh: Any, worn: list[Any], into: Floats, known: Unrealized
+    host: Any, mesh: Any, worn: list[Any], placed: Floats, known: Unrealized
 ) -> dict[str, Floats]:
     """(vertices, 3) by attribute, for a host's evaluated mesh with its instances made real.
 
-    `into` takes world space to the copy's.
+    `placed` takes the host's space to the copy's.
     """
     instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices)).astype(np.int64)
     randoms = _randoms(host, instances, known)[:, None] * (1, 0, 0) + (0, 1, 0)
@@ -67,7 +67,7 @@ def vertex_values(
         schema.GENERATED: _generated(host, mesh, known.undeformed),
         schema.RANDOM: randoms,
     }
-    read, placed = materials.rarely_read(worn), into @ np.array(host.matrix_world)
+    read = materials.rarely_read(worn)
     if materials.PLACE in read:
         places = attributes.transformed(attributes.positions(mesh), placed)
         values[materials.attribute_for_output(materials.PLACE)] = places + _NOT_ZERO

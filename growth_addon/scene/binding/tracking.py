@@ -72,7 +72,8 @@ def _contents(collection: Any) -> list[Any]:
 def _prototypes(host: Any, originals: list[Any]) -> str | None:
     instancers = filter(copied_instances.has_any, views.shown_by(host))
     stances = [each for obj in instancers for each in copied_instances.stances(obj)]
-    collections = {obj.instance_collection for obj in originals} - {None}
+    showing = (obj for obj in originals if obj.instance_type == "COLLECTION")
+    collections = {obj.instance_collection for obj in showing} - {None}
     stances = [*stances, *sorted(map(_contents, collections))]
     return json.dumps(stances) if stances else None
 

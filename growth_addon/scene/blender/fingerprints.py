@@ -38,6 +38,7 @@ _OPTIONAL = ("material_index", "sharp_face", "sharp_edge", "uv_seam")  # absent 
 _TOPOLOGY = (".corner_vert", ".edge_verts")
 _PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _CUSTOM = re.compile(r'"\](\[\d+\])?$')  # how the path of a custom property ends
+_SIMULATIONS = ("CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM")
 _MOST_WALKED = 4096  # items of a collection
 _SAMPLED_WEIGHTS = 20_000
 
@@ -127,11 +128,24 @@ class Fingerprint:
         ):
             own = cycles.chosen_settings(block).items()
             self.note("cycles", "", [(n, v) for n, v in own if f"cycles.{n}" not in self._keyed])
-        if isinstance(block, bpy.types.Object) and self._has_weights(block):
-            self._weights(block)
-        if isinstance(block, bpy.types.Object) and (sculpted := sculpts.checksum(block)):
+        if isinstance(block, bpy.types.Object):
+            self._beyond_properties(block)
+
+    def _beyond_properties(self, obj: Any) -> None:
+        if self._has_weights(obj):
+            self._weights(obj)
+        self._surroundings(obj)
+        if sculpted := sculpts.checksum(obj):
             # Each version of Blender rounds it in its own way.
             self.note(f"sculpt {bpy.app.version[:2]}", "", sculpted)
+
+    def _surroundings(self, obj: Any) -> None:
+        """A simulation feels the forces and the obstacles of its scene, and names none of them."""
+        simulated = any(m.type in _SIMULATIONS and not self.ignores(m) for m in obj.modifiers)
+        for scene in obj.users_scene[:1] if simulated else ():
+            felt = [each for each in scene.objects if _is_felt(each)]
+            gravity = scene.use_gravity and tuple(scene.gravity)
+            self.note("forces", "", (gravity, sorted(map(str, map(self._reference, felt)))))
 
     def _struct(self, struct: Any, kind: str, place: Any) -> None:
         for each in _properties(type(struct)):
@@ -303,6 +317,7 @@ class Fingerprint:
             self.note(f"keys.{name}", place, attributes.read_property(keys, name, 1, np.int32))
         modifiers = [each for each in curve.modifiers if not self.ignores(each)]
         self.note("curve", place, (curve.mute, curve.extrapolation, len(modifiers)))
+        self.note("channels", place, bool(curve.group and curve.group.mute))
         for part in filter(None, [curve.driver, *modifiers]):
             self._struct(part, type(part).__name__, place)
 
@@ -333,9 +348,18 @@ class Fingerprint:
             data = block.animation_data
             mix = data.action_influence, data.action_blend_type, data.action_extrapolation
             self.note("mix", "", (*mix, data.use_nla))
-        for track in block.animation_data.nla_tracks if counted else ():
+        tracks = block.animation_data.nla_tracks if counted else ()
+        known, level = set(counted), 0
+        self.note("solo", "", any(track.is_solo for track in tracks))
+        for track in tracks:
             for strip in track.strips:
-                if not set(versions.curves_of(strip)).isdisjoint(counted):
+                if played := [c for c in versions.curves_of(strip) if c in known]:
+                    # Which keys it plays, and over which others.
+                    keys = (attributes.read_property(c.keyframe_points, "co", 2) for c in played)
+                    own = sum(zlib.crc32(each.tobytes()) for each in keys)
+                    self.note(
+                        "takes", (strip.frame_start, track.is_solo), (own, level := level + 1)
+                    )
                     span = strip.frame_start, strip.frame_end, strip.action_frame_start
                     blend = strip.mute, track.mute, strip.use_reverse, strip.blend_type
                     for curve in strip.fcurves:  # its own influence and time
@@ -344,6 +368,11 @@ class Fingerprint:
                     self.note("curves", "fade", (strip.blend_in, strip.blend_out))
                     self.note("curves", "strip", (*span, strip.repeat, strip.extrapolation, blend))
         self._keyed = keyed
+
+
+def _is_felt(obj: Any) -> bool:
+    forces = obj.field and obj.field.type != "NONE"
+    return bool(forces) or any(modifier.type == "COLLISION" for modifier in obj.modifiers)
 
 
 def _with_aliases(path: str) -> list[str]:
