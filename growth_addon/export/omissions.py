@@ -16,6 +16,7 @@ from ..scene.blender.changes import temporarily
 from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
 from ..scene.playback.materials import nodes_of
+from ..scene.reading import inner_objects
 from ..scene.stand_ins import hiding, schedules, views
 from ..scene.store import controls, stack, timelines
 from ..scene.store.plants import Plant
@@ -68,11 +69,11 @@ def dropped_motion(
 
 
 def dropped_surfaces(hosts: list[Any], values: Values) -> list[str]:
-    if not any(map(_may_change_its_surface, hosts)):
+    if not any(_may_change_its_surface(obj) or inner_objects.with_own_looks(obj) for obj in hosts):
         return []
     with temporarily() as looking:
         live.play(looking, hosts)
-        return rendered_look.faceless(hosts) + changing_surfaces(hosts, values)
+        return rendered_look.left_out(hosts) + changing_surfaces(hosts, values)
 
 
 def _may_change_its_surface(host: Any) -> bool:

@@ -121,7 +121,7 @@ def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
         attributes.remove(mesh, weights)
     own_space = np.linalg.inv(np.array(obj.matrix_world))
     into = stretch @ own_space
-    for warning in shading.warnings([obj], into) + rendered_look.faceless([obj]):
+    for warning in shading.warnings([obj], into) + rendered_look.left_out([obj]):
         changes.tell(warning)
     for name, values in shading.vertex_values(
         obj, mesh, list(mesh.materials), stretch, known

@@ -3,11 +3,14 @@
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 
 import objects
+import shapes
 from copying import COPYING, grown, in_a_field, is_like
 from growth_addon import api
 from looking import LAST
+from scenes import node_leaves
 from shading import hues, picture
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
@@ -99,3 +102,40 @@ def test_an_empty_that_stops_instancing_asks_for_bind(pole):
     plant = grown(empty := instance_of(collection("asset", pole)))
     empty.instance_type = "NONE"
     assert api.status(plant) is api.Status.MESH_CHANGED
+
+
+def make_blue_by_its_object(obj):
+    objects.paint(obj, "red", (1, 0, 0))
+    obj.material_slots[0].link = "OBJECT"
+    obj.active_material = objects.paint(objects.add(shapes.sheet(1), "spare"), "blue", (0, 0, 1))
+    bpy.data.objects.remove(bpy.data.objects["spare"])
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_an_object_of_a_nested_instance_keeps_its_own_material(pole, late):
+    outer = instance_of(collection("outer", instance_of(collection("inner", pole))))
+    late or make_blue_by_its_object(pole)
+    plant = grown(outer)
+    if late:
+        make_blue_by_its_object(pole)
+        assert api.status(plant) is api.Status.MESH_CHANGED
+        plant = api.bind(plant)
+    assert hues(LAST) == {"B"}
+    assert api.status(plant) is api.Status.GROWING
+    assert any('"pole"' in each for each in api.make_rig(plant, max_bones=3).warnings)
+
+
+def test_instanced_leaves_keep_their_objects_material_on_a_tinted_plant(pole):
+    node_leaves(pole)
+    make_blue_by_its_object(card := bpy.data.objects["leaf"])
+    card.data.transform(Matrix.Rotation(1.2, 4, "X") @ Matrix.Scale(2, 4))
+    nodes = pole.modifiers[0].node_group.nodes
+    next(n for n in nodes if n.type == "OBJECT_INFO").inputs["As Instance"].default_value = True
+    api.grow(pole, frame_end=9, tint=True)
+    assert hues(LAST) - {"G"} == {"B"}
+
+
+def test_a_plant_that_is_all_instances_is_exported_for_a_shader(pole, tmp_path):
+    make_blue_by_its_object(pole)
+    plant = grown(instance_of(collection("outer", instance_of(collection("inner", pole)))))
+    assert api.export(tmp_path / "plant.glb", plant, engine="three").files[0].exists()

@@ -101,6 +101,7 @@ ON_RIGS = WORK | {
         skin.data, ".sculpt_mask", np.ones(len(skin.data.vertices)), "FLOAT"
     ),
     "marker": lambda skin: skin.parent.animation_data.action.pose_markers.new("mine"),
+    "note": lambda skin: skin.parent.animation_data.action.__setitem__("mine", 1),
     "cyclic": lambda skin: setattr(skin.parent.animation_data.action, "use_frame_range", True),
     "group": lambda skin: skin.__setitem__("mine", {"a": 1}),
     "instanced": instance_it,

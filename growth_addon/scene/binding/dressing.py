@@ -14,6 +14,7 @@ from ..playback import groups, material_copies, materials, modifiers
 from ..playback.material_copies import Wardrobe
 from ..playback.nodes import swap
 from ..playback.nodes.swap import Swaps
+from ..reading import inner_objects
 from ..stand_ins import choosing, slots, views
 from ..store import controls, records, stack, stored_settings
 from ..store.plants import is_lead, lead_of
@@ -30,7 +31,7 @@ def worn_by(obj: Any) -> list[Any]:
     inside = {each.instance_collection for each in shown} | {sources}
     inside.update(*(materials.named_by_modifiers(each, "Collection") for each in shown))
     shown += filter(None, choosing.objects_read_by(obj))
-    shown += (each for collection in filter(None, inside) for each in collection.all_objects)
+    shown += (each for collection in inside for each in inner_objects.within(collection))
     worn = [slot.material for each in shown for slot in each.material_slots]
     worn += (
         material for each in shown for material in materials.named_by_modifiers(each, "Material")
@@ -127,7 +128,8 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         )
         for pairs in (zip(worn, worn, strict=True), own.items())
     )
-    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random, box, middle)
+    spared = bool(by_material and not detached and inner_objects.with_own_looks(obj))
+    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random, box, middle, spared)
 
 
 def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:
@@ -226,6 +228,12 @@ def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -
     if modifier and not swaps and not has_ages(obj):
         modifiers.remove(changes, obj, modifier)
         return
+    if swaps.spares_instances and swaps.tinted:
+        name = inner_objects.with_own_looks(obj)[0].name
+        changes.tell(
+            f'The instances on "{obj.name}" get no tint, or "{name}" would lose its own materials '
+            "or visibility. Link its materials to its data, and let all rays see it."
+        )
     if swaps not in built:
         built[swaps] = groups.new(changes, Group.MATERIALS, partial(swap.build, swaps))
     if modifier:

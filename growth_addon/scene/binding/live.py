@@ -143,6 +143,10 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     counts = [len(each[schema.RANDOM]) for each in own]
     for name, values in shading.object_values(evaluated(hosts), worn).items():
         attributes.write(mesh, name, values.repeat(counts, axis=0), "FLOAT_VECTOR")
+    # A plant that is all instances has only rows and kinds.
+    for name in (name for name in schema.VERTEX if name not in mesh.attributes):
+        zeros = np.zeros((len(mesh.vertices), 3 if name == schema.DISPLACEMENT else 1))
+        attributes.write(mesh, name, zeros.squeeze(), name.data_type)
     for name in (INSTANCE, schema.UNDEFORMED):
         attributes.remove(mesh, name)
     return mesh

@@ -10,6 +10,7 @@ from ..blender.node_builder import Tree
 from ..playback import groups, materials
 from ..playback.nodes.source import INSTANCE
 from ..playback.probes import WEIGHTS, with_weights
+from ..reading import inner_objects
 from ..stand_ins import views
 from ..store import records, stack
 from ..store.schema import Field, Group, Input
@@ -71,8 +72,17 @@ def may_lack_faces(hosts: list[Any]) -> bool:
     return any(m.type in makers for obj in shown for side in stack.split(obj) for m in side)
 
 
-def faceless(hosts: list[Any]) -> list[str]:
-    """Warnings of what they show that has no faces, and so is in no copy. Needs `live.play`."""
+def left_out(hosts: list[Any]) -> list[str]:
+    """Warnings of what they show that is in no copy. Needs `live.play`."""
+    particular = [obj for host in hosts for obj in inner_objects.with_own_looks(host)]
+    return _faceless(hosts) + [
+        f'"{obj.name}" is instanced, so the copy has the materials of its data and is seen by all '
+        "rays. Link its materials to its data, or take it out of the plant."
+        for obj in particular[:1]
+    ]
+
+
+def _faceless(hosts: list[Any]) -> list[str]:
     found: dict[Any, set[str]] = {obj: set() for obj in hosts}
     for item in current.graph().object_instances if may_lack_faces(hosts) else ():
         if item.is_instance and item.parent.original in found and item.object.type in _FACELESS:

@@ -11,11 +11,11 @@ import numpy as np
 from ...settings import Stage, Values
 from ..blender import current, visibility
 from ..blender.changes import Changes
-from ..reading import copied_instances, named, rendering
+from ..reading import copied_instances, inner_objects, named, rendering
 from ..stand_ins import snapshots, views
 from ..store import digests, marks, records, schema, stack, stored_settings
 from ..store.plants import Hosts, Plant
-from ..store.schema import Field, Role
+from ..store.schema import Field, Input, Role
 
 
 @dataclass(frozen=True)
@@ -114,6 +114,12 @@ def _curve_placements(plant: Plant) -> Any:
     return [digests.placements([plant.skeleton], frame) for frame in (None, plant.lead)]
 
 
+def _is_unpacked(host: Any) -> bool:
+    """Whether some of its instances are made real."""
+    binding = records.get(host, Field.HELPERS, {}).get(Input.INSTANCES)
+    return bool(binding) and schema.UNPACK[0] in binding.data.attributes
+
+
 def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Values) -> None:
     curve, lead = plant.skeleton, plant.lead
     for obj in hosts:
@@ -121,6 +127,7 @@ def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Value
         fields = {
             Field.PLACED: _placements(obj, lead).ravel().tolist(),
             Field.PROTOTYPES: _prototypes(obj, hosts[obj]),
+            Field.PARTICULAR: inner_objects.count_particular(obj) if _is_unpacked(obj) else None,
             Field.BOUND_SETTINGS: json.dumps(settings) if settings else None,
         }
         records.update(changes, obj, fields)
@@ -156,6 +163,9 @@ def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> 
     if digests.have_moved(records.get(obj, Field.PLACED, []), _placements(obj, lead), _reach(lead)):
         return True
     if (before := records.get(obj, Field.PROTOTYPES)) and before != _prototypes(obj, originals):
+        return True
+    known = records.get(obj, Field.PARTICULAR)
+    if known is not None and inner_objects.count_particular(obj) > known:
         return True
     settings = json.loads(records.get(obj, Field.BOUND_SETTINGS, "[]"))
     return digests.differ(settings, _unseen_settings(obj)) or _is_stale(obj, graph)

@@ -171,6 +171,7 @@ class Fingerprint:
             self._custom_properties(struct, place)
         if isinstance(struct, Bone):  # read-only here, since it is edited in another mode
             self.note("rest pose", place, np.round(np.array(struct.matrix_local, float), 4) + 0.0)
+            self.note("bone length", place, round(struct.length, 4))
 
     def _custom_properties(self, owner: Any, place: Any) -> None:
         """Numbers, lists of them and text. Groups are add-ons' own settings."""

@@ -240,7 +240,7 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
             matrix, foot = shown.matrix_world.copy(), _foot_of(shown, plant)
             unwanted = len(live.mesh_of(shown).vertices) * len(first)
             mesh = live.bound_copy(changes, first + hosts, plant, np.linalg.inv(np.array(matrix)))
-            warnings = rendered_look.faceless(hosts)
+            warnings = rendered_look.left_out(hosts)
     _check_size(lead, len(mesh.vertices))
     for warning in warnings + shading.warnings(hosts, np.linalg.inv(np.array(lead.matrix_world))):
         changes.tell(warning)

@@ -19,7 +19,7 @@ from ..playback.probes import Detail
 from ..stand_ins import hiding, views
 from ..store import schema, stack
 from ..store.schema import Input
-from . import copied_instances, instance_bindings, rendering
+from . import copied_instances, inner_objects, instance_bindings, rendering
 from .copied_instances import Copied
 from .finishes import Finishes
 
@@ -195,6 +195,7 @@ def _vertices_with(mesh: Any, slots: list[bool]) -> Mask:
 def _large_instances(bodies: dict[Any, Body], watching: probes.Probes) -> dict[Any, Mask]:
     """Those to make real, so that they grow along a skeleton, if they would look the same so."""
     candidates = [obj for obj, body in bodies.items() if body.instance_count and not body.copied]
+    candidates = [obj for obj in candidates if not inner_objects.with_own_looks(obj)]
     if not candidates:
         return {}
     placed = {

@@ -85,11 +85,9 @@ class _Handiwork(ArtistsData):
             getattr(made, "data", None),
             getattr(getattr(made, "node_tree", 0), "nodes", ()),
         )
-        action = made.animation_data and made.animation_data.action
         self.note("face sets", "", ".sculpt_face_set" in getattr(data, "attributes", ()))
         self.note("masks and pins", "", _has_masks_or_pins(data))
-        self.note("markers", "", len(action.pose_markers) if action else 0)
-        self.note("action", "", bool(action and (action.use_frame_range or action.use_cyclic)))
+        self.note("on its action", "", has_work_on_action(made))
         self.note("names", "", sorted({*made.keys()} - {RECORD, *made.bl_rna.properties.keys()}))
         bones = made.pose.bones if getattr(made, "pose", None) else ()
         locks = [(*b.lock_location, *b.lock_rotation, *b.lock_scale) for b in bones]
@@ -126,6 +124,14 @@ class _SkeletonHandiwork(_Handiwork):
 
 def _handiwork(made: Any) -> Take:
     return partial(_SkeletonHandiwork if records.role(made) == Role.SKELETON else _Handiwork, made)
+
+
+def has_work_on_action(block: Any) -> bool:
+    """Beside its keys."""
+    if not (action := block.animation_data and block.animation_data.action):
+        return False
+    named = {*action.keys()} - {RECORD}
+    return bool(named or action.pose_markers or action.use_frame_range or action.use_cyclic)
 
 
 def _has_masks_or_pins(data: Any) -> bool:

@@ -14,6 +14,7 @@ from .source import others_than_mesh
 Pairs = tuple[tuple[Any, Any], ...]
 YOUNG = 0.25  # of its greatest age: the middle one of the moments in `AGEING`
 _LONGEST_LABEL = 63  # that Blender keeps
+_SPARED = "instances as they are"
 _CHOICE = Attribute("growth_choice", "INT")
 
 
@@ -30,6 +31,7 @@ class Swaps:
     random: float | None = None  # what Object Info gives for the object that a stand-in plays for
     box: tuple[float, ...] | None = None  # half the size of what Generated coordinates span
     middle: tuple[float, ...] | None = None  # of that, on an object that is deformed
+    spares_instances: bool = False  # which would lose what their objects have of their own
 
     def __bool__(self) -> bool:
         return bool(self.chosen or self.copies or self.slots)
@@ -48,6 +50,7 @@ class Swaps:
         wanted |= {f"slot {place}": {copy} for place, copy in self.slots}
         same = all(copies.get(material) == dict(self.copies).get(material) for material in worn)
         values = {schema.RANDOM: self.random, schema.SHIFT: self.box, schema.GENERATED: self.middle}
+        same &= any(node.label == _SPARED for node in group.nodes) == self.spares_instances
         noted = {node.label for node in group.nodes if node.label.startswith(tuple(values))}
         same &= noted == {
             _label(name, value) for name, value in values.items() if value is not None
@@ -92,7 +95,9 @@ def _with_copies(tree: Tree, geometry: Value, swaps: Swaps) -> Value:
 
 
 def build(swaps: Swaps, tree: Tree) -> None:
-    geometry = tree.input(Input.GEOMETRY, "Geometry")
+    geometry = given = tree.input(Input.GEOMETRY, "Geometry")
+    if swaps.spares_instances:
+        geometry = tree.part(given, "Mesh")
     # A recording stores each vertex's last age, and keys how far the present is short of that.
     lag = tree.input(Input.LAG, "Float", hide_in_modifier=True)
     greatest, grows = tree.attribute(schema.AGE), tree.attribute(schema.ROW) + 1
@@ -127,4 +132,7 @@ def build(swaps: Swaps, tree: Tree) -> None:
         away = tree.vector_math("DISTANCE", tree.position(), tree.attribute(schema.REST))
         needed = tree.statistic(tree.part(geometry, "Mesh"), away, "Max") > 0
     always = swaps.always or (swaps.random is not None and not swaps.tinted)
-    tree.output(copied if always else tree.choose(needed, copied, geometry))
+    geometry = copied if always else tree.choose(needed, copied, geometry)
+    if swaps.spares_instances:
+        geometry = _labelled(tree.joined(geometry, others_than_mesh(tree, given)), _SPARED)
+    tree.output(geometry)
