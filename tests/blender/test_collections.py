@@ -9,7 +9,7 @@ import objects
 import shapes
 from copying import COPYING, grown, in_a_field, is_like
 from growth_addon import api
-from looking import LAST
+from looking import LAST, rendered, same_shape
 from scenes import node_leaves
 from shading import hues, picture
 
@@ -139,3 +139,16 @@ def test_a_plant_that_is_all_instances_is_exported_for_a_shader(pole, tmp_path):
     make_blue_by_its_object(pole)
     plant = grown(instance_of(collection("outer", instance_of(collection("inner", pole)))))
     assert api.export(tmp_path / "plant.glb", plant, engine="three").files[0].exists()
+
+
+def test_remove_passes_on_the_bone_that_a_stand_in_hangs_on(pole):
+    plant = grown(empty := instance_of(collection("asset", pole)))
+    bpy.ops.object.armature_add(location=(1, 2, 3), rotation=(0.4, 0, 0))
+    armature, (view,) = bpy.context.object, plant.players
+    armature.data.bones.active = armature.data.bones[0]
+    view.select_set(True)
+    bpy.ops.object.parent_set(type="BONE")
+    shown = rendered(LAST)
+    api.remove(plant)
+    assert (empty.parent, empty.parent_bone) == (armature, "Bone")
+    assert same_shape(rendered(LAST), shown, 1e-3)

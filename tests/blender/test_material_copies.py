@@ -8,6 +8,7 @@ import objects
 from copying import COPYING, as_it_is, grown
 from glb import read_glb
 from growth_addon import api
+from growth_addon.scene.blender import versions
 from growth_addon.scene.blender.changes import notices
 from looking import LAST, select
 from shading import glowing, hues, picture, ramped, turn_blue, worn
@@ -129,3 +130,36 @@ def test_copies_are_still_worn_once_bind_has_taken_in_a_new_modifier(pole, kind)
     api.bind(plant)
     assert [each.name for each in pole.modifiers] == ["mine", "Growth", "Growth Materials"]
     assert {each.name for each in worn(pole, 20)} == {"bark Growing"}
+
+
+@pytest.mark.parametrize("stashed", [False, True])
+def test_a_value_whose_keys_do_not_play_is_followed(pole, stashed):
+    colour = glowing(pole, "ShaderNodeRGB", 0).outputs[0]
+    colour.default_value = (1, 0, 0, 1)
+    colour.keyframe_insert("default_value")
+    api.grow(pole, tint=True)
+    data = colour.id_data.animation_data
+    for curve in () if stashed else versions.all_curves(colour.id_data):
+        curve.mute = True
+    if stashed:
+        (track := data.nla_tracks.new()).strips.new("stash", 1, data.action)
+        track.mute, data.action = True, None
+    api.refresh()
+    colour.default_value = (0, 0, 1, 1)
+    assert hues(LAST) - {"G"} == {"B"}
+
+
+def test_a_switch_to_another_group_that_the_material_has_already_is_followed(pole):
+    def palette(colour):
+        group = bpy.data.node_groups.new("palette", "ShaderNodeTree")
+        group.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketColor")
+        group.nodes.new("NodeGroupOutput").inputs[0].default_value = (*colour, 1)
+        return group
+
+    tree, red, blue = ramped(pole).id_data, palette((1, 0, 0)), palette((0, 0, 1))
+    nodes = [tree.nodes.new("ShaderNodeGroup") for _ in range(3)]
+    nodes[0].node_tree, nodes[1].node_tree, nodes[2].node_tree = red, red, blue
+    tree.links.new(nodes[0].outputs[0], tree.nodes["Principled BSDF"].inputs["Emission Color"])
+    api.grow(pole, tint=True)
+    nodes[0].node_tree = blue
+    assert hues(LAST) - {"G"} == {"B"}

@@ -71,6 +71,7 @@ class Fingerprint:
     reads_all_weights = False
     reads_pixels = False
     follows_drivers = True
+    tells_groups_apart = False  # which node group is used where, beside what is in them
 
     def __init__(self, blocks: Iterable[Any], named: Iterable[Any] = ()) -> None:
         self.checksums: Checksums = {}
@@ -112,7 +113,7 @@ class Fingerprint:
         curves = versions.all_curves(block) if hasattr(block, "animation_data") else []
         # A keyed value changes with the frame, so its keys count in its place.
         self._keyed = {}
-        for curve in curves:
+        for curve in versions.played_curves(block) if curves else ():
             for path in _with_aliases(curve.data_path):
                 self._keyed.setdefault(path, set()).add(curve.array_index)
         self.note_animation(block, curves)
@@ -210,6 +211,8 @@ class Fingerprint:
         if block not in self._seen:
             self._seen.add(block)
             self._waiting.append(block)
+        if self.tells_groups_apart and block.id_type == "NODETREE" and not block.is_embedded_data:
+            return self.named.setdefault(block, len(self.named))
         return "entered"
 
     def _collection(self, items: Any, kind: str, place: Any) -> None:

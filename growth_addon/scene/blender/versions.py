@@ -95,6 +95,17 @@ def swap_action(player: Any, copy: Any) -> None:
         player.action_slot = copy.slots[slot]
 
 
+def played_curves(owner: Any) -> list[Any]:
+    """Those of `all_curves` that set their values, being neither muted nor stashed."""
+    if not (data := owner.animation_data):
+        return []
+    solo = [track for track in data.nla_tracks if track.is_solo]
+    tracks = (solo or [track for track in data.nla_tracks if not track.mute]) * data.use_nla
+    players = [data, *(strip for track in tracks for strip in track.strips if not strip.mute)]
+    curves = [*data.drivers, *(curve for player in players for curve in curves_of(player))]
+    return [curve for curve in curves if not (curve.mute or (curve.group and curve.group.mute))]
+
+
 def all_curves(owner: Any) -> list[Any]:
     """The F-curves of a data-block's action, NLA strips and drivers."""
     if not (data := owner.animation_data):

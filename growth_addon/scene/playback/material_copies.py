@@ -24,7 +24,8 @@ from .materials import COORDINATES, OWN_SPACES, nodes_of, reads_any, reads_attri
 class _Shading(derived.ArtistsData):
     """A material and the node groups in it, or no material."""
 
-    def __init__(self, material: Any, named: Any = ()) -> None:
+    def __init__(self, material: Any, named: Any = (), exact: bool = True) -> None:
+        self.tells_groups_apart = exact
         super().__init__([material] if material else [], named)
         self.note("material", "", bool(material))
 
@@ -56,8 +57,8 @@ def is_current(copy: Any) -> bool:
 
 def _is_alike(copy: Any, original: Any) -> bool:
     """For a copy of format 2, which has no fingerprint: alike but for the nodes that it adds."""
-    theirs = _Shading(original)
-    ours = _Shading(copy, theirs.named).checksums
+    theirs = _Shading(original, exact=False)
+    ours = _Shading(copy, theirs.named, exact=False).checksums
     for name in (fingerprints.NODES, fingerprints.LINKS):
         ours[name] = theirs.checksums.get(name, 0)
     names = {node.name for node in nodes_of(original.node_tree)}
