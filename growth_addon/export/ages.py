@@ -17,7 +17,7 @@ import numpy as np
 from ..core.geometry.arrays import Floats, Ints, group_max, renumbered
 from ..core.parts.kinds import Kind
 from ..scene.binding import dressing, live
-from ..scene.blender import attributes, versions
+from ..scene.blender import attributes, drivers, versions
 from ..scene.blender.changes import Changes
 from ..scene.playback.nodes.swap import YOUNG
 from ..scene.store import controls, keyframes, records, schema, stack
@@ -103,8 +103,6 @@ def write_ages(
     modifier = dressing.modifier_for_ages(changes, obj)
     path = versions.input_path(modifier, Input.LAG)
     keyframes.animation_of(changes, obj)
-    driver = obj.driver_add(path).driver
+    curve = obj.driver_add(path)
     changes.on_failure(partial(obj.driver_remove, path))
-    driver.type, target = "AVERAGE", driver.variables.new().targets[0]
-    target.id_type = keyed[0].id_type
-    target.id, target.data_path = keyed
+    drivers.pass_on(curve, *keyed)

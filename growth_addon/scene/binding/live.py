@@ -125,10 +125,11 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
     with temporarily() as looking:
         set_output(looking, hosts, Output.AT_REST)
         known = unrealized(hosts)
-        places = [obj.matrix_world.copy() for obj in evaluated(hosts)]
+        shown = evaluated(hosts)
+        places = [obj.matrix_world.copy() for obj in shown]
         pieces = [
             joining.Piece(mesh_of(obj), original_materials(obj), [place])
-            for obj, place in zip(evaluated(hosts), places, strict=True)
+            for obj, place in zip(shown, places, strict=True)
         ]
         for piece in pieces:
             piece.unpainted = not any(map(materials.reads_paint, piece.materials))

@@ -79,7 +79,7 @@ class _Motion(Shaping):
         self.note("stretch", "", span and scene.render.frame_map_old / scene.render.frame_map_new)
 
     def note_animation(self, block: Any, curves: list[Any]) -> None:
-        own = tuple(m.path_from_id() for m in getattr(block, "modifiers", ()) if stack.role_of(m))
+        own = stack.own_paths(block)
         theirs = (curve for curve in curves if not curve.data_path.startswith(own))
         self._is_timed |= not all(map(self.ignores, theirs)) or _goes_by_time(block)
         super().note_animation(block, curves)

@@ -1,10 +1,17 @@
-"""Find the drivers that read a data-block."""
+"""Make drivers that pass a value on, and find those that read a data-block."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import bpy
+
+
+def pass_on(curve: Any, block: Any, path: str) -> None:
+    """Have a new driver give a property's value. It needs no Python, so it runs in any file."""
+    curve.driver.type, target = "AVERAGE", curve.driver.variables.new().targets[0]
+    target.id_type = block.id_type
+    target.id, target.data_path = block, path
 
 
 def targets_reading(blocks: list[Any], but_for: tuple[str, ...] = ()) -> list[Any]:

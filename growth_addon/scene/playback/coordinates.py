@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ..blender import drivers
 from ..store import schema
 from .materials import PLACE, attribute_for, attribute_for_output, live_links, spaces_read
 
@@ -84,9 +85,8 @@ def _in_space_of(tree: Any, obj: Any, place: Any) -> Any:
     def column(index: int) -> Any:
         (result,) = _node(tree, "CombineXYZ")
         for row, socket in enumerate(result.node.inputs):
-            driver = socket.driver_add("default_value").driver
-            driver.type, target = "AVERAGE", driver.variables.new().targets[0]
-            target.id, target.data_path = obj, f"matrix_world[{index}][{row}]"
+            curve = socket.driver_add("default_value")
+            drivers.pass_on(curve, obj, f"matrix_world[{index}][{row}]")
         return result
 
     def of(operation: str, first: Any, second: Any) -> Any:

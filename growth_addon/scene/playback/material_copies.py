@@ -13,7 +13,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import fingerprints, versions
+from ..blender import drivers, fingerprints, versions
 from ..blender.changes import Changes
 from ..store import derived, records, schema
 from ..store.schema import Field, Role
@@ -215,9 +215,7 @@ def _drive(colour: Any, original: Any, path: str) -> None:
     """The keys of a colour no longer reach it once the tint is mixed in."""
     path = f"node_tree.{path}" if original.id_type == "MATERIAL" else path
     for curve in colour.driver_add("default_value"):
-        curve.driver.type, target = "AVERAGE", curve.driver.variables.new().targets[0]
-        target.id_type, target.id = original.id_type, original
-        target.data_path = f"{path}[{curve.array_index}]"
+        drivers.pass_on(curve, original, f"{path}[{curve.array_index}]")
 
 
 def hand_over(changes: Changes, copy: Any, cause: str = "has been edited") -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 import bpy
 
-from ..blender import current, versions
+from ..blender import current, drivers, versions
 from ..blender.changes import Changes
 from ..store import derived, records
 from ..store.plants import Hosts
@@ -195,6 +195,5 @@ def drive(changes: Changes, obj: Any, original: Any, path: str) -> None:
     changes.on_failure(partial(obj.driver_remove, path) if taken else obj.animation_data_clear)
     added = obj.driver_add(path)
     for curve in added if isinstance(added, list) else [added]:
-        curve.driver.type, target = "AVERAGE", curve.driver.variables.new().targets[0]
-        target.id = original
-        target.data_path = f"{path}[{curve.array_index}]" if isinstance(added, list) else path
+        own = f"{path}[{curve.array_index}]" if isinstance(added, list) else path
+        drivers.pass_on(curve, original, own)

@@ -58,10 +58,9 @@ def readers(obj: Any) -> list[tuple[Any, str]]:
     block = obj.data.shape_keys
     leads_to_keys = {obj: "data.shape_keys.", obj.data: "shape_keys.", block: ""}
     paths = tuple(key.path_from_id() for key in stack.baked_keys(obj))
-    own = tuple(m.path_from_id() for m in obj.modifiers if stack.role_of(m))
     found = (
         (target, target.data_path.removeprefix(leads_to_keys[target.id]))
-        for target in drivers.targets_reading(list(leads_to_keys), but_for=own)
+        for target in drivers.targets_reading(list(leads_to_keys), but_for=stack.own_paths(obj))
     )
     return [(target, path) for target, path in found if path.startswith(paths)]
 

@@ -33,6 +33,11 @@ def modifier_of(obj: Object, *roles: Group) -> Any:
     return next((modifier for modifier in obj.modifiers if role_of(modifier) in wanted), None)
 
 
+def own_paths(block: Any) -> tuple[str, ...]:
+    """How the data paths of Growth's modifiers on a data-block begin."""
+    return tuple(m.path_from_id() for m in getattr(block, "modifiers", ()) if role_of(m))
+
+
 def split(obj: Object) -> tuple[list[Any], list[Any]]:
     """The modifiers that belong before the growth, and the user's that belong after it."""
     own = (Group.GROWTH, Group.RIDER, Group.MATERIALS, Group.COPYING, LEAVING)
