@@ -19,7 +19,7 @@ from .blender import current, sculpts, undoing
 from .blender.access import is_being_edited, is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
-from .playback import bake_targets, material_copies
+from .playback import material_copies, passing_state
 from .stand_ins import looks
 from .steps import animating, duplicates, housekeeping, recordings
 from .store import overrides, records, schema
@@ -116,7 +116,7 @@ def _before_output(*_: Any) -> None:
 @bpy.app.handlers.persistent
 def _before_update(*_: Any) -> None:
     if not (journal.under_way or any(map(bpy.app.is_job_running, ("RENDER", "OBJECT_BAKE")))):
-        bake_targets.mirror()
+        passing_state.mirror()
 
 
 @bpy.app.handlers.persistent

@@ -152,3 +152,14 @@ def test_remove_passes_on_the_bone_that_a_stand_in_hangs_on(pole):
     api.remove(plant)
     assert (empty.parent, empty.parent_bone) == (armature, "Bone")
     assert same_shape(rendered(LAST), shown, 1e-3)
+
+
+def test_remove_passes_on_the_vertices_that_a_stand_in_hangs_on(pole):
+    plant = grown(empty := instance_of(collection("asset", pole)))
+    (ground := objects.add(shapes.sheet(4), "ground")).rotation_euler.x = 0.4
+    (view,), ground.hide_render = plant.players, True
+    view.parent, view.parent_type, view.parent_vertices = ground, "VERTEX_3", (0, 1, 2)
+    shown = rendered(LAST)
+    api.remove(plant)
+    assert (empty.parent_type, *empty.parent_vertices) == ("VERTEX_3", 0, 1, 2)
+    assert same_shape(rendered(LAST), shown, 1e-3)

@@ -163,3 +163,25 @@ def test_a_switch_to_another_group_that_the_material_has_already_is_followed(pol
     api.grow(pole, tint=True)
     nodes[0].node_tree = blue
     assert hues(LAST) - {"G"} == {"B"}
+
+
+@pytest.mark.parametrize("copy", [as_it_is, COPYING[0]])
+def test_a_change_to_a_keyed_value_shows_until_the_frame_changes(pole, scene, copy):
+    def shown():
+        graph = bpy.context.evaluated_depsgraph_get()
+        worn = bpy.data.materials["glow Growing"].evaluated_get(graph)
+        return tuple(worn.node_tree.nodes[colour.node.name].outputs[0].default_value), worn.metallic
+
+    colour = glowing(pole, "ShaderNodeRGB", 0).outputs[0]
+    colour.default_value, (material := pole.active_material).metallic = (1, 0, 0, 1), 0
+    colour.keyframe_insert("default_value")
+    material.keyframe_insert("metallic")
+    copy(plant := api.grow(pole, tint=True, frame_end=9))
+    scene.frame_set(5)
+    status = api.status(plant)
+    colour.default_value, material.metallic = (0, 0, 1, 1), 1
+    assert shown() == ((0, 0, 1, 1), 1)
+    assert api.status(plant) is status
+    assert [each.name for each in bpy.data.materials] == ["glow", "glow Growing"]
+    scene.frame_set(6)
+    assert shown() == ((1, 0, 0, 1), 0)

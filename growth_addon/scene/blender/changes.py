@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import bpy
 
-from . import current
+from . import current, parenting
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 notices: deque[str] = deque(maxlen=8)  # the latest, until the panel has reported them
@@ -92,16 +92,27 @@ class Changes:
             self.on_failure(lambda: setattr(owner, name, before))
             setattr(owner, name, value)
 
-    def set_parent(self, obj: Any, parent: Any) -> None:
-        """Give an object another parent, or none, and leave it where it is."""
-        frame = obj.matrix_world @ obj.matrix_basis.inverted_safe()
+    def set_parent(self, obj: Any, parent: Any, like: Any = None) -> None:
+        """Give an object another parent, or none, and leave it where it is.
+
+        `like` is a child of that parent, whose bone or vertices it is to hang on as well.
+        """
+        world = parenting.world_matrix(obj).copy()
+        frame = world @ obj.matrix_basis.inverted_safe()
         # Setting the parent resets this matrix, so it is put back last.
         before = obj.matrix_parent_inverse.copy()
         self.on_failure(lambda: setattr(obj, "matrix_parent_inverse", before))
         if not parent:
-            self.set(obj, "matrix_basis", obj.matrix_world.copy())
+            self.set(obj, "matrix_basis", world)
         self.set(obj, "parent", parent)
-        if parent:
+        if like and like.parent_type != "OBJECT":
+            for name in ("parent_type", "parent_bone", "parent_vertices"):
+                self.set(obj, name, getattr(like, name))
+            shown = like.evaluated_get(current.graph())
+            obj.matrix_parent_inverse = (
+                shown.matrix_local @ shown.matrix_world.inverted_safe() @ frame
+            )
+        elif parent:
             obj.matrix_parent_inverse = parent.matrix_world.inverted_safe() @ frame
 
     def keep_selection(self) -> None:

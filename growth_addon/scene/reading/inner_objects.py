@@ -9,10 +9,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..playback import materials
-from ..stand_ins import views
+from ..stand_ins import likeness, views
 from ..store import records
-
-_RAYS = ("camera", "diffuse", "glossy", "transmission", "shadow")
 
 
 def within(collection: Any) -> list[Any]:
@@ -42,7 +40,7 @@ def _by_nodes(host: Any) -> list[Any]:
 def _has_own_looks(obj: Any) -> bool:
     slots = zip(obj.material_slots, getattr(obj.data, "materials", ()), strict=False)
     linked = any(slot.material != material for slot, material in slots)
-    return linked or not all(getattr(obj, f"visible_{ray}") for ray in _RAYS)
+    return linked or likeness.is_hidden_from_any_ray(obj)
 
 
 def with_own_looks(host: Any) -> list[Any]:

@@ -70,6 +70,11 @@ def rays_of(obj: Any) -> tuple[Any, ...]:
     return tuple(_render_settings(obj).values())
 
 
+def is_hidden_from_any_ray(obj: Any) -> bool:
+    rays = (path for path in _render_paths() if path.startswith("visible_"))
+    return obj.is_holdout or not all(map(obj.path_resolve, rays))
+
+
 def team_key(obj: Any) -> tuple[Any, ...]:
     """Objects with the same key can be shown by one."""
     mesh = obj.data if obj.type == "MESH" else None

@@ -56,19 +56,7 @@ def _pass_on_parent(changes: Changes, view: Any, originals: list[Any]) -> None:
     team = set(originals)
     if _has_new_parent(view) and team.isdisjoint(parenting.with_ancestors(view.parent)):
         for obj in (obj for obj in originals if obj.parent not in team and not obj.library):
-            changes.set_parent(obj, view.parent)
-            if view.parent_type == "BONE" and view.parent_bone in view.parent.pose.bones:
-                _hang_on_bone(changes, obj, view.parent_bone)
-
-
-def _hang_on_bone(changes: Changes, obj: Any, bone: str) -> None:
-    """Of its parent, and leave it where it is."""
-    frame = obj.parent.matrix_world @ obj.matrix_parent_inverse
-    changes.set(obj, "parent_type", "BONE")
-    changes.set(obj, "parent_bone", bone)
-    pose = obj.parent.pose.bones[bone]
-    tail = obj.parent.matrix_world @ pose.matrix @ Matrix.Translation((0, pose.bone.length, 0))
-    obj.matrix_parent_inverse = tail.inverted_safe() @ frame
+            changes.set_parent(obj, view.parent, like=view)
 
 
 def _alike(first: Any, second: Any) -> bool:

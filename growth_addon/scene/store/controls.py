@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import GrowthError
 from ...settings import CLOCKS, Setting, Values
-from ..blender import versions
+from ..blender import drivers, versions
 from ..blender.changes import Changes
 from . import keyframes, records
 from .schema import CONTROLS, STYLE_SWITCHES, Field
@@ -146,9 +146,6 @@ def drive(changes: Changes, follower: Any, lead: Any, names: list[str] = DRIVEN)
         if not (versions.has_input(follower, name) and versions.has_input(lead, name)):
             continue
         path = versions.input_path(follower, name)
-        driver = obj.driver_add(path).driver
+        curve = obj.driver_add(path)
         changes.on_failure(lambda path=path: obj.driver_remove(path))
-        # An average needs no Python, so it also runs where scripts are off.
-        driver.type = "AVERAGE"
-        target = driver.variables.new().targets[0]
-        target.id, target.data_path = lead.id_data, versions.input_path(lead, name)
+        drivers.pass_on(curve, lead.id_data, versions.input_path(lead, name))
