@@ -15,7 +15,7 @@ import bpy
 from ..errors import GrowthError
 from .binding import dressing, migrations, recorded, tracking
 from .blender import changes as journal
-from .blender import current, sculpts, undoing
+from .blender import current, main_thread, sculpts, undoing
 from .blender.access import is_being_edited, is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
@@ -106,11 +106,35 @@ def refresh() -> None:
 
 
 @bpy.app.handlers.persistent
-def _before_output(*_: Any) -> None:
-    # A render in the window runs beside the interface, where nothing may change. The timer has
-    # done this before it.
+def _before_saving(*_: Any) -> None:
     if not (journal.under_way or bpy.app.is_job_running("RENDER")):
         refresh()
+
+
+@bpy.app.handlers.persistent
+def _before_render(*_: Any) -> None:
+    main_thread.run(lambda: journal.under_way or refresh())
+
+
+@bpy.app.handlers.persistent
+def _before_rendered_frame(*_: Any) -> None:
+    """The artist's own handlers may change a material on each frame, and have yet to run."""
+    waiting = bpy.app.handlers.frame_change_post
+    if _after_own_handlers not in waiting and any(map(material_copies.is_copy, bpy.data.materials)):
+        waiting.append(_after_own_handlers)
+
+
+def _after_own_handlers(*_: Any) -> None:
+    """Once only: motion blur changes the frame again, when the engine is reading the materials."""
+    bpy.app.handlers.frame_change_post.remove(_after_own_handlers)
+    main_thread.run(_follow_materials)
+
+
+def _follow_materials() -> None:
+    copies = filter(material_copies.is_copy, bpy.data.materials)
+    if not (journal.under_way or all(map(material_copies.is_current, copies))):
+        with _unasked() as changes:
+            dressing.dress_all(changes)
 
 
 @bpy.app.handlers.persistent
@@ -141,8 +165,9 @@ def _after_opening(*_: Any) -> None:
 def _subscriptions() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     return [
-        (handlers.render_init, _before_output),
-        (handlers.save_pre, _before_output),
+        (handlers.render_init, _before_render),
+        (handlers.render_pre, _before_rendered_frame),
+        (handlers.save_pre, _before_saving),
         (handlers.depsgraph_update_pre, _before_update),
         (handlers.object_bake_pre, _before_update),
         (handlers.load_post, _after_opening),
@@ -153,12 +178,14 @@ def _subscriptions() -> list[tuple[Any, Any]]:
 
 def watch() -> None:
     """Safe to call again. Scripts need not register the add-on, so the API calls it too."""
+    main_thread.start_serving()
     for listeners, listener in _subscriptions():
         if listener not in listeners:
             listeners.append(listener)
 
 
 def stop_watching() -> None:
+    main_thread.stop_serving()
     for listeners, listener in _subscriptions():
         if listener in listeners:
             listeners.remove(listener)

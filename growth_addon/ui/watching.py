@@ -5,6 +5,7 @@ Handlers only observe. What follows from an edit is done by a timer, once the up
 
 from __future__ import annotations
 
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from .. import api
 from ..scene import following
 from ..scene.binding.status import Status, status_of
 from ..scene.blender import current, pixels, sculpts
-from ..scene.blender.changes import notices
+from ..scene.blender.changes import notices, under_way
 from ..scene.fields import upkeep
 from ..scene.fields.handle import Scattered
 from ..scene.store.plants import Plant
@@ -108,14 +109,26 @@ def _look_soon() -> None:
 
 
 @bpy.app.handlers.persistent
-def _on_frame(*_: Any) -> None:
+def _on_frame(_scene: Any, graph: Any) -> None:
     overlay.forget()
+    # A handler of the artist's may have changed a material, and Blender sends no update for that.
+    if graph.mode == "VIEWPORT" and graph.id_type_updated("MATERIAL") and not _is_job():
+        _look_soon()
+
+
+def _is_job() -> bool:
+    """Whether frames are changed for a step of Growth's, or by a bake in a thread of its own."""
+    return bool(under_way) or threading.current_thread() is not threading.main_thread()
 
 
 def _is_dragging(window: Any) -> bool:
-    """Some add-ons keep an operator running all the time, so only Blender's own count."""
+    """Some add-ons keep an operator running all the time, so only Blender's own count.
+
+    A render that is over stays listed until its own window gets an event.
+    """
     operators: Any = bpy.types.Operator
-    return any(not operators.bl_rna_get_subclass_py(op.bl_idname) for op in window.modal_operators)
+    running = {op.bl_idname for op in window.modal_operators} - {"RENDER_OT_render"}
+    return not all(map(operators.bl_rna_get_subclass_py, running))
 
 
 def _settle() -> float | None:

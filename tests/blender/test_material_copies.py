@@ -185,3 +185,25 @@ def test_a_change_to_a_keyed_value_shows_until_the_frame_changes(pole, scene, co
     assert [each.name for each in bpy.data.materials] == ["glow", "glow Growing"]
     scene.frame_set(6)
     assert shown() == ((1, 0, 0, 1), 0)
+
+
+@pytest.mark.parametrize("when", ["frame_change_pre", "frame_change_post", "render_pre"])
+def test_a_material_that_a_handler_changes_is_followed_in_each_frame(pole, scene, tmp_path, when):
+    def recolour(scene, *_):
+        colour.default_value = (1, 0, 0, 1) if scene.frame_current < 9 else (0, 0, 1, 1)
+
+    colour = glowing(pole, "ShaderNodeRGB", 0).outputs[0]
+    api.grow(pole, tint=True, frame_end=3)
+    picture(1, pixels=16)
+    scene.frame_start, scene.render.filepath = 8, str(tmp_path / "frame")
+    scene.render.use_motion_blur = scene.render.use_persistent_data = True
+    (listeners := getattr(bpy.app.handlers, when)).append(recolour)
+    try:
+        bpy.ops.render.render(animation=True)
+    finally:
+        listeners.remove(recolour)
+    images = (bpy.data.images.load(str(path)) for path in sorted(tmp_path.iterdir()))
+    assert [sum(each.pixels[:][::4]) > sum(each.pixels[:][2::4]) for each in images] == [
+        True,
+        False,
+    ]

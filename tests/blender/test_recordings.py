@@ -102,6 +102,9 @@ ON_RIGS = WORK | {
     ),
     "marker": lambda skin: skin.parent.animation_data.action.pose_markers.new("mine"),
     "note": lambda skin: skin.parent.animation_data.action.__setitem__("mine", 1),
+    "key type": lambda skin: setattr(
+        versions.all_curves(skin.parent)[0].keyframe_points[0], "type", "BREAKDOWN"
+    ),
     "cyclic": lambda skin: setattr(skin.parent.animation_data.action, "use_frame_range", True),
     "group": lambda skin: skin.__setitem__("mine", {"a": 1}),
     "instanced": instance_it,
@@ -823,3 +826,11 @@ def test_the_live_plant_is_back_once_its_baked_keys_are_deleted(pole, bent, then
     assert same_shape(triangles(5), young)
     api.remove(plant)
     assert snapshot() == before
+
+
+def test_remove_keeps_a_progress_action_that_has_markers(pole, tmp_path):
+    api.grow(pole)
+    pole.animation_data.action.pose_markers.new("in bloom")
+    api.remove(pole)
+    reopen(tmp_path)
+    assert [each.pose_markers.keys() for each in bpy.data.actions] == [["in bloom"]]

@@ -12,7 +12,7 @@ import numpy as np
 from ..blender import attributes, drivers
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
-from . import derived, records, stack
+from . import derived, keyframes, records, stack
 from .schema import Field
 
 _NOTICED = 1e-4  # of the mesh's size
@@ -25,7 +25,7 @@ class _Keys(Fingerprint):
         self._paths = tuple(key.path_from_id() for key in keys)
         super().__init__([obj.data.shape_keys], named)
         self.note("keys", "", [(key.mute, key.vertex_group) for key in keys])
-        self.note("on its action", "", derived.has_work_on_action(obj.data.shape_keys))
+        self.note("on its action", "", keyframes.is_annotated(obj.data.shape_keys.animation_data))
         self.note("ranges", "", [(key.slider_min, key.slider_max) for key in keys])
         basis = obj.data.shape_keys.reference_key
         self.note("relative", "", [key.relative_key == basis for key in keys])

@@ -15,7 +15,7 @@ from bpy.types import ID, Attribute, FCurve, FModifier, Key, MaterialSlot, Modif
 from ..blender import attributes, fingerprints
 from ..blender.changes import Changes
 from ..blender.fingerprints import Fingerprint
-from . import records, stack
+from . import keyframes, records, stack
 from .schema import HOLD, RECORD, Field, Group, Role, is_own_attribute
 
 Take = Callable[[list[Any]], Fingerprint]  # given the data-blocks that the last one named
@@ -87,7 +87,7 @@ class _Handiwork(ArtistsData):
         )
         self.note("face sets", "", ".sculpt_face_set" in getattr(data, "attributes", ()))
         self.note("masks and pins", "", _has_masks_or_pins(data))
-        self.note("on its action", "", has_work_on_action(made))
+        self.note("on its action", "", keyframes.is_annotated(made.animation_data))
         self.note("names", "", sorted({*made.keys()} - {RECORD, *made.bl_rna.properties.keys()}))
         bones = made.pose.bones if getattr(made, "pose", None) else ()
         locks = [(*b.lock_location, *b.lock_rotation, *b.lock_scale) for b in bones]
@@ -124,14 +124,6 @@ class _SkeletonHandiwork(_Handiwork):
 
 def _handiwork(made: Any) -> Take:
     return partial(_SkeletonHandiwork if records.role(made) == Role.SKELETON else _Handiwork, made)
-
-
-def has_work_on_action(block: Any) -> bool:
-    """Beside its keys."""
-    if not (action := block.animation_data and block.animation_data.action):
-        return False
-    named = {*action.keys()} - {RECORD}
-    return bool(named or action.pose_markers or action.use_frame_range or action.use_cyclic)
 
 
 def _has_masks_or_pins(data: Any) -> bool:

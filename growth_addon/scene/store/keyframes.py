@@ -12,7 +12,7 @@ import numpy as np
 from ..blender import attributes, versions
 from ..blender.changes import Changes
 from . import records
-from .schema import Field, Role
+from .schema import RECORD, Field, Role
 
 Keys = list[tuple[float, float]]  # frame and value
 _POINTS = ("co", "handle_left", "handle_right")
@@ -51,6 +51,17 @@ def is_own(action: Any) -> bool:
     """An unused duplicate, which has the same record, may be another take of the artist's."""
     as_made = records.get(action, Field.FIRST_NAME, action.name) == action.name
     return bool(records.role(action) and (as_made or action.users))
+
+
+def is_annotated(player: Any) -> bool:
+    """Whether an `AnimData` or a strip plays an action with work on it that changes no picture."""
+    if not (action := player and player.action):
+        return False
+    named = {*action.keys()} - {RECORD}
+    every = (curve.keyframe_points for curve in versions.curves_of(player))
+    return bool(named or action.pose_markers or action.use_frame_range or action.use_cyclic) or any(
+        attributes.read_property(keys, "type", 1, np.int32).any() for keys in every
+    )
 
 
 def add_control(changes: Changes, owner: Any, path: str, keys: Keys) -> None:
@@ -218,6 +229,12 @@ def _move_keys(curve: Any, points: Any) -> None:
 
 def _drop_player(changes: Changes, owner: Any, player: Any, track: Any) -> None:
     data, action = owner.animation_data, player.action
+    if is_annotated(player) and not (_is_shared(action) or action.library):
+        records.replace(changes, action, None)
+        changes.set(action, "use_fake_user", True)
+        changes.tell(
+            f'"{action.name}" holds work of yours, so it is kept as an action of your own.'
+        )
     if not track:
         changes.on_success(partial(setattr, data, "action", None))
     elif len(track.strips) == 1:

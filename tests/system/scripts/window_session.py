@@ -216,6 +216,31 @@ def follow_edits_with_no_panel_open():
     yield from shoot("no_ground")
 
 
+def follow_edits_between_renders():
+    """A render in the window has a thread, and a window that the mouse never enters."""
+    scene, ivy = bpy.context.scene, bpy.data.objects["Ivy bark"]
+    bpy.ops.object.camera_add()
+    scene.camera, scene.render.engine, scene.cycles.samples = bpy.context.object, "CYCLES", 1
+    scene.render.resolution_percentage, scene.cycles.use_denoising = 2, False
+    first = bpy.data.materials["Bark"].node_tree.nodes["Color Ramp"].color_ramp.elements[0]
+    rendered = []
+
+    def note(*_):
+        copy = bpy.data.materials["Bark Growing"].node_tree.nodes["Color Ramp"]
+        rendered.append(tuple(copy.color_ramp.elements[0].color))
+        time.sleep(0.5)
+
+    bpy.app.handlers.render_pre.append(note)
+    first.color = (0, 1, 0, 1)
+    with bpy.context.temp_override(window=view()[0]):
+        bpy.ops.render.render("INVOKE_DEFAULT")
+    yield from until(lambda: rendered and not bpy.app.is_job_running("RENDER"))
+    assert rendered == [(0, 1, 0, 1)]
+    first.color = (1, 0, 0, 1)
+    assert api.status(ivy) is api.Status.MATERIAL_CHANGED
+    yield from until(lambda: api.status(ivy) is api.Status.GROWING)
+
+
 def session():
     yield from set_up()
     yield from grow_change_and_undo()
@@ -224,6 +249,7 @@ def session():
     yield from cancel_and_bake()
     yield from draw_every_section_and_a_field()
     yield from follow_edits_with_no_panel_open()
+    yield from follow_edits_between_renders()
 
 
 def step(steps=session()):  # noqa: B008
