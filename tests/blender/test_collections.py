@@ -11,7 +11,7 @@ from copying import COPYING, grown, in_a_field, is_like
 from growth_addon import api
 from looking import LAST, rendered, same_shape
 from scenes import node_leaves
-from shading import hues, picture
+from shading import glowing, hues, picture
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
 
@@ -122,15 +122,39 @@ def test_an_object_of_a_nested_instance_keeps_its_own_material(pole, late):
         plant = api.bind(plant)
     assert hues(LAST) == {"B"}
     assert api.status(plant) is api.Status.GROWING
-    assert any('"pole"' in each for each in api.make_rig(plant, max_bones=3).warnings)
+
+
+@pytest.mark.parametrize("copy", COPYING)
+def test_instanced_leaves_keep_their_objects_material_in_a_copy(pole, copy):
+    card = instanced_card(pole)
+    make_blue_by_its_object(card)
+    mesh, plant = card.data, grown(pole)
+    copy(plant)
+    assert hues(LAST) == {"B"}
+    assert (card.data, mesh.materials.keys(), len(card.material_slots)) == (mesh, ["red"], 1)
+
+
+def test_a_copy_says_what_it_cannot_keep_of_instanced_leaves(pole):
+    (card := instanced_card(pole)).visible_shadow = False
+    glowing(card, "ShaderNodeTexCoord", "Normal")
+    said = " ".join(api.make_rig(grown(pole), max_bones=3).warnings)
+    assert '"leaf" is instanced' in said
+    assert "Texture Coordinate" in said
+
+
+def instanced_card(pole):
+    node_leaves(pole)
+    (card := bpy.data.objects["leaf"]).data.transform(
+        Matrix.Rotation(1.2, 4, "X") @ Matrix.Scale(2, 4)
+    )
+    nodes = pole.modifiers[0].node_group.nodes
+    next(n for n in nodes if n.type == "OBJECT_INFO").inputs["As Instance"].default_value = True
+    card.location.x = 100
+    return card
 
 
 def test_instanced_leaves_keep_their_objects_material_on_a_tinted_plant(pole):
-    node_leaves(pole)
-    make_blue_by_its_object(card := bpy.data.objects["leaf"])
-    card.data.transform(Matrix.Rotation(1.2, 4, "X") @ Matrix.Scale(2, 4))
-    nodes = pole.modifiers[0].node_group.nodes
-    next(n for n in nodes if n.type == "OBJECT_INFO").inputs["As Instance"].default_value = True
+    make_blue_by_its_object(instanced_card(pole))
     api.grow(pole, frame_end=9, tint=True)
     assert hues(LAST) - {"G"} == {"B"}
 

@@ -129,3 +129,10 @@ def test_many_objects_keep_what_their_materials_read_of_them(throng, scene, node
     api.grow(throng)
     assert np.allclose(render_frame(scene, LAST), still, atol=0.01)
     assert render_frame(scene, 1).max() == 0
+
+
+def test_objects_whose_materials_read_their_axes_or_islands_share_no_stand_in(throng):
+    glowing(throng[5], "ShaderNodeTexCoord", "Normal")
+    glowing(throng[6], "ShaderNodeNewGeometry", "Random Per Island")
+    players = api.grow(throng).players
+    assert [obj in players for obj in throng[5:8]] == [True, True, False]

@@ -169,3 +169,12 @@ def test_a_stand_in_goes_into_the_collection_to_which_its_original_is_moved(scen
     other.objects.link(original)
     api.refresh()
     assert stand_in.users_collection == (other,)
+
+
+def test_remove_takes_the_keys_and_drivers_that_convert_to_mesh_has_left(pole, twig, scene):
+    api.grow([pole, twig])
+    scene.frame_set(LAST)
+    select(pole, twig)
+    bpy.ops.object.convert(target="MESH")
+    api.remove(pole)
+    assert not (pole.animation_data or twig.animation_data)

@@ -11,7 +11,7 @@ from ..playback import groups, materials
 from ..playback.nodes.source import INSTANCE
 from ..playback.probes import WEIGHTS, with_weights
 from ..reading import inner_objects
-from ..stand_ins import views
+from ..stand_ins import likeness, views
 from ..store import records, stack
 from ..store.schema import Field, Group, Input
 from .dressing import worn_by
@@ -46,8 +46,11 @@ def groups_read(hosts: list[Any]) -> list[str]:
 
 
 def show(changes: Changes, hosts: list[Any]) -> None:
-    """Have the hosts evaluate without faces that never render, and with their weights."""
+    """Have the hosts evaluate without faces that never render, with their weights, and with the
+    materials of the objects that they instance."""
     names = groups_read(hosts)
+    for obj in {obj for host in hosts for obj in inner_objects.with_own_looks(host)}:
+        _move_materials_to_data(changes, obj)
     for obj in hosts if names else filter(_hides_itself, hosts):
         modifier = changes.new_modifier(obj, Group.COPYING, "NODES")
         modifier.node_group = groups.ensure(changes, Group.COPYING, _build)
@@ -56,6 +59,15 @@ def show(changes: Changes, hosts: list[Any]) -> None:
             *zip(WEIGHTS, names, strict=False),
         ):
             versions.set_input(modifier, name, value)
+
+
+def _move_materials_to_data(changes: Changes, obj: Any) -> None:
+    """An instance that is made real keeps only those of its data, which others may share."""
+    if inner_objects.has_own_materials(obj):
+        data = changes.created(obj.data.copy())
+        for place, slot in enumerate(obj.material_slots):
+            data.materials[place] = slot.material
+        changes.set(obj, "data", data)
 
 
 def name_weights(mesh: Any, hosts: list[Any]) -> None:
@@ -75,10 +87,10 @@ def may_lack_faces(hosts: list[Any]) -> bool:
 def left_out(hosts: list[Any]) -> list[str]:
     """Warnings of what they show that is in no copy. Needs `live.play`."""
     particular = [obj for host in hosts for obj in inner_objects.with_own_looks(host)]
+    hidden = [o for o in particular if o.hide_render or likeness.is_hidden_from_any_ray(o)]
     return _faceless(hosts) + [
-        f'"{obj.name}" is instanced, so the copy has the materials of its data and is seen by all '
-        "rays. Link its materials to its data, or take it out of the plant."
-        for obj in particular[:1]
+        f'"{obj.name}" is instanced, so all rays see it in the copy. Take it out of the plant.'
+        for obj in hidden[:1]
     ]
 
 

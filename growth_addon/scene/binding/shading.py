@@ -112,10 +112,12 @@ def warnings(hosts: list[Any], into: Floats) -> list[str]:
     """Of what a copy cannot hold."""
     found: dict[str, set[str]] = {}
     for obj in hosts:
-        joined = len(hosts) > 1 or Input.INSTANCES in records.get(obj, Field.HELPERS, {})
+        instancing = Input.INSTANCES in records.get(obj, Field.HELPERS, {})
+        joined = len(hosts) > 1 or instancing
+        own = materials.materials_of([obj]) if instancing else worn_by(obj)
         turned = not np.allclose((into @ np.array(obj.matrix_world))[:3, :3], np.eye(3), atol=1e-3)
         for material in filter(None, worn_by(obj)):
-            lost = materials.uncarried(material, turned, joined)
+            lost = materials.uncarried(material, turned or material not in own, joined)
             found.setdefault(material.name, set()).update(lost)
     return [
         f'In "{name}", {" and ".join(sorted(nodes))} will read the copy and not the plant, so it '

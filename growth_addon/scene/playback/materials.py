@@ -78,21 +78,24 @@ def uncarried(material: Any, turned: bool, joined: bool) -> list[str]:
     found: list[str] = []
     for node in (node for node in nodes_of(material and material.node_tree) if not node.mute):
         used = {socket.identifier for socket in node.outputs if live_links(socket)}
-        spaces = (getattr(node, name, "") for name in ("space", "convert_from", "convert_to"))
-        by_axes = any("OBJECT" in each for each in spaces) or (
-            getattr(node, "direction_type", "") == "RADIAL"
-            or getattr(node, "projection", "") == "BOX"
-            or (node.type == "TEX_COORD" and "Normal" in used)
-        )
         particles = node.type == "PARTICLE_INFO" and used - {"Random"}
-        found += [node.bl_label] * bool(particles or (used and turned and by_axes))
+        found += [node.bl_label] * bool(particles or (used and turned and _reads_axes(node, used)))
         found += used & {"Random Per Island"} if joined else ()
     return found
 
 
+def _reads_axes(node: Any, used: set[str]) -> bool:
+    spaces = (getattr(node, name, "") for name in ("space", "convert_from", "convert_to"))
+    return any("OBJECT" in each for each in spaces) or (
+        getattr(node, "direction_type", "") == "RADIAL"
+        or getattr(node, "projection", "") == "BOX"
+        or (node.type == "TEX_COORD" and "Normal" in used)
+    )
+
+
 def reads_its_object(material: Any) -> bool:
     """Whether a material would look different if its mesh were joined to others."""
-    return any(
+    return bool(uncarried(material, turned=True, joined=True)) or any(
         spaces_read(node)
         or node.type in ("OBJECT_INFO", "PARTICLE_INFO", "VECT_TRANSFORM")
         or getattr(node, "attribute_type", "") in ("OBJECT", "INSTANCER")

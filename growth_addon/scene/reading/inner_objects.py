@@ -37,10 +37,13 @@ def _by_nodes(host: Any) -> list[Any]:
     return found
 
 
-def _has_own_looks(obj: Any) -> bool:
+def has_own_materials(obj: Any) -> bool:
     slots = zip(obj.material_slots, getattr(obj.data, "materials", ()), strict=False)
-    linked = any(slot.material != material for slot, material in slots)
-    return linked or likeness.is_hidden_from_any_ray(obj)
+    return any(slot.material != material for slot, material in slots)
+
+
+def _has_own_looks(obj: Any) -> bool:
+    return has_own_materials(obj) or likeness.is_hidden_from_any_ray(obj)
 
 
 def with_own_looks(host: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from ..blender import current
 from ..blender.changes import Changes, select_only
 from ..playback import material_copies, modifiers
 from ..stand_ins import hiding, moves
-from ..store import marks, records, stack
+from ..store import keyframes, marks, records, stack
 from ..store.plants import Hosts, Plant, is_stand_in
 from ..store.schema import Field, Group, Role
 from . import recordings
@@ -45,6 +45,10 @@ def stop_playing(changes: Changes, objects: list[Any]) -> None:
         for modifier in obj.modifiers:
             if stack.role_of(modifier) in (Group.GROWTH, Group.RIDER, Group.MATERIALS):
                 modifiers.remove(changes, obj, modifier)
+    for obj in playing:
+        # Convert to Mesh takes a modifier away, and leaves its keys and drivers.
+        gone = (name for name in (Group.GROWTH, Group.MATERIALS) if name not in obj.modifiers)
+        keyframes.remove(changes, obj, tuple(f'modifiers["{name}"]' for name in gone))
     storing.remove_attributes(changes, playing)
 
 

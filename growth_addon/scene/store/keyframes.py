@@ -250,6 +250,7 @@ def remove(changes: Changes, owner: Any, prefixes: tuple[str, ...]) -> None:
         return
     for driver in data.drivers:
         if driver.data_path.startswith(prefixes):
+            changes.set(driver, "mute", True)  # what it drives may go first
             changes.on_success(partial(data.drivers.remove, driver))
     for player, track in _players(owner):
         action, curves = player.action, versions.curves_of(player)
