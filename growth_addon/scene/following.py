@@ -30,8 +30,8 @@ Step = Callable[[Changes], object]
 
 
 def _plants() -> list[Plant]:
-    """Those that can be changed here."""
-    leads = (obj for obj in current.scene().objects if is_lead(obj))
+    """Those that can be changed here. Any scene may be rendered from the one that is open."""
+    leads = (obj for obj in current.objects_in_scenes() if is_lead(obj))
     own = (obj for obj in leads if not is_linked(obj))
     return [Plant(obj) for obj in own if records.format_of(obj) <= schema.FORMAT]
 

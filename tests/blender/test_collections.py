@@ -187,3 +187,11 @@ def test_remove_passes_on_the_vertices_that_a_stand_in_hangs_on(pole):
     api.remove(plant)
     assert (empty.parent_type, *empty.parent_vertices) == ("VERTEX_3", 0, 1, 2)
     assert same_shape(rendered(LAST), shown, 1e-3)
+
+
+def test_a_stand_in_follows_when_its_scene_is_rendered_from_another(pole, scene):
+    (view,) = grown(empty := instance_of(collection("asset", pole))).players
+    picture(LAST, pixels=8)
+    bpy.context.window.scene, empty.color = bpy.data.scenes.new("other"), (0, 0, 1, 1)
+    bpy.ops.render.render(scene=scene.name)
+    assert tuple(view.color) == (0, 0, 1, 1)

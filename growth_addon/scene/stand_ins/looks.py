@@ -100,10 +100,14 @@ def _deciders(shown: Any, placed: Any) -> dict[str, Any]:
         hides = path.startswith("visible_") and (path in keyed or not value)
         masks = path.startswith("is_") and (path in keyed or value)
         # Cycles, unlike EEVEE, ignores Holdout on an object that is instanced.
-        masks = masks or (path == "is_holdout" and current.scene().render.engine == "CYCLES")
+        masks = masks or (path == "is_holdout" and _is_for_cycles(placed))
         if hides or masks or path == "color" or path.startswith("["):
             deciders[path] = placed
     return deciders
+
+
+def _is_for_cycles(obj: Any) -> bool:
+    return next(iter(obj.users_scene), current.scene()).render.engine == "CYCLES"
 
 
 def _follow(
