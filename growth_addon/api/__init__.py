@@ -13,7 +13,7 @@ from ..scene.binding.status import Status
 from ..scene.fields.handle import Scattered
 from ..scene.store.marks import Mark
 from ..scene.store.plants import Plant
-from .calling import refresh
+from .calling import refresh, take_warnings
 from .exports import (
     bake_shape_keys,
     bake_size,
@@ -59,5 +59,5 @@ __all__ = [
     "mark_facing", "mark_kind",
     "mark_parent", "mark_root", "marking_part", "refresh", "remove", "remove_rig",
     "remove_shape_keys", "scatter", "scatter_again", "scattering_plants", "status",
-    "time_branch",
+    "take_warnings", "time_branch",
 ]  # fmt: skip

@@ -13,7 +13,7 @@ from ..errors import GrowthError
 from ..scene import following
 from ..scene.binding import migrations
 from ..scene.blender import current
-from ..scene.blender.changes import Changes, leave_edit_mode, transaction
+from ..scene.blender.changes import Changes, leave_edit_mode, notices, transaction
 from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
 from ..scene.steps import selection
@@ -83,3 +83,13 @@ def refresh() -> None:
     """
     following.watch()
     following.refresh()
+
+
+def take_warnings() -> list[str]:
+    """What Growth has had to say since this was last called, beside the warnings of results.
+
+    Such as what a field cannot hold of its plant, or which work of the artist's has been set aside.
+    """
+    taken = list(dict.fromkeys(notices))
+    notices.clear()
+    return taken

@@ -64,6 +64,7 @@ def _complain(message: str) -> None:
 def _attempt(task: Task, options: Namespace, settings: Values, check: Callable[[], None]) -> Entry:
     entry: Entry = {"input": str(task.source), "output": str(task.output), "outcome": "grown"}
     entry |= {"error": None, "counts": {}, "seconds": {}, "warnings": []}
+    api.take_warnings()  # those of a script that ran before
     try:
         if options.skip_existing and task.output.exists():
             entry["outcome"] = "skipped"
@@ -75,6 +76,7 @@ def _attempt(task: Task, options: Namespace, settings: Values, check: Callable[[
         entry["outcome"] = "failed"
         entry["error"] = str(error) if isinstance(error, GrowthError) else f"Unexpected {error!r}"
         _complain(f'"{task.source}": {entry["error"]}')
+    entry["warnings"] += api.take_warnings()
     for warning in entry["warnings"]:
         print(f"growth: warning: {warning}", flush=True)
     return entry

@@ -35,14 +35,18 @@ class Baked:
     error: float  # the largest on any frame, as a share of the plant's diagonal
     size: int  # in bytes
     tolerance: float
+    omissions: tuple[str, ...] = ()  # warnings of what a baked copy cannot hold
 
     @property
     def warnings(self) -> list[str]:
         if self.error <= self.tolerance:
-            return []
+            return [*self.omissions]
         return [
-            f"Max Keys leaves an error of {self.error:.2%}, above the tolerance of "
-            f"{self.tolerance:.2%}."
+            *self.omissions,
+            (
+                f"Max Keys leaves an error of {self.error:.2%}, above the tolerance of "
+                f"{self.tolerance:.2%}."
+            ),
         ]
 
     def __str__(self) -> str:

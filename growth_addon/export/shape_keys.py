@@ -51,8 +51,11 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
                 for obj in hosts
                 if obj in applied or not _takes_keys(obj)
             }
-        for warning in changing_surfaces(list(copies), values):
-            changes.tell(warning)
+            omissions = rendered_look.left_out(list(copies))
+            for obj in copies:
+                into = applied.get(obj, np.eye(4)) @ np.linalg.inv(np.array(obj.matrix_world))
+                omissions += shading.warnings([obj], into)
+        omissions += changing_surfaces(list(copies), values)
         bases = [_basis(obj, copies.get(obj)) for obj in hosts]
         offsets_at = played_once(lambda at: _offsets(at, hosts, bases), len(finished), values)
 
@@ -89,7 +92,8 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
     changes.pass_selection(players)
     hiding.hide(changes, list(copies))
     keys = sum(any(offsets.any() for offsets in pose) for pose in poses.values())
-    return Baked(keys, error, baked_size(len(finished), keys), values["tolerance"])
+    size = baked_size(len(finished), keys)
+    return Baked(keys, error, size, values["tolerance"], tuple(dict.fromkeys(omissions)))
 
 
 def _takes_keys(obj: Any) -> bool:
@@ -120,9 +124,6 @@ def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
     for weights in probes.WEIGHTS:  # this copy has the vertex groups themselves
         attributes.remove(mesh, weights)
     own_space = np.linalg.inv(np.array(obj.matrix_world))
-    into = stretch @ own_space
-    for warning in shading.warnings([obj], into) + rendered_look.left_out([obj]):
-        changes.tell(warning)
     for name, values in shading.vertex_values(
         obj, mesh, list(mesh.materials), stretch, known
     ).items():

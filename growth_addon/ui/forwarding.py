@@ -7,7 +7,6 @@ from typing import Any
 import bpy
 
 from .. import api, presets
-from ..scene.blender.changes import notices
 from ..settings import SETTINGS, Setting, Values
 from ..work import Work, finish
 from . import properties, watching
@@ -68,8 +67,8 @@ class Forwarding(bpy.types.Operator):
     def done(self) -> Any:
         watching.forget()
         properties.complaint.clear()
-        while notices:
-            self.report({"WARNING"}, notices.popleft())
+        for warning in api.take_warnings():
+            self.report({"WARNING"}, warning)
         if properties.active_plant():
             properties.clear_pending()
         return {"FINISHED"}

@@ -103,6 +103,18 @@ class GROWTH_OT_remove_shape_keys(Forwarding):
         api.remove_shape_keys(chosen_objects(context))
 
 
+class GROWTH_OT_dismiss_warnings(Forwarding):
+    """Take these warnings out of the panel"""
+
+    bl_idname = "growth.dismiss_warnings"
+    bl_label = "Dismiss"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: Any) -> Any:
+        api.take_warnings()
+        return {"FINISHED"}
+
+
 class GROWTH_OT_toggle_material(Forwarding):
     """Add this material to the list, or take it off"""
 
@@ -126,5 +138,6 @@ CLASSES = (
     GROWTH_OT_animate,
     GROWTH_OT_remove,
     GROWTH_OT_remove_shape_keys,
+    GROWTH_OT_dismiss_warnings,
     GROWTH_OT_toggle_material,
 )

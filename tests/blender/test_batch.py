@@ -9,6 +9,7 @@ import pytest
 
 import awkward
 import objects
+import shapes
 from growth_addon import api
 from growth_addon.batch import main
 from looking import FIRST, LAST, assert_grows, grown, triangles
@@ -260,3 +261,17 @@ def test_an_inputs_scripts_are_not_run(pole, tmp_path):
 def test_bad_usage_gets_one_line(write, capsys, arguments):
     assert run(write("in.stl"), *arguments) == 2
     assert len(complaints(capsys)) == 1
+
+
+def test_the_report_has_the_warnings_of_a_bake_and_of_a_field(tmp_path, pole):
+    pole.modifiers.new("fur", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+    pole.particle_systems[0].settings.count = 5
+    WRITERS["blend"](source := str(tmp_path / "furry.blend"))
+    objects.empty_scene()
+    objects.add(shapes.sheet(2), "ground")
+    WRITERS["obj"](ground := str(tmp_path / "ground.obj"))
+    common = "-o", tmp_path / "out.blend", "--report", tmp_path / "report.json", "--overwrite"
+    for step in (["--bake"], ["--scatter", ground]):
+        assert run(source, *common, "--frames", 1, 3, *step) == 0
+        (entry,) = json.loads((tmp_path / "report.json").read_text())["inputs"]
+        assert ["hair" in each for each in entry["warnings"]] == [True]

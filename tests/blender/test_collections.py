@@ -195,3 +195,91 @@ def test_a_stand_in_follows_when_its_scene_is_rendered_from_another(pole, scene)
     bpy.context.window.scene, empty.color = bpy.data.scenes.new("other"), (0, 0, 1, 1)
     bpy.ops.render.render(scene=scene.name)
     assert tuple(view.color) == (0, 0, 1, 1)
+
+
+def test_a_bake_of_instanced_collections_within_collections_is_not_scrambled(pole):
+    node_leaves(pole)
+    blossom = objects.add(shapes.ball(4).moved(scale=0.1), "blossom")
+    twig = collection("twig", bpy.data.objects["leaf"])
+    twig.children.link(collection("blossoms", blossom))
+    tree = pole.modifiers[0].node_group
+    (info := tree.nodes.new("GeometryNodeCollectionInfo")).inputs[0].default_value = twig
+    scattering = next(node for node in tree.nodes if node.type == "INSTANCE_ON_POINTS")
+    tree.links.new(info.outputs[0], scattering.inputs["Instance"])
+    finished = rendered(LAST)
+    api.bake_shape_keys(grown(pole), max_keys=3)
+    assert same_shape(rendered(LAST), finished)
+
+
+def switch_off(obj, frame):
+    for at in (frame, 1):
+        obj.hide_render = at == frame
+        obj.keyframe_insert("hide_render", frame=at)
+
+
+@pytest.mark.parametrize("twice", [False, True])
+@pytest.mark.parametrize("grown_on", [1, 15, None])
+def test_keys_on_render_visibility_within_a_collection_play(pole, twig, scene, grown_on, twice):
+    empty = instance_of(collection("asset", pole, twig))
+    plant = grown_on or grown(empty)
+    switch_off(twig, 12)
+    twice and switch_off(empty, 20)
+    if grown_on:
+        scene.frame_set(grown_on)
+        plant = grown(empty)
+    elif twice:
+        assert api.status(plant) is api.Status.MESH_CHANGED
+        plant = api.bind(plant)
+    api.refresh()
+    whole, less = (len(rendered(frame)) for frame in (10, 15))
+    assert (whole, less) == (count_triangles(pole, twig), count_triangles(pole))
+    assert api.status(plant) is api.Status.GROWING
+    assert len(rendered(25)) == (0 if twice else less)
+
+
+def count_triangles(*meshes):
+    return sum(len(obj.data.loop_triangles) for obj in meshes)
+
+
+def test_bind_leaves_out_an_empty_that_has_stopped_instancing(pole, twig):
+    plant = grown(twig, empty := instance_of(collection("asset", pole)))
+    empty.instance_type = "NONE"
+    api.bind(plant)
+    assert len(rendered(LAST)) == count_triangles(twig)
+
+
+def test_a_bake_warns_a_script_of_a_light_that_it_loses(pole):
+    lamp = objects.link("lamp", bpy.data.lights.new("lamp", "POINT"))
+    plant = grown(instance_of(collection("asset", pole, lamp)))
+    assert any('"lamp" is a light' in each for each in api.bake_shape_keys(plant).warnings)
+
+
+def test_a_material_picked_on_a_stand_in_outlasts_the_one_that_it_replaced(pole):
+    objects.paint(pole, "red", (1, 0, 0))
+    (view,) = grown(instance_of(collection("asset", pole))).players
+    view.active_material = pick = bpy.data.materials.new("autumn")
+    pole.active_material = bpy.data.materials.new("green")
+    api.refresh()
+    assert (view.active_material, pick.use_fake_user) == (pick, False)
+
+
+def test_a_picked_material_that_has_nothing_left_to_replace_stays_in_the_file(throng):
+    objects.paint(throng[5], "red", (1, 0, 0))
+    view = next(obj for obj in api.grow(throng).players if obj not in throng)
+    view.active_material = pick = bpy.data.materials.new("autumn")
+    throng[5].active_material = bpy.data.materials.new("green")
+    api.refresh()
+    assert pick.use_fake_user
+
+
+@pytest.mark.parametrize("copy", COPYING[1:])
+def test_a_copy_keeps_the_custom_normals_of_stretched_instances(pole, copy):
+    card = instanced_card(pole)
+    card.data.normals_split_custom_set_from_vertices([(0.6, 0, 0.8)] * len(card.data.vertices))
+    nodes = pole.modifiers[0].node_group.nodes
+    scattering = next(node for node in nodes if node.type == "INSTANCE_ON_POINTS")
+    scattering.inputs["Scale"].default_value = (1, 1, 0.2)
+    glowing(card, "ShaderNodeNewGeometry", "Normal")
+    wanted = picture(LAST)
+    copy(grown(pole))
+    assert is_like(wanted)

@@ -9,7 +9,6 @@ import objects
 from copying import COPYING, as_it_is, grown, in_a_field, is_like
 from growth_addon import api
 from growth_addon.scene.blender import attributes
-from growth_addon.scene.blender.changes import notices
 from looking import FIRST, LAST, rendered, select
 from scenes import collection_leaves, node_leaves, particle_leaves, with_nodes
 from shading import glowing, hues, picture
@@ -80,14 +79,12 @@ def flowing(pole):
 def test_what_no_copy_can_hold_is_warned_of(pole, tmp_path, add, word):
     add(pole)
     plant = api.grow(pole, frame_end=3)
-    notices.clear()
-    api.bake_shape_keys(plant)
-    said = [[*notices], api.export(tmp_path / "plant.glb", plant).warnings]
+    said = [api.bake_shape_keys(plant).warnings, api.export(tmp_path / "plant.glb", plant).warnings]
     said.append(api.make_rig(plant, max_bones=3).warnings)
     if add is not flowing:  # a field takes one frame of its plant
-        notices.clear()
+        api.take_warnings()
         in_a_field(plant)
-        said.append([*notices])
+        said.append(api.take_warnings())
     assert all(any(word in warning for warning in each) for each in said)
 
 
@@ -142,11 +139,11 @@ def test_a_node_that_no_copy_can_serve_is_said_when_it_comes_later(pole, twig):
     texture, twig.rotation_euler.x = glowing(twig, "ShaderNodeTexImage", "Color"), 0.3
     api.make_rig(plant := grown(pole, twig), max_bones=4)
     in_a_field(plant)
-    notices.clear()
+    api.take_warnings()
     texture.projection = "BOX"
     api.refresh()
     assert api.status(plant) is api.Status.RECORDING_CHANGED
-    assert any("Image Texture" in each for each in notices)
+    assert any("Image Texture" in each for each in api.take_warnings())
 
 
 @pytest.mark.parametrize("copy", COPYING[1:])

@@ -11,7 +11,6 @@ from copying import COPYING, as_baked_copy, as_it_is, grown, in_a_field, is_like
 from growth_addon import api
 from growth_addon.scene.blender import attributes
 from growth_addon.scene.blender.attributes import Attribute
-from growth_addon.scene.blender.changes import notices
 from growth_addon.scene.blender.node_builder import Tree
 from growth_addon.scene.stand_ins import views
 from looking import LAST, same_shape, select, snapshot, triangles, view_of
@@ -352,10 +351,10 @@ def test_a_split_team_leaves_most_of_it_the_work_on_its_stand_in_and_says_so(thr
     view.modifiers.new("mine", "SOLIDIFY")
     first, *others = views.members_of(view)
     first.visible_shadow = False
-    notices.clear()
+    api.take_warnings()
     api.bind(plant)
     assert set(views.members_of(view)) == set(others)
-    assert [first.name in each for each in notices] == [True]
+    assert [first.name in each for each in api.take_warnings()] == [True]
 
 
 def test_remove_gives_the_originals_the_parent_of_their_stand_in(throng):

@@ -9,7 +9,6 @@ from copying import COPYING, as_it_is, grown
 from glb import read_glb
 from growth_addon import api
 from growth_addon.scene.blender import versions
-from growth_addon.scene.blender.changes import notices
 from looking import LAST, select
 from shading import glowing, hues, picture, ramped, turn_blue, worn
 
@@ -35,9 +34,9 @@ def test_a_texture_is_baked_into_the_image_that_is_picked_now(pole, scene, copy)
 def test_a_copy_that_a_cryptomatte_would_miss_is_named(pole, scene):
     glowing(pole, "ShaderNodeTexNoise", "Color")
     scene.view_layers[0].use_pass_cryptomatte_material = True
-    notices.clear()
+    api.take_warnings()
     grown(pole)
-    assert ['"glow Growing"' in each for each in notices] == [True]
+    assert ['"glow Growing"' in each for each in api.take_warnings()] == [True]
 
 
 def test_a_duplicate_of_a_copy_is_the_artists(pole, twig):

@@ -166,7 +166,7 @@ def viewed(leafy):
     return view
 
 
-def test_a_stand_in_shows_the_material_that_was_picked_last_on_it_or_its_original(leafy, viewed):
+def test_a_stand_in_shows_the_material_that_was_picked_on_it_or_else_its_originals(leafy, viewed):
     first, second = (bpy.data.materials.new(name) for name in "ab")
     viewed.material_slots[0].material = first
     assert api.status(viewed) is api.Status.MATERIAL_CHANGED
@@ -175,6 +175,9 @@ def test_a_stand_in_shows_the_material_that_was_picked_last_on_it_or_its_origina
     api.bind(viewed)
     assert worn(viewed, MIDDLE) == {first}
     leafy[0].active_material = second
+    api.refresh()
+    assert worn(viewed, MIDDLE) == {first}
+    viewed.active_material = second
     api.refresh()
     assert worn(viewed, MIDDLE) == {second} == {viewed.active_material}
 

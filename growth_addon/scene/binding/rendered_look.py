@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..blender import attributes, current, versions
+from ..blender import attributes, current, versions, visibility
 from ..blender.changes import Changes
 from ..blender.node_builder import Tree
 from ..playback import groups, materials
@@ -17,6 +17,7 @@ from ..store.schema import Field, Group, Input
 from .dressing import worn_by
 
 _HIDES_ITSELF = "Hides Itself"
+_MOST_NAMED = 3
 _FACELESS = {"CURVES": "hair", "POINTCLOUD": "points", "VOLUME": "volumes"}  # by object type
 _DRAWN_AS = {"PATH": "hair", "LINE": "hair", "HALO": "points"}  # by a particle's render type
 
@@ -86,12 +87,18 @@ def may_lack_faces(hosts: list[Any]) -> bool:
 
 def left_out(hosts: list[Any]) -> list[str]:
     """Warnings of what they show that is in no copy. Needs `live.play`."""
-    particular = [obj for host in hosts for obj in inner_objects.with_own_looks(host)]
-    hidden = [o for o in particular if o.hide_render or likeness.is_hidden_from_any_ray(o)]
-    return _faceless(hosts) + [
-        f'"{obj.name}" is instanced, so all rays see it in the copy. Take it out of the plant.'
-        for obj in hidden[:1]
-    ]
+    particular = (obj for host in hosts for obj in inner_objects.with_own_looks(host))
+    return _faceless(hosts) + list(filter(None, map(_lost_of, particular)))[:_MOST_NAMED]
+
+
+def _lost_of(instanced: Any) -> str:
+    if instanced.type in inner_objects.LIGHTS:
+        return f'"{instanced.name}" is a light, which a copy cannot hold. Take it out of the plant.'
+    hidden = instanced.hide_render or visibility.is_switched(instanced)
+    said = (
+        f'"{instanced.name}" is instanced, so the copy always shows it. Take it out of the plant.'
+    )
+    return said * (hidden or likeness.is_hidden_from_any_ray(instanced))
 
 
 def _faceless(hosts: list[Any]) -> list[str]:

@@ -12,7 +12,7 @@ from ...settings import Stage, Values
 from ..blender import current, visibility
 from ..blender.changes import Changes
 from ..reading import copied_instances, inner_objects, named, rendering
-from ..stand_ins import snapshots, views
+from ..stand_ins import choosing, snapshots, views
 from ..store import digests, marks, records, schema, stack, stored_settings
 from ..store.plants import Hosts, Plant
 from ..store.schema import Field, Input, Role
@@ -75,6 +75,7 @@ def _prototypes(host: Any, originals: list[Any]) -> str | None:
     showing = (obj for obj in originals if obj.instance_type == "COLLECTION")
     collections = {obj.instance_collection for obj in showing} - {None}
     stances = [*stances, *sorted(map(_contents, collections))]
+    stances += ["switched twice"] * any(map(choosing.is_switched_twice, originals))
     return json.dumps(stances) if stances else None
 
 
@@ -173,7 +174,7 @@ def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> 
 
 def _is_stale(obj: Any, graph: Any) -> bool:
     """Whether the Growth modifier has been given other geometry than was bound."""
-    if records.get(obj, Field.RIDES) or not stack.deforms(obj) or not obj.visible_get():
+    if records.get(obj, Field.RIDES) or not (obj.data and stack.deforms(obj) and obj.visible_get()):
         return False
     shown = obj.evaluated_get(graph)
     mesh = shown.data if obj.type == "MESH" else shown.to_mesh()

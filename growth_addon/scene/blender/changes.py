@@ -12,7 +12,7 @@ import bpy
 from . import current, parenting
 
 Block = TypeVar("Block", bound=bpy.types.ID)
-notices: deque[str] = deque(maxlen=8)  # the latest, until the panel has reported them
+notices: deque[str] = deque(maxlen=100)  # the latest, until they have been reported
 under_way: list[Changes] = []  # while there are any, the scene is not as the artist left it
 
 

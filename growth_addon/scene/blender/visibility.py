@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from . import attributes, current
+from . import attributes, current, versions
 from .changes import Changes
 
 FLAGS = ("hide_viewport", "hide_render")
@@ -67,13 +67,22 @@ def in_unrendered_collections(counts: Callable[[Any], bool]) -> set[Any]:
 
 
 def rendered_within(collection: Any) -> list[Any]:
-    """The objects that an instance of a collection renders, if that is on in renders itself."""
+    """The objects that an instance of a collection renders, at any time, if that is on itself."""
 
     def shown(outer: Any) -> set[Any]:
         return set(outer.objects).union(*(shown(c) for c in outer.children if not c.hide_render))
 
     on = shown(collection)
-    return [obj for obj in collection.all_objects if obj in on and not obj.hide_render]
+    return [
+        obj
+        for obj in collection.all_objects
+        if obj in on and (is_switched(obj) or not obj.hide_render)
+    ]
+
+
+def is_switched(obj: Any) -> bool:
+    """Whether keys or a driver take it in and out of renders."""
+    return any(curve.data_path == "hide_render" for curve in versions.played_curves(obj))
 
 
 def out_of_every_layer() -> set[Any]:

@@ -1,16 +1,19 @@
 """The objects that reach a host as instances, through its nodes or within nested collections.
 
 A node that works on an instance turns it into plain geometry, which loses what its object had of
-its own: materials that are linked to the object, and visibility.
+its own: materials that are linked to the object, and visibility. Lights are lost altogether.
 """
 
 from __future__ import annotations
 
 from typing import Any
 
+from ..blender.visibility import is_switched
 from ..playback import materials
 from ..stand_ins import likeness, views
 from ..store import records
+
+LIGHTS = ("LIGHT", "LIGHT_PROBE")
 
 
 def within(collection: Any) -> list[Any]:
@@ -43,13 +46,13 @@ def has_own_materials(obj: Any) -> bool:
 
 
 def _has_own_looks(obj: Any) -> bool:
-    return has_own_materials(obj) or likeness.is_hidden_from_any_ray(obj)
+    return obj.type in LIGHTS or has_own_materials(obj) or likeness.is_hidden_from_any_ray(obj)
 
 
 def with_own_looks(host: Any) -> list[Any]:
     """Those that would not look the same as plain geometry."""
     nested = _by_empties(host)
-    hidden = [obj for obj in nested if obj.hide_render and obj.data]
+    hidden = [obj for obj in nested if obj.data and (obj.hide_render or is_switched(obj))]
     return hidden + [obj for obj in (*nested, *_by_nodes(host)) if _has_own_looks(obj)]
 
 

@@ -17,7 +17,7 @@ from ..playback import materials
 from ..store import derived, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import likeness, looks, moves, slots, snapshots, views
+from . import likeness, looks, moves, schedules, slots, snapshots, views
 
 SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
 MOST_POSING = 8  # the largest objects in place work out the pose themselves
@@ -139,6 +139,8 @@ def _sorted_out(sources: list[Any], former: Hosts) -> tuple[list[tuple[Any, Any]
         opens = all(can_grow(each) or each.hide_render or each.type in _UNSEEN for each in every)
         # It would also leave out how the objects move within the collection.
         opens = opens and not any(map(stack.mover, inside))
+        # A view goes by one set of keys on render visibility.
+        opens = opens and not is_switched_twice(obj)
         if inside and opens and max(len(empties), len(inside)) <= _MOST_OPENED:
             on = set(visibility.rendered_within(_instanced(obj)))
             alone += [(obj, each) for each in inside if each in on]
@@ -158,6 +160,12 @@ def _sorted_out(sources: list[Any], former: Hosts) -> tuple[list[tuple[Any, Any]
         if len(team) >= SMALLEST_TEAM / 2 or team[0].type == "EMPTY" or viewed.intersection(team)
     ]
     return alone, worthwhile
+
+
+def is_switched_twice(obj: Any) -> bool:
+    """Whether an instance, and an object that it shows, both have keys on render visibility."""
+    inside = getattr(_instanced(obj), "all_objects", ())
+    return any(map(visibility.is_switched, inside)) and bool(schedules.of(obj))
 
 
 def _outstanding(sources: list[Any], viewed: set[Any]) -> set[Any]:

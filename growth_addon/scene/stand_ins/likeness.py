@@ -16,6 +16,7 @@ from ..blender.visibility import FLAGS
 # How the names of an object's render settings begin. Each version of Blender has added some.
 _RENDERING = ("pass_index", "is_holdout", "is_shadow_catcher", "visible_", "hide_probe_",
               "shadow_terminator_", "display_type", "lightgroup")  # fmt: skip
+_STRETCHED = 1.5  # times as long as it is thin
 _SAME_NORMAL = 2e-3  # custom normals are stored to about this
 
 
@@ -92,8 +93,14 @@ def can_join(obj: Any, reads_its_object: Callable[[Any], bool]) -> bool:
         return False
     if any(curve.data_path in FLAGS for curve in versions.all_curves(obj)):
         return False
-    kept = versions.REALIZES_CUSTOM_NORMALS and not obj.matrix_world.is_negative
+    kept = keeps_custom_normals(obj.matrix_world) and not obj.matrix_world.is_negative
     return kept or not has_own_normals(obj.data)
+
+
+def keeps_custom_normals(placement: Any) -> bool:
+    """Whether they come through Realize Instances. They are stored as angles to the faces."""
+    sizes = [abs(each) for each in placement.to_scale()]
+    return versions.REALIZES_CUSTOM_NORMALS and max(sizes) <= _STRETCHED * min(sizes)
 
 
 def has_own_normals(mesh: Any) -> bool:

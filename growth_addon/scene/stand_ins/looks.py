@@ -51,7 +51,7 @@ def follow(changes: Changes, hosts: Hosts) -> None:
         if originals and shown:
             wanted = homes.of(originals[0])
             _follow(changes, host, _deciders(shown[0], originals[0]), wanted, homes.of(host))
-            hiding.pass_on_schedule(changes, originals, host)
+            hiding.pass_on_schedule(changes, _switchers(originals, shown), host)
             hiding.follow_instanced(changes, originals[0], host)
         if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
             recorded.setdefault(copy, []).append(host)
@@ -59,6 +59,12 @@ def follow(changes: Changes, hosts: Hosts) -> None:
     for copy, own in recorded.items():
         host = (hiding.rendered(own) or own)[0]
         _follow(changes, copy, _deciders(host, host), homes.of(host), homes.of(copy))
+
+
+def _switchers(originals: list[Any], shown: list[Any]) -> list[Any]:
+    """Whose keys on render visibility a stand-in goes by: an instance's, or else its object's."""
+    own = any(map(schedules.of, originals)) or not hiding.rendered(originals[:1])
+    return shown if not own and len(shown) == 1 and schedules.of(shown[0]) else originals
 
 
 def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:

@@ -44,6 +44,10 @@ def mirror(changes: Changes, view: Any) -> None:
     links = [slot.link for slot in shown[0].material_slots] if len(shown) == 1 else []
     if stored and wanted == _as_mirrored(view) and len(view.material_slots) >= len(wanted):
         return
+    # A pick stays in its slot when the original there gets another material.
+    for old, new in zip(_as_mirrored(view), wanted, strict=False) if len(shown) == 1 else ():
+        if old in chosen and old not in wanted:
+            chosen.setdefault(new, chosen[old])
     while len(view.material_slots) < len(wanted):
         view.data.materials.append(None)
         changes.on_failure(view.data.materials.pop)
@@ -57,6 +61,9 @@ def mirror(changes: Changes, view: Any) -> None:
     for slot, material in surplus:
         if slot.material == material:
             changes.set(slot, "material", None)
+    for pick in set(chosen.values()) - {slot.material for slot in view.material_slots}:
+        changes.set(pick, "use_fake_user", True)
+        changes.tell(f'What "{pick.name}" replaced on "{view.name}" is gone. It stays in the file.')
     now = {str(place): material for place, material in enumerate(wanted) if material}
     fields = {Field.MIRRORED_SLOTS: now | {_COUNT: len(wanted)}}
     records.replace(changes, view, records.fields_of(view) | fields)

@@ -38,15 +38,16 @@ def sources_among(objects: list[Any]) -> list[Object]:
     ]
     growing = [obj for obj in objects if can_grow(obj)]
     growing = growing or [obj for plant in plants_of(objects) for obj in plant.members]
-    if not growing:
+    plants = plants_of(filter(is_stand_in, growing))
+    originals = {host: team for plant in plants for host, team in plant.hosts.items()}
+    shown_for = (each for obj in growing for each in originals.get(obj) or [obj])
+    # An empty may have stopped instancing since.
+    if not (sources := list(dict.fromkeys(filter(can_grow, shown_for)))):
         _refuse_duplicates(objects)
         raise GrowthError(
             f'"{objects[0].name}" has no surface to grow. Convert it to a mesh, or select a mesh, '
             "curve or text object."
         )
-    plants = plants_of(filter(is_stand_in, growing))
-    originals = {host: team for plant in plants for host, team in plant.hosts.items()}
-    sources = list(dict.fromkeys(each for obj in growing for each in originals.get(obj) or [obj]))
     _check(sources)
     return without_prototypes(sources)
 

@@ -8,10 +8,13 @@ from typing import Any
 from ...scene.binding.recorded import is_baked
 from ...scene.binding.status import NEEDS_ANIMATE, NEEDS_BIND, Status
 from ...scene.blender import current
+from ...scene.blender.changes import notices
 from ...scene.store import stack
 from .. import preset_menu, properties, watching
 from .base import GrowthPanel, plant_status
 from .field import draw_field
+
+_MOST_NOTICES = 3
 
 
 class GROWTH_PT_main(GrowthPanel):
@@ -79,8 +82,13 @@ class GROWTH_PT_main(GrowthPanel):
             box.prop(getattr(current.scene(), "growth"), "grow_supports")  # noqa: B009
 
     def _complaint(self) -> None:
+        layout: Any = self.layout
         if properties.complaint:
-            layout: Any = self.layout
             box = layout.box().column(align=True)
             box.alert = True
             self.say(box, " ".join(properties.complaint))
+        if notices:  # from following an edit, where no button could report them
+            box = layout.box().column(align=True)
+            for notice in list(dict.fromkeys(notices))[-_MOST_NOTICES:]:
+                self.say(box, notice, "ERROR")
+            box.operator("growth.dismiss_warnings")

@@ -166,10 +166,12 @@ def _shown(
 def _made_real(
     tree: Tree, wanted: Value, mesh: Value, others: Value, rest_mesh: Value, rest_others: Value
 ) -> Value:
-    # Once instances are real, materials can tell their own coordinates only from these.
-    placed = tree.store(source.numbered(tree, rest_others), schema.REST, tree.position())
-    at_rest, grown = tree.joined(rest_mesh, placed), tree.joined(mesh, others)
-    return source.realized(tree, tree.choose(wanted.equals(Output.AT_REST), at_rest, grown))
+    at_rest = wanted.equals(Output.AT_REST)
+    others = tree.choose(at_rest, source.numbered(tree, rest_others), others)
+    # Once instances are real, materials can tell their own coordinates only from these. Storing
+    # them reorders the objects of nested collections, so it is done for every pose alike.
+    others = tree.store(others, schema.REST, tree.position())
+    return source.realized(tree, tree.joined(tree.choose(at_rest, rest_mesh, mesh), others))
 
 
 @subgroup
