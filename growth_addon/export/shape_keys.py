@@ -160,8 +160,9 @@ def _key_copy(
     changes: Changes, obj: Any, mesh: Any, collections: Any, poses: Poses, ages: Ages | None
 ) -> Any:
     copy = changes.new_object(f"{obj.name} Baked", mesh, collections)
+    changes.name_last(copy, f"{obj.name} Baked")
     records.stamp(copy, Role.BAKED, {Field.TINTED: dressing.is_tinted(obj)})
-    copy.hide_render = not hiding.rendered([obj])
+    copy.hide_render = bool(hiding.own_switch(obj))
     likeness.copy_looks(obj, copy)
     for modifier in stack.split(obj)[1]:
         _copy_modifier(changes, modifier, copy)

@@ -120,16 +120,20 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         middle = middle if any(map(stack.is_deformed, views.shown_by(obj))) else None
     own = {i: slot.material for i, slot in enumerate(obj.material_slots) if slot.link == "OBJECT"}
     own |= {0: None} if bare and worn == [None] else {}
+    sought = wardrobe.looked_for.get(obj, ())
+    left = tuple(m for m in worn if m in sought and material_copies.needs_copy(m, tinted, spaces))
     by_material, by_slot = (
         tuple(
             (key, copy)
             for key, material in pairs
-            if (copy := wardrobe.copy_for(material, tinted, spaces))
+            if material not in left and (copy := wardrobe.copy_for(material, tinted, spaces))
         )
         for pairs in (zip(worn, worn, strict=True), own.items())
     )
     spared = bool(by_material and not detached and inner_objects.with_own_looks(obj))
-    return Swaps(chosen, by_material, by_slot, bare, tinted, detached, random, box, middle, spared)
+    return Swaps(
+        chosen, by_material, by_slot, bare, tinted, detached, random, box, middle, spared, left
+    )
 
 
 def _is_dressed(obj: Any, swaps: Swaps, worn: list[Any]) -> bool:
@@ -233,6 +237,11 @@ def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -
         changes.tell(
             f'The instances on "{obj.name}" get no tint, or "{name}" would lose its own materials '
             "or visibility. Link its materials to its data, and let all rays see it."
+        )
+    for material in swaps.left:
+        changes.tell(
+            f'"{material.name}" gets no tint on "{obj.name}", and its textures may slide, since '
+            "your nodes select by it. Have them select by a vertex group."
         )
     if swaps not in built:
         built[swaps] = groups.new(changes, Group.MATERIALS, partial(swap.build, swaps))

@@ -9,9 +9,8 @@ import bpy
 
 def pass_on(curve: Any, block: Any, path: str) -> None:
     """Have a new driver give a property's value. It needs no Python, so it runs in any file."""
-    curve.driver.type, target = "AVERAGE", curve.driver.variables.new().targets[0]
-    target.id_type = block.id_type
-    target.id, target.data_path = block, path
+    curve.driver.type = "AVERAGE"
+    aim(curve.driver.variables.new().targets[0], block, path)
 
 
 def targets_reading(blocks: list[Any], but_for: tuple[str, ...] = ()) -> list[Any]:
@@ -24,3 +23,8 @@ def targets_reading(blocks: list[Any], but_for: tuple[str, ...] = ()) -> list[An
     curves = (c for each in animations for c in each.drivers if not c.data_path.startswith(but_for))
     targets = (variable.targets[0] for curve in curves for variable in curve.driver.variables)
     return [target for target in targets if target.id in blocks]
+
+
+def aim(target: Any, block: Any, path: str) -> None:
+    target.id_type = block.id_type
+    target.id, target.data_path = block, path

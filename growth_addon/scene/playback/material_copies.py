@@ -8,7 +8,7 @@ edited: a file has one copy of each, or two with the tint, and a changed origina
 from __future__ import annotations
 
 import uuid
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import bpy
@@ -17,7 +17,7 @@ from ..blender import drivers, fingerprints, versions
 from ..blender.changes import Changes
 from ..store import derived, records, schema
 from ..store.schema import Field, Role
-from . import coordinates, groups, tint
+from . import coordinates, groups, selections, tint
 from .materials import COORDINATES, OWN_SPACES, nodes_of, reads_any, reads_attribute, spaces_read
 
 
@@ -104,6 +104,10 @@ class Wardrobe:
         for copy in filter(is_copy, bpy.data.materials):
             self._copies.setdefault(original_of(copy), []).extend([copy] * (not copy.library))
 
+    @cached_property
+    def looked_for(self) -> dict[Any, set[Any]]:
+        return selections.looked_for()
+
     def copy_for(self, material: Any, tinted: bool, spaces: tuple[str, ...]) -> Any:
         """None if the material will do as it is, where the coordinates in `spaces` are wrong."""
         if (key := (material, tinted, spaces)) not in self._found:
@@ -111,7 +115,7 @@ class Wardrobe:
         return self._found[key]
 
     def _find(self, material: Any, tinted: bool, spaces: tuple[str, ...]) -> Any:
-        if is_copy(material) or not (tinted or reads_any(material, spaces)):
+        if not needs_copy(material, tinted, spaces):
             return None
         for copy in self._copies.get(material, ()):
             # A copy of format 2 leaves Generated coordinates as they are.
@@ -141,6 +145,10 @@ def lacks_ages(slot: Any) -> bool:
     obj = slot.id_data
     aged = schema.RECORD in obj or schema.AGE in getattr(obj.data, "attributes", ())
     return not aged and _is_tinted(slot.material)
+
+
+def needs_copy(material: Any, tinted: bool, spaces: tuple[str, ...]) -> bool:
+    return not is_copy(material) and (tinted or reads_any(material, spaces))
 
 
 def _has_nodes(material: Any) -> bool:

@@ -124,6 +124,9 @@ def place_after(changes: Changes, obj: Object, modifier: Any, other: Any) -> Non
 def remove(changes: Changes, obj: Object, modifier: Any) -> None:
     keyframes.remove(changes, obj, (modifier.path_from_id(),))
     if stack.role_of(modifier) == Group.MATERIALS:
+        for curve in versions.all_curves(obj):
+            if curve.data_path.startswith(modifier.path_from_id()):
+                changes.set(curve, "mute", True)  # its socket goes first
         changes.set(modifier, "node_group", None)
         changes.set(modifier, "bake_directory", stack.LEAVING)
     changes.on_success(partial(obj.modifiers.remove, modifier))

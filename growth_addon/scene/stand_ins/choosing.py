@@ -11,13 +11,14 @@ from functools import cache
 from statistics import median
 from typing import Any
 
+from ...errors import GrowthError
 from ..blender import current, levels, visibility
 from ..blender.changes import Changes
 from ..playback import materials
 from ..store import derived, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import likeness, looks, moves, schedules, slots, snapshots, views
+from . import hiding, likeness, looks, moves, schedules, slots, snapshots, views
 
 SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
 MOST_POSING = 8  # the largest objects in place work out the pose themselves
@@ -57,6 +58,12 @@ def by_size(objects: list[Any]) -> list[Any]:
 
 def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     """Stand-ins among the `former` hosts are kept, with their places, keys and modifiers."""
+    for view in (obj for obj in sources if not renders_alike(views.members_of(obj))):
+        raise GrowthError(
+            f'"{view.name}" shows the objects of another plant, which can no longer share it. '
+            "Press Bind on that plant and duplicate it again, or undo the change."
+        )
+    looks.follow(changes, former)
     hosts = snapshots.refreshed(changes, sources, former)
     taken = {obj for originals in hosts.values() for obj in originals}
     sources = [obj for obj in sources if obj not in taken]
@@ -114,7 +121,8 @@ class _Sharing:
         # An instance takes its colour and its properties from the object that shows it.
         read_off = any(map(self._reads_its_object, materials.materials_of(inside)))
         own = str(likeness.looks_of(obj)) if read_off else ""
-        return frozenset(self._homes.of(obj).items()), own, *likeness.team_key(obj)
+        shown = frozenset(self._homes.of(obj).items()), hiding.own_switch(obj)
+        return *shown, own, *likeness.team_key(obj)
 
 
 def renders_alike(team: list[Any]) -> bool:

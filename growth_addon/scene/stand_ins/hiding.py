@@ -57,7 +57,7 @@ def pass_on_schedule(changes: Changes, originals: list[Any], player: Any) -> Non
     untouched = not derived.is_touched(player)
     if former := _driver(player, RENDER):
         _remove_driver(changes, player, former)
-    changes.set(player, RENDER, not rendered(originals[:1]))
+    changes.set(player, RENDER, bool(own_switch(originals[0])))
     if schedule:
         keyframes.animation_of(changes, player)
         schedules.give(player, schedule)
@@ -73,14 +73,35 @@ def follow_instanced(changes: Changes, original: Any, player: Any) -> None:
     off = bool(original.instance_collection and original.instance_collection.hide_render)
     if off == records.get(player, Field.INSTANCED_OFF, False):
         return
-    untouched, hidden = not derived.is_touched(player), off or not rendered([original])
-    if before := records.get(player, Field.HIDDEN_BEFORE):
-        records.update(changes, player, {Field.HIDDEN_BEFORE: [bool(before[0]), hidden]})
-    else:
-        changes.set(player, RENDER, hidden)
+    untouched, hidden = not derived.is_touched(player), off or bool(own_switch(original))
+    switch(changes, player, hidden)
     records.update(changes, player, {Field.INSTANCED_OFF: off or None})
     if untouched:
         derived.mark_untouched(changes, player)
+
+
+def own_switch(obj: Any) -> bool | None:
+    """Whether the artist has it off in renders; None if keys or its collection decide that."""
+    if schedules.of(obj) or records.get(obj, Field.INSTANCED_OFF):
+        return None
+    return bool(records.get(obj, Field.HIDDEN_BEFORE, [0, obj.hide_render])[1])
+
+
+def switch(changes: Changes, obj: Any, off: bool) -> None:
+    """In renders. One that Growth has hidden is so once it is shown again."""
+    if before := records.get(obj, Field.HIDDEN_BEFORE):
+        records.update(changes, obj, {Field.HIDDEN_BEFORE: [bool(before[0]), off]})
+    else:
+        changes.set(obj, RENDER, off)
+
+
+def keep_out_of_renders(changes: Changes, players: dict[Any, list[Any]]) -> None:
+    """An original that is shown to be edited would render fully grown beside its stand-in."""
+    on = [o for o in players if not o.hide_render and records.get(o, Field.HIDDEN_BEFORE)]
+    if on := [obj for obj in on if not records.get(obj, Field.HELD_HIDDEN)]:
+        visibility.set_flags(changes, {obj: (obj.hide_viewport, True) for obj in on})
+        stand_in = players[on[0]][0].name
+        changes.tell(f'"{on[0].name}" is off in renders again, since "{stand_in}" shows it.')
 
 
 def _remove_driver(changes: Changes, obj: Any, curve: Any) -> None:

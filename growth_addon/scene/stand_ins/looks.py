@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from functools import cached_property, partial
-from typing import Any
+from functools import cache, cached_property, partial
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -55,6 +55,12 @@ def follow(changes: Changes, hosts: Hosts) -> None:
             hiding.follow_instanced(changes, originals[0], host)
         if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
             recorded.setdefault(copy, []).append(host)
+    players: dict[Any, list[Any]] = {}
+    for host, originals in hosts.items():
+        for obj in originals:
+            players.setdefault(obj, []).append(host)
+    take_places(changes, new_places(players, both_ways=True))
+    hiding.keep_out_of_renders(changes, players)
     homes = Collections()  # stand-ins may have moved
     for copy, own in recorded.items():
         host = (hiding.rendered(own) or own)[0]
@@ -65,6 +71,40 @@ def _switchers(originals: list[Any], shown: list[Any]) -> list[Any]:
     """Whose keys on render visibility a stand-in goes by: an instance's, or else its object's."""
     own = any(map(schedules.of, originals)) or not hiding.rendered(originals[:1])
     return shown if not own and len(shown) == 1 and schedules.of(shown[0]) else originals
+
+
+class Place(NamedTuple):
+    """Where the artist has put what plays for a hidden object."""
+
+    obj: Any
+    homes: Homes
+    is_off: bool | None  # in renders, if that has been changed
+
+
+def new_places(players: dict[Any, list[Any]], both_ways: bool = False) -> list[Place]:
+    """For those objects whose players agree. A recording leaves out objects that are off in
+    renders, so that it is on counts only if `both_ways`."""
+    homes, found = Collections(), list[Place]()
+    switch_of = cache(hiding.own_switch)
+    for obj, (first, *others) in players.items():
+        present, wanted, is_off = homes.of(obj), homes.of(first), switch_of(first)
+        if all(wanted.values()) or any(homes.of(each) != wanted for each in others):
+            wanted = present
+        agreed = all(switch_of(each) == is_off for each in others) and (is_off or both_ways)
+        if not agreed or switch_of(obj) in (None, is_off):
+            is_off = None
+        if is_off is not None or (wanted != present and not all(present.values())):
+            found.append(Place(obj, wanted, is_off))
+    return found
+
+
+def take_places(changes: Changes, places: list[Place]) -> None:
+    """The artist cannot select what is hidden, and so moves or switches off only what shows."""
+    homes = Collections()
+    for obj, wanted, is_off in places:
+        _move(changes, obj, wanted, homes.of(obj))
+        if is_off is not None:
+            hiding.switch(changes, obj, is_off)
 
 
 def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:

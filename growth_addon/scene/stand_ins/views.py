@@ -20,7 +20,7 @@ from ..playback import groups
 from ..playback.nodes.view import AXIS_POINTS
 from ..store import controls, digests, records, stack
 from ..store.schema import POSITION, Field, Group, Input, Role
-from . import likeness
+from . import hiding, likeness
 
 _BATCH = 256  # nodes take time by the square of the objects in one collection
 
@@ -91,6 +91,7 @@ def of_team(changes: Changes, team: list[Any], collections: tuple[Any, ...], vie
     else:
         view = _new(changes, team[0], parent := _common_parent(team), collections)
         frame = _new_frame(changes, view.name, parent)
+        view.hide_render = bool(hiding.own_switch(team[0]))
     members = records.helper_collection(changes, f"{view.name} Originals", [])
     for first in range(0, len(team), _BATCH):
         # Nodes take the batches in the order of their names.

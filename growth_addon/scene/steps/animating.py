@@ -15,19 +15,30 @@ from ..store import controls, records, stack, stored_settings
 from ..store.plants import Hosts, Plant, is_lead
 from ..store.schema import CONTROLS, Field, Group
 from ..store.stored_settings import FRAMES
-from . import housekeeping, recordings, selection
+from . import housekeeping, recordings, selection, succession
 
 _PLAYBACK = {*FRAMES, *CLOCKS.values(), "delay_group", "tint", *(setting.name for setting in LIVE)}
 
 
 def animate(
-    changes: Changes, plant: Plant, hosts: Hosts, kept: set[Any], values: Values, given: Values
+    changes: Changes,
+    plant: Plant,
+    hosts: Hosts,
+    kept: set[Any],
+    values: Values,
+    given: Values,
+    former: Any = None,
 ) -> None:
-    """Hosts in `kept` keep their modifiers, and on those only what is `given` changes."""
+    """Hosts in `kept` keep their modifiers, and on those only what is `given` changes.
+
+    `former` is the modifier of a lead that has given way to this one.
+    """
     before = stack.modifier_of(plant.lead)
     modifier = modifiers.animate(changes, list(hosts), kept, values)
+    if former:
+        succession.pass_on_controls(changes, former, modifier)
     frames = {name: values[name] for name in FRAMES}
-    asked = given if modifier == before else frames
+    asked = given if modifier == before or former else frames
     if "progress" not in given and controls.never_shows(modifier):
         asked = frames | asked
     # A new modifier has no keys yet, nor has a clock that an older node group lacked.

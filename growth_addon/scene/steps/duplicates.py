@@ -16,7 +16,7 @@ from ..store.schema import RECORD, Field, Role
 
 
 def free_recordings(changes: Changes) -> None:
-    objects = list(current.scene().objects)
+    objects = [obj for obj in current.scene().objects if not changes.is_doomed(obj)]
     for obj in (obj for obj in objects if RECORD in obj and _is_duplicate(obj)):
         host = obj.parent
         records.replace(changes, obj, records.fields_of(obj) | {Field.AS_MADE: None})

@@ -26,8 +26,8 @@ from ..reading.surfaces import Reading, read_plant
 from ..stand_ins import choosing, hiding
 from ..store import marks, records, skeletons, stack, stored_settings
 from ..store.plants import Hosts, Plant, is_lead, lead_of, plants_of
-from ..store.schema import Field
-from . import animating, housekeeping, recordings
+from ..store.schema import Field, Group
+from . import animating, housekeeping, recordings, succession
 from .membership import Findings, PreviousPlants, swap_roles
 
 _MOST_STORED_ROOTS = 3000
@@ -110,12 +110,16 @@ class Job:
         shares = sorted(study.reading.shares, key=lambda share: share.obj != lead)
         storing.store_binding(self.changes, shares, bound, study.planting.frame)
         self.changes.pass_selection({obj: host for host, team in hosts.items() for obj in team})
+        former = None
+        if (before := self.previous.lead) and is_lead(before) and before not in hosts:
+            succession.pass_on_fields(self.changes, before, lead)
+            former = stack.modifier_of(before, Group.GROWTH)
         swap_roles(self.changes, hosts)
         plant = self._enrol(hosts)
         for obj in filter(kept.__contains__, hosts):
             modifiers.renew(self.changes, obj, lead, self.values)
         if animate or self.was_animated:
-            animating.animate(self.changes, plant, hosts, kept, self.values, self.given)
+            animating.animate(self.changes, plant, hosts, kept, self.values, self.given, former)
         tracking.remember_binding(self.changes, plant, hosts, self.values)
         housekeeping.tidy(self.changes, plant)
         return plant

@@ -157,6 +157,7 @@ def worked_on(changes: Changes, objects: list[Any]) -> list[Any]:
         owner = parenting.leader_of(obj) if records.role(obj) == Role.SKELETON else None
         dependent = (each for each in theirs if each.id_type not in _HOLDERS and each != owner)
         needed = any(obj not in records.pointers(each) for each in dependent)
+        needed |= any(obj in each.values() for each in users[obj] if each.id_type == "SCENE")
         picked = records.role(obj) == Role.VIEW and (
             slots.chosen_on(obj) or views.has_own_geometry(obj)
         )

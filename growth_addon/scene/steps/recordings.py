@@ -8,10 +8,10 @@ from typing import Any
 import bpy
 
 from ...errors import GrowthError
-from ..blender import attributes
+from ..blender import attributes, drivers
 from ..blender.changes import Changes
 from ..playback import modifiers
-from ..stand_ins import hiding
+from ..stand_ins import hiding, looks
 from ..store import baked_keys, controls, keyframes, records, stack
 from ..store.plants import Hosts, Plant
 from ..store.schema import AGE, AGEING, REST, Field, Group, Input, Role
@@ -27,6 +27,7 @@ def check_unrigged(lead: Any) -> None:
 def remove(changes: Changes, plant: Plant) -> None:
     """Have a plant play live again."""
     lead, hosts = plant.lead, list(plant.hosts)
+    places = _places_of_recordings(hosts)
     if rig := records.get(lead, Field.RIG):
         skins = {records.get(obj, Field.BAKED_COPY) for obj in hosts} - {None}
         both = list(filter(records.in_scene, [rig, *skins]))
@@ -44,14 +45,24 @@ def remove(changes: Changes, plant: Plant) -> None:
         hiding.show_again(changes, hosts)
         changes.pass_selection({rig: lead})
         records.update(changes, lead, {Field.RIG: None})
-    unbake(changes, hosts)
+    unbake(changes, hosts, places)
 
 
-def unbake(changes: Changes, hosts: list[Any]) -> None:
-    """Take baked keys and copies away, and switch back on what the bake switched off."""
+def _places_of_recordings(hosts: list[Any]) -> list[looks.Place]:
+    copies = {obj: records.in_scene(records.get(obj, Field.BAKED_COPY)) for obj in hosts}
+    return looks.new_places({obj: [copy] for obj, copy in copies.items() if copy})
+
+
+def unbake(changes: Changes, hosts: list[Any], places: list[looks.Place] | None = None) -> None:
+    """Take baked keys and copies away, and switch back on what the bake switched off.
+
+    The hosts take the `places` to which the artist has moved the copies.
+    """
+    places = _places_of_recordings(hosts) if places is None else places
     copied = [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
     retire(changes, [records.get(obj, Field.BAKED_COPY) for obj in copied])
     hiding.show_again(changes, [obj for obj in hosts if not records.get(obj, Field.STAND_IN)])
+    looks.take_places(changes, places)
     originals: Hosts = {}
     for obj in copied:
         originals.setdefault(records.get(obj, Field.BAKED_COPY), []).append(obj)
@@ -87,14 +98,9 @@ def keep_edited_keys(changes: Changes, obj: Any) -> None:
     records.stamp(copy, Role.BAKED)
     records.replace(changes, mesh.shape_keys, None)
     for target, path in baked_keys.readers(obj):
-        changes.on_failure(partial(_aim, target, target.id, target.data_path))
-        _aim(target, mesh.shape_keys, path)
+        changes.on_failure(partial(drivers.aim, target, target.id, target.data_path))
+        drivers.aim(target, mesh.shape_keys, path)
     set_aside(changes, [copy])
-
-
-def _aim(target: Any, block: Any, path: str) -> None:
-    target.id_type = block.id_type
-    target.id, target.data_path = block, path
 
 
 def remove_ages(changes: Changes, obj: Any) -> None:

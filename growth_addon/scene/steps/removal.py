@@ -8,7 +8,7 @@ from ..binding import storing
 from ..blender import current
 from ..blender.changes import Changes, select_only
 from ..playback import material_copies, modifiers
-from ..stand_ins import hiding, moves
+from ..stand_ins import hiding, looks, moves
 from ..store import keyframes, marks, records, stack
 from ..store.plants import Hosts, Plant, is_stand_in
 from ..store.schema import Field, Group, Role
@@ -26,6 +26,7 @@ def remove_plants(changes: Changes, plants: list[Plant]) -> None:
     hidden = [obj for obj in members if records.get(obj, Field.STAND_IN)]
     for plant in plants:
         recordings.remove(changes, plant)
+        looks.follow(changes, plant.hosts)
     release(changes, members, hosts)
     sweep(changes, skeletons)
     if hidden:

@@ -88,6 +88,8 @@ class _Handiwork(ArtistsData):
         self.note("face sets", "", ".sculpt_face_set" in getattr(data, "attributes", ()))
         self.note("masks and pins", "", _has_masks_or_pins(data))
         self.note("on its action", "", keyframes.is_annotated(made.animation_data))
+        keys = getattr(data, "shape_keys", None)
+        self.note("on its keys", "", keyframes.is_annotated(keys and keys.animation_data))
         self.note("names", "", sorted({*made.keys()} - {RECORD, *made.bl_rna.properties.keys()}))
         bones = made.pose.bones if getattr(made, "pose", None) else ()
         locks = [(*b.lock_location, *b.lock_rotation, *b.lock_scale) for b in bones]

@@ -78,6 +78,35 @@ def add_control(changes: Changes, owner: Any, path: str, keys: Keys) -> None:
     owner.update_tag(refresh={"TIME"})
 
 
+def copy_control(changes: Changes, source: Any, path: str, owner: Any, own_path: str) -> None:
+    """A path's driver, and its keys with their shapes and where they fall in the timeline."""
+    if driver := source.animation_data and source.animation_data.drivers.find(path):
+        drivers = animation_of(changes, owner).drivers
+        (copy := drivers.from_existing(src_driver=driver)).data_path = own_path
+        changes.on_failure(partial(drivers.remove, copy))
+    if not (found := list(_keyed(source, path))):
+        return
+    add_control(changes, owner, own_path, keys_of(source, path))
+    theirs, own = found[0][0], next(_keyed(owner, own_path))[0]
+    keys = [(track and player, key) for c, player, track in found for key in c.keyframe_points]
+    keys.sort(key=lambda each: _in_timeline(each[0], each[1].co.x))
+    for point, (strip, key) in zip(own.keyframe_points, keys, strict=True):
+        _copy_settings(key, point, but_for=("co", "co_ui"))
+        for name in _POINTS[1:]:
+            frame, value = getattr(key, name)
+            setattr(point, name, (_in_timeline(strip, frame), value))
+    own.extrapolation, own.mute = theirs.extrapolation, theirs.mute
+    for modifier in theirs.modifiers:
+        _copy_settings(modifier, own.modifiers.new(modifier.type))
+    own.update()
+
+
+def _copy_settings(source: Any, target: Any, but_for: tuple[str, ...] = ()) -> None:
+    for each in source.bl_rna.properties:
+        if not (each.is_readonly or each.identifier in but_for):
+            setattr(target, each.identifier, getattr(source, each.identifier))
+
+
 def remove_control(changes: Changes, owner: Any, path: str) -> None:
     """For this owner alone."""
     for _, player, _ in list(_keyed(owner, path)):
@@ -250,7 +279,6 @@ def remove(changes: Changes, owner: Any, prefixes: tuple[str, ...]) -> None:
         return
     for driver in data.drivers:
         if driver.data_path.startswith(prefixes):
-            changes.set(driver, "mute", True)  # what it drives may go first
             changes.on_success(partial(data.drivers.remove, driver))
     for player, track in _players(owner):
         action, curves = player.action, versions.curves_of(player)

@@ -1,0 +1,139 @@
+"""What the artist has done to the objects that show a plant outlasts those objects."""
+
+import bpy
+import numpy as np
+import pytest
+
+import objects
+import shapes
+from copying import COPYING, as_baked_copy, grown
+from growth_addon import api
+from growth_addon.scene.blender import drivers, versions
+from growth_addon.scene.blender.node_builder import Tree
+from growth_addon.scene.store import controls, stack
+from looking import LAST, evaluated, rendered, select
+from scenes import with_nodes
+from shading import glowing
+
+pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+
+
+def played(plant, follower):
+    found = []
+    for frame in range(1, 14):
+        bpy.context.scene.frame_set(frame)
+        values = api.get_settings(plant)
+        found.append([*map(values.get, ("progress", "girth", "bloom")), follower.location.z])
+    return np.array(found)
+
+
+@pytest.mark.parametrize("on_a_track", [False, True])
+def test_keys_and_drivers_go_over_to_a_new_lead(pole, twig, on_a_track):
+    for obj in (pole, twig) if on_a_track else ():
+        obj.keyframe_insert("color")
+    plant = grown(pole, twig)
+    api.configure(plant, frame_end=12)
+    modifier = stack.modifier_of(lead := plant.lead)
+    path = controls.progress_path(modifier)
+    curve = next(each for each in versions.all_curves(lead) if each.data_path == path)
+    curve.keyframe_points.insert(4, 0.8).interpolation = "BOUNCE"
+    lead.driver_add(versions.input_path(modifier, "Girth")).driver.expression = "frame / 20"
+    drivers.pass_on(
+        (follower := objects.link("follower", None)).driver_add("location", 2), lead, path
+    )
+    before = played(plant, follower)
+    plant = api.grow(other := twig if lead == pole else pole)
+    assert plant.lead == other
+    assert np.allclose(played(plant, follower), before, atol=1e-5)
+
+
+def test_a_field_keeps_a_plant_that_gets_a_new_lead(pole, twig):
+    plant = grown(pole, twig)
+    field = api.scatter(plant, objects.add(shapes.sheet(2)), count=1)
+    api.grow(twig if plant.lead == pole else pole)
+    assert api.status(field) is api.Status.GROWING
+
+
+def move_to_a_new_collection(shown):
+    bpy.context.scene.collection.children.link(new := bpy.data.collections.new("asset"))
+    for obj in shown:
+        obj.users_collection[0].objects.unlink(obj)
+        new.objects.link(obj)
+    new.hide_render = True
+
+
+def switch_off(shown):
+    for obj in shown:
+        obj.hide_render = True
+
+
+@pytest.mark.parametrize("put_away", [move_to_a_new_collection, switch_off])
+def test_originals_go_where_their_stand_in_was_put(throng, put_away):
+    put_away((plant := grown(*throng)).players)
+    glowing(throng[5], "ShaderNodeTexCoord", "Object")
+    for obj in throng[6:100]:
+        obj.visible_shadow = False
+    plant = api.bind(plant)
+    assert len(plant.players) > 3
+    assert not len(rendered(LAST))
+    api.remove(plant)
+    assert not len(rendered(LAST))
+
+
+@pytest.mark.parametrize("copy", COPYING[1:])
+@pytest.mark.parametrize("put_away", [move_to_a_new_collection, switch_off])
+def test_the_live_plant_comes_back_where_its_recording_was_put(pole, put_away, copy):
+    copy(plant := grown(pole))
+    put_away(plant.players)
+    api.remove_rig(plant)
+    assert pole.visible_get()
+    assert not len(rendered(LAST))
+
+
+def test_an_original_that_is_shown_to_be_edited_stays_out_of_renders(throng):
+    grown(*throng)
+    throng[5].hide_viewport = throng[5].hide_render = False
+    assert not np.ptp(rendered(1), axis=1).any()
+    assert throng[5].visible_get()
+
+
+def test_a_duplicate_that_cannot_show_its_objects_says_what_to_do(throng):
+    select(*grown(*throng).players)
+    bpy.ops.object.duplicate()
+    throng[5].visible_shadow = False
+    with pytest.raises(api.GrowthError, match="duplicate it again"):
+        api.bind()
+
+
+@pytest.mark.parametrize("late", [False, True])
+def test_nodes_that_select_by_a_material_still_find_it_on_a_tinted_plant(pole, late):
+    def dew(tree: Tree, _):
+        wet = tree.node("GeometryNodeMaterialSelection", {0: bark})[0]
+        return tree.only(tree.geometry_of(pole), wet, "FACE")
+
+    bark = objects.paint(pole, "bark", (1, 0, 0))
+    late and api.grow(pole, tint=True)
+    with_nodes(drops := objects.link("dew", bpy.data.meshes.new("dew")), dew)
+    api.take_warnings()
+    api.refresh() if late else api.grow(pole, tint=True)
+    assert len(evaluated(drops, LAST).data.polygons) == len(pole.data.polygons)
+    assert any('"bark" gets no tint' in each for each in api.take_warnings())
+
+
+def test_a_second_bake_takes_the_name_of_the_first_and_says_nothing(pole):
+    as_baked_copy(plant := grown(pole))
+    api.take_warnings()
+    api.bake_shape_keys(plant, max_keys=3)
+    assert ([obj.name for obj in plant.players], api.take_warnings()) == (["pole Baked"], [])
+
+
+@pytest.mark.parametrize("work", ["marker", "named by the scene"])
+def test_a_baked_copy_is_kept_for_what_changes_no_picture(pole, scene, work):
+    as_baked_copy(plant := grown(pole))
+    (copy,) = plant.players
+    if work == "marker":
+        copy.data.shape_keys.animation_data.action.pose_markers.new("mine")
+    else:
+        scene["hero"] = copy
+    api.remove_shape_keys(plant)
+    assert "pole Baked" in scene.objects
