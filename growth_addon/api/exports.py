@@ -16,6 +16,7 @@ from ..scene.binding import migrations, recorded
 from ..scene.blender.changes import Changes, leave_edit_mode, temporarily
 from ..scene.fields import poses, upkeep
 from ..scene.fields.handle import Scattered
+from ..scene.playback import selections
 from ..scene.steps import animating, housekeeping, recordings, selection
 from ..scene.store.plants import Plant
 from ..scene.store.stored_settings import settings_of
@@ -40,8 +41,7 @@ def baking(objects: Objects = None, **settings: Any) -> Work[Baked]:
         recordings.check_unrigged(plant.lead)
         values = _playing(changes, plant, settings)
         baked = yield from shape_keys.bake(changes, list(plant.hosts), plant.vertex_count, values)
-        recorded.remember(changes, plant)
-        housekeeping.tidy(changes, plant)
+        _keep(changes, plant)
     return baked
 
 
@@ -65,8 +65,7 @@ def making_rig(objects: Objects = None, **settings: Any) -> Work[Rigged]:
     with editing(plant) as changes:
         recordings.check_unrigged(plant.lead)
         rigged = yield from rigging.make_rig(changes, plant, _playing(changes, plant, settings))
-        recorded.remember(changes, plant)
-        housekeeping.tidy(changes, plant)
+        _keep(changes, plant)
     return rigged
 
 
@@ -124,6 +123,14 @@ def export(
     model with its shader."""
     work = exporting(path, objects, engine=engine, rig=rig, overwrite=overwrite, **settings)
     return finish(work)
+
+
+def _keep(changes: Changes, plant: Plant) -> None:
+    """What follows on a new recording."""
+    recorded.remember(changes, plant)
+    housekeeping.tidy(changes, plant)
+    for warning in selections.read_twice(list(set(plant.players) - plant.hosts.keys())):
+        changes.tell(warning)
 
 
 def _playing(changes: Changes, plant: Plant, settings: Values) -> Values:

@@ -17,7 +17,7 @@ from ..scene.binding import live, recorded, shading
 from ..scene.blender import attributes, current
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import probes
-from ..scene.stand_ins import hiding, likeness, looks
+from ..scene.stand_ins import hiding, homes, likeness, looks
 from ..scene.steps import recordings
 from ..scene.store import derived, keyframes, records, schema
 from ..scene.store.plants import Plant
@@ -89,7 +89,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     for host in hosts:  # one that is left out of renders is in no skin, and is hidden all the same
         records.update(changes, host, {Field.BAKED_COPY: skin_of.get(host, copies.objects[0])})
     if lead in collections:
-        looks.put_in(changes, armature, collections[lead])
+        homes.put_in(changes, armature, collections[lead])
     changes.pass_selection(dict.fromkeys(hosts, armature))
     hiding.hide(changes, hosts)
     looks.take_on(changes, {skin_of[level[0]]: level[0] for level in copies.levels})

@@ -18,7 +18,7 @@ from ..scene.blender import attributes, current, parenting, versions
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import modifiers, probes
 from ..scene.playback.nodes.source import INSTANCE
-from ..scene.stand_ins import hiding, likeness, looks
+from ..scene.stand_ins import hiding, likeness, looks, places
 from ..scene.steps import housekeeping, recordings
 from ..scene.store import baked_keys, derived, keyframes, records, schema, stack
 from ..scene.store.schema import Field, Input, Output, Role
@@ -69,6 +69,7 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
             poses[time_of(frame)] = offsets_at(frame)
             yield 0.8 + 0.2 * len(poses) / len(frames)
         ages = read_ages(hosts, frames[0], frames[-1])
+    places.take(changes, recordings.places_of_recordings(hosts))
     collections = records.collections_by_object() if copies else {}
     for index, obj in enumerate(hosts):
         own = {time: pose[index] for time, pose in poses.items()}

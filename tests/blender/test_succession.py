@@ -54,12 +54,16 @@ def test_a_field_keeps_a_plant_that_gets_a_new_lead(pole, twig):
     assert api.status(field) is api.Status.GROWING
 
 
-def move_to_a_new_collection(shown):
+def sort(shown):
     bpy.context.scene.collection.children.link(new := bpy.data.collections.new("asset"))
     for obj in shown:
-        obj.users_collection[0].objects.unlink(obj)
+        bpy.context.scene.collection.objects.unlink(obj)
         new.objects.link(obj)
-    new.hide_render = True
+    return new
+
+
+def move_to_a_new_collection(shown):
+    sort(shown).hide_render = True
 
 
 def switch_off(shown):
@@ -137,3 +141,96 @@ def test_a_baked_copy_is_kept_for_what_changes_no_picture(pole, scene, work):
         scene["hero"] = copy
     api.remove_shape_keys(plant)
     assert "pole Baked" in scene.objects
+
+
+def reverse(data):
+    data.nla_tracks[0].strips[0].use_reverse = True
+
+
+def trim(data):
+    data.nla_tracks[0].strips[0].frame_end_ui = 5
+
+
+def repeat(data):
+    (strip := data.nla_tracks[0].strips[0]).scale, strip.repeat = 0.5, 3
+
+
+def come_back(data):
+    (track,) = data.nla_tracks
+    track.strips.new("back", 10, track.strips[0].action).use_reverse = True
+
+
+def take_again(data):
+    data.id_data.keyframe_insert(controls.progress_path(stack.modifier_of(data.id_data)), frame=4)
+    data.nla_tracks[0].mute = True
+
+
+def sample(data):
+    versions.curves_of(data.nla_tracks[0].strips[0])[0].convert_to_samples(1, 9)
+
+
+@pytest.mark.parametrize("edit", [reverse, trim, repeat, come_back, take_again, sample])
+def test_takes_go_over_to_a_new_lead(pole, twig, edit):
+    data = (plant := grown(pole, twig)).lead.animation_data
+    data.nla_tracks.new().strips.new("take", 1, data.action)
+    data.action = None
+    edit(data)
+    before = played(plant, pole)
+    plant = api.grow(twig if plant.lead == pole else pole)
+    assert np.allclose(played(plant, pole), before, atol=1e-5)
+
+
+def homes(*objects_):
+    return [
+        [each.name for each in obj.users_collection if "Growth" not in each.name]
+        for obj in objects_
+    ]
+
+
+@pytest.mark.parametrize("some", [slice(1, 100), slice(100, None)])
+def test_originals_that_the_artist_has_sorted_stay_so(throng, some):
+    plant = grown(*throng)
+    sort(throng[some])
+    before = homes(*throng)
+    api.refresh()
+    assert api.status(plant) is api.Status.SHARING_CHANGED
+    api.bind(plant)
+    assert homes(*throng) == before
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_live_objects_that_were_sorted_under_a_rig_stay_so(pole, twig, first):
+    api.make_rig(plant := grown(pole, twig), max_bones=3)
+    sort([pole if first else twig])
+    before = homes(pole, twig)
+    api.refresh()
+    api.remove_rig(plant)
+    assert homes(pole, twig) == before
+
+
+def test_a_second_bake_goes_where_the_first_was_put(pole):
+    as_baked_copy(plant := grown(pole))
+    sort(plant.players)
+    api.bake_shape_keys(plant, max_keys=3)
+    assert homes(*plant.players) == [["asset"]]
+
+
+def test_nodes_that_select_by_a_material_still_find_it_on_a_tinted_field(pole):
+    def snow(tree: Tree, _):
+        plants = tree.node("GeometryNodeRealizeInstances", {0: tree.geometry_of(field.object)})[0]
+        return tree.only(plants, tree.node("GeometryNodeMaterialSelection", {0: bark})[0], "FACE")
+
+    bark = objects.paint(pole, "bark", (1, 0, 0))
+    field = api.scatter(api.grow(pole, tint=True), objects.add(shapes.sheet(2)), count=1)
+    with_nodes(flakes := objects.link("snow", bpy.data.meshes.new("snow")), snow)
+    api.refresh()
+    assert len(evaluated(flakes, LAST).data.polygons) == len(pole.data.polygons)
+
+
+def test_a_rig_warns_of_nodes_that_read_its_collection(pole):
+    sort([pole])
+    read = {0: bpy.data.collections["asset"]}
+    moss = objects.link("moss", bpy.data.meshes.new("moss"))
+    with_nodes(moss, lambda tree, _: tree.node("GeometryNodeCollectionInfo", read)[0])
+    api.make_rig(grown(pole), max_bones=3)
+    assert any('"moss" read the collection' in each for each in api.take_warnings())

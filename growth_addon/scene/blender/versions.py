@@ -60,14 +60,18 @@ def relink(modifier: Any) -> None:
     modifier.node_group = modifier.node_group
 
 
-def curves_of(player: Any) -> Any:
-    """The F-curves that an `AnimData` or an NLA strip plays, or an empty list."""
+def curves_of(player: Any, copy: Any = None) -> Any:
+    """The F-curves that an `AnimData` or an NLA strip plays, or an empty list.
+
+    With a `copy` of its action, their copies.
+    """
     if not player or not player.action:
         return []
     if not _SLOTTED_ACTIONS:
-        return player.action.fcurves
-    strips = [strip for layer in player.action.layers for strip in layer.strips]
-    bags = [bag for strip in strips for bag in strip.channelbags if bag.slot == player.action_slot]
+        return (copy or player.action).fcurves
+    strips = [strip for layer in (copy or player.action).layers for strip in layer.strips]
+    slot = player.action_slot_handle
+    bags = [bag for strip in strips for bag in strip.channelbags if bag.slot_handle == slot]
     return bags[0].fcurves if bags else []
 
 
@@ -89,7 +93,12 @@ def assign_action(player: Any, action: Any) -> None:
 
 def swap_action(player: Any, copy: Any) -> None:
     """Have an `AnimData` play a copy of its action, through the same slot."""
-    slot = _SLOTTED_ACTIONS and player.action_slot and player.action_slot.identifier
+    play_like(player, copy, player)
+
+
+def play_like(player: Any, copy: Any, other: Any) -> None:
+    """Have it play a copy of another's action, through the same slot."""
+    slot = _SLOTTED_ACTIONS and other.action_slot and other.action_slot.identifier
     player.action = copy
     if slot:
         player.action_slot = copy.slots[slot]

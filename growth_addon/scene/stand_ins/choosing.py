@@ -18,7 +18,7 @@ from ..playback import materials
 from ..store import derived, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import hiding, likeness, looks, moves, schedules, slots, snapshots, views
+from . import hiding, homes, likeness, looks, moves, schedules, slots, snapshots, views
 
 SMALLEST_TEAM = 200  # below this, a modifier on each object plays fast enough
 MOST_POSING = 8  # the largest objects in place work out the pose themselves
@@ -111,7 +111,7 @@ class _Sharing:
     """Which objects one stand-in can show."""
 
     def __init__(self) -> None:
-        self._homes, self._reads_its_object = looks.Collections(), cache(materials.reads_its_object)
+        self._homes, self._reads_its_object = homes.Collections(), cache(materials.reads_its_object)
 
     def can_join(self, obj: Any) -> bool:
         return obj.type == "EMPTY" or likeness.can_join(obj, self._reads_its_object)

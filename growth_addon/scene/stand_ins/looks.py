@@ -6,45 +6,27 @@ Only what changes is passed on, so a setting that the artist has made on the pla
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
-from functools import cache, cached_property, partial
-from typing import Any, NamedTuple
-
-import bpy
+from functools import partial
+from typing import Any
 
 from ..blender import current, drivers, versions
 from ..blender.changes import Changes
 from ..store import derived, records
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
-from . import hiding, likeness, schedules, views
+from . import hiding, likeness, places, schedules, views
+from .homes import COLLECTIONS, Collections, Homes, after_changes, move
 
-_COLLECTIONS, _KEYED = "users_collection", "keyed"
-Homes = dict[Any, str]  # collections, each with an object's state if it is one that links a light
-
-
-class Collections:
-    """Those of all objects at once, since asking each would scan every collection."""
-
-    @cached_property
-    def _shown(self) -> dict[Any, tuple[Any, ...]]:
-        return records.collections_by_object()
-
-    @cached_property
-    def _lit(self) -> dict[Any, Homes]:
-        found: dict[Any, Homes] = {}
-        for linking in (obj.light_linking for obj in bpy.data.objects):
-            for each in (linking.receiver_collection, linking.blocker_collection):
-                own = zip(each.objects, each.collection_objects, strict=True) if each else ()
-                for obj, link in () if each and each.library else own:
-                    found.setdefault(obj, {})[each] = link.light_linking.link_state
-        return found
-
-    def of(self, obj: Any) -> Homes:
-        return dict.fromkeys(self._shown.get(obj, ()), "") | self._lit.get(obj, {})
+_KEYED = "keyed"
 
 
 def follow(changes: Changes, hosts: Hosts) -> None:
+    players: dict[Any, list[Any]] = {}
+    for host, originals in hosts.items():
+        for obj in originals:
+            players.setdefault(obj, []).append(host)
+    places.take(changes, places.new_places(players))
+    hiding.keep_out_of_renders(changes, players)
     homes, recorded = Collections(), {}
     for host, originals in hosts.items():
         shown = views.shown_by(host) if records.role(host) == Role.VIEW else originals
@@ -55,12 +37,6 @@ def follow(changes: Changes, hosts: Hosts) -> None:
             hiding.follow_instanced(changes, originals[0], host)
         if copy := records.in_scene(records.get(host, Field.BAKED_COPY)):
             recorded.setdefault(copy, []).append(host)
-    players: dict[Any, list[Any]] = {}
-    for host, originals in hosts.items():
-        for obj in originals:
-            players.setdefault(obj, []).append(host)
-    take_places(changes, new_places(players, both_ways=True))
-    hiding.keep_out_of_renders(changes, players)
     homes = Collections()  # stand-ins may have moved
     for copy, own in recorded.items():
         host = (hiding.rendered(own) or own)[0]
@@ -73,54 +49,15 @@ def _switchers(originals: list[Any], shown: list[Any]) -> list[Any]:
     return shown if not own and len(shown) == 1 and schedules.of(shown[0]) else originals
 
 
-class Place(NamedTuple):
-    """Where the artist has put what plays for a hidden object."""
-
-    obj: Any
-    homes: Homes
-    is_off: bool | None  # in renders, if that has been changed
-
-
-def new_places(players: dict[Any, list[Any]], both_ways: bool = False) -> list[Place]:
-    """For those objects whose players agree. A recording leaves out objects that are off in
-    renders, so that it is on counts only if `both_ways`."""
-    homes, found = Collections(), list[Place]()
-    switch_of = cache(hiding.own_switch)
-    for obj, (first, *others) in players.items():
-        present, wanted, is_off = homes.of(obj), homes.of(first), switch_of(first)
-        if all(wanted.values()) or any(homes.of(each) != wanted for each in others):
-            wanted = present
-        agreed = all(switch_of(each) == is_off for each in others) and (is_off or both_ways)
-        if not agreed or switch_of(obj) in (None, is_off):
-            is_off = None
-        if is_off is not None or (wanted != present and not all(present.values())):
-            found.append(Place(obj, wanted, is_off))
-    return found
-
-
-def take_places(changes: Changes, places: list[Place]) -> None:
-    """The artist cannot select what is hidden, and so moves or switches off only what shows."""
-    homes = Collections()
-    for obj, wanted, is_off in places:
-        _move(changes, obj, wanted, homes.of(obj))
-        if is_off is not None:
-            hiding.switch(changes, obj, is_off)
-
-
 def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:
     """For new recordings, which have their hosts' present values already."""
     homes = Collections()
     for copy, host in host_of_copy.items():
         wanted, present = homes.of(host), homes.of(copy)
         if any(not state for state in wanted.values()):
-            _move(changes, copy, wanted, present)
+            move(changes, copy, wanted, present)
             present = wanted
         _follow(changes, copy, _deciders(host, host), wanted, present)
-
-
-def put_in(changes: Changes, obj: Any, collections: Iterable[Any]) -> None:
-    """In those and no others."""
-    _move(changes, obj, dict.fromkeys(collections, ""), Collections().of(obj))
 
 
 def grouped(hosts: list[Any]) -> list[list[Any]]:
@@ -165,7 +102,7 @@ def _follow(
         for obj in set(deciders.values())
     }
     now = {path: looks[obj][path] for path, obj in deciders.items()}
-    now[_COLLECTIONS] = sorted([each.name, state] for each, state in homes.items())
+    now[COLLECTIONS] = sorted([each.name, state] for each, state in homes.items())
     if now == (before := json.loads(records.get(player, Field.MIRRORED_LOOKS, "{}"))):
         return
     untouched = not derived.is_touched(player)
@@ -174,9 +111,9 @@ def _follow(
     for path, value in now.items():
         if before.get(path) == value:
             continue
-        if path == _COLLECTIONS:
+        if path == COLLECTIONS:
             known = dict(before[path]) if path in before else None
-            _move(changes, player, _after_changes(known, homes, present), present)
+            move(changes, player, after_changes(known, homes, present), present)
         elif value == _KEYED:
             drive(changes, player, deciders[path], path)
         elif before or is_new:
@@ -185,36 +122,6 @@ def _follow(
     records.replace(changes, player, fields)
     if untouched:
         derived.mark_untouched(changes, player)
-
-
-def _after_changes(before: dict[str, str] | None, homes: Homes, present: Homes) -> Homes:
-    """The player's collections, once it has come and gone as its original has since `before`.
-
-    That holds names, since a pointer would have each collection appended along with the player.
-    """
-    if before is None or all(homes.values()):  # an original that was appended is in none
-        return present | {each: state for each, state in homes.items() if state}
-    left = before.keys() - {each.name for each in homes}
-    kept = {each: state for each, state in present.items() if each.name not in left}
-    joined = {each: state for each, state in homes.items() if before.get(each.name) != state}
-    # A collection that has gone while another has come has only been renamed.
-    gone = left - {each.name for each in (*present, *bpy.data.collections)}
-    if gone and not all(kept.values()):
-        joined = {each: state for each, state in joined.items() if each.name in before}
-    return kept | joined
-
-
-def _move(changes: Changes, obj: Any, homes: Homes, before: Homes) -> None:
-    for collection, state in homes.items():
-        if collection not in before:
-            collection.objects.link(obj)
-            changes.on_failure(partial(collection.objects.unlink, obj))
-        if state:
-            link = collection.collection_objects[list(collection.objects).index(obj)]
-            changes.set(link.light_linking, "link_state", state)
-    for collection in before.keys() - homes.keys():
-        collection.objects.unlink(obj)
-        changes.on_failure(partial(collection.objects.link, obj))
 
 
 def _set(changes: Changes, obj: Any, path: str, value: Any, was_driven: bool) -> None:

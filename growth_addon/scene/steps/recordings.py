@@ -11,7 +11,7 @@ from ...errors import GrowthError
 from ..blender import attributes, drivers
 from ..blender.changes import Changes
 from ..playback import modifiers
-from ..stand_ins import hiding, looks
+from ..stand_ins import hiding, places
 from ..store import baked_keys, controls, keyframes, records, stack
 from ..store.plants import Hosts, Plant
 from ..store.schema import AGE, AGEING, REST, Field, Group, Input, Role
@@ -27,7 +27,7 @@ def check_unrigged(lead: Any) -> None:
 def remove(changes: Changes, plant: Plant) -> None:
     """Have a plant play live again."""
     lead, hosts = plant.lead, list(plant.hosts)
-    places = _places_of_recordings(hosts)
+    moved = places_of_recordings(hosts)
     if rig := records.get(lead, Field.RIG):
         skins = {records.get(obj, Field.BAKED_COPY) for obj in hosts} - {None}
         both = list(filter(records.in_scene, [rig, *skins]))
@@ -45,24 +45,24 @@ def remove(changes: Changes, plant: Plant) -> None:
         hiding.show_again(changes, hosts)
         changes.pass_selection({rig: lead})
         records.update(changes, lead, {Field.RIG: None})
-    unbake(changes, hosts, places)
+    unbake(changes, hosts, moved)
 
 
-def _places_of_recordings(hosts: list[Any]) -> list[looks.Place]:
+def places_of_recordings(hosts: list[Any]) -> list[places.Place]:
     copies = {obj: records.in_scene(records.get(obj, Field.BAKED_COPY)) for obj in hosts}
-    return looks.new_places({obj: [copy] for obj, copy in copies.items() if copy})
+    return places.new_places({obj: [copy] for obj, copy in copies.items() if copy})
 
 
-def unbake(changes: Changes, hosts: list[Any], places: list[looks.Place] | None = None) -> None:
+def unbake(changes: Changes, hosts: list[Any], moved: list[places.Place] | None = None) -> None:
     """Take baked keys and copies away, and switch back on what the bake switched off.
 
-    The hosts take the `places` to which the artist has moved the copies.
+    The hosts take the places to which the artist has `moved` the copies.
     """
-    places = _places_of_recordings(hosts) if places is None else places
+    moved = places_of_recordings(hosts) if moved is None else moved
     copied = [obj for obj in hosts if records.get(obj, Field.BAKED_COPY)]
     retire(changes, [records.get(obj, Field.BAKED_COPY) for obj in copied])
     hiding.show_again(changes, [obj for obj in hosts if not records.get(obj, Field.STAND_IN)])
-    looks.take_places(changes, places)
+    places.take(changes, moved)
     originals: Hosts = {}
     for obj in copied:
         originals.setdefault(records.get(obj, Field.BAKED_COPY), []).append(obj)

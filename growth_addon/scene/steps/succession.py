@@ -7,10 +7,11 @@ from typing import Any
 
 import bpy
 
-from ..blender import drivers, versions
+from ..blender import drivers, versions, wiring
 from ..blender.changes import Changes
-from ..store import controls, keyframes, records, stack
-from ..store.schema import RECORD, Field
+from ..playback import groups
+from ..store import controls, records, stack, takes
+from ..store.schema import RECORD, Field, Input
 
 
 def pass_on_controls(changes: Changes, former: Any, modifier: Any) -> None:
@@ -20,8 +21,7 @@ def pass_on_controls(changes: Changes, former: Any, modifier: Any) -> None:
         n for n in controls.DRIVEN if all(versions.has_input(m, n) for m in (former, modifier))
     )
     paths = {versions.input_path(former, n): versions.input_path(modifier, n) for n in shared}
-    for before, now in paths.items():
-        keyframes.copy_control(changes, source, before, lead, now)
+    takes.copy(changes, source, lead, paths)
     for target in drivers.targets_reading([source], but_for=stack.own_paths(source)):
         if target.data_path in paths:
             changes.on_failure(partial(drivers.aim, target, source, target.data_path))
@@ -36,3 +36,8 @@ def pass_on_fields(changes: Changes, former: Any, lead: Any) -> None:
             records.update(changes, obj, {Field.PLANTS: plants})
         if records.get(obj, Field.PLANT) == former:
             records.update(changes, obj, {Field.PLANT: lead})
+    picked = (wiring.objects_reaching(n.inputs[Input.PLANT]) for n in groups.instancing_nodes())
+    if any(former in each for each in picked):
+        changes.tell(
+            f'Pick "{lead.name}" in place of "{former.name}" in your Growth Instances node.'
+        )

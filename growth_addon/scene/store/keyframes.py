@@ -44,7 +44,7 @@ def add_linear(changes: Changes, owner: Any, keys_of_path: dict[str, Any]) -> No
     strip = track.strips.new("Growth", int(action.frame_range[0]), action)
     versions.assign_action(strip, action)
     strip.use_sync_length = True
-    _place_strip(strip, *action.frame_range, *action.frame_range)
+    place_strip(strip, *action.frame_range, *action.frame_range)
 
 
 def is_own(action: Any) -> bool:
@@ -78,35 +78,6 @@ def add_control(changes: Changes, owner: Any, path: str, keys: Keys) -> None:
     owner.update_tag(refresh={"TIME"})
 
 
-def copy_control(changes: Changes, source: Any, path: str, owner: Any, own_path: str) -> None:
-    """A path's driver, and its keys with their shapes and where they fall in the timeline."""
-    if driver := source.animation_data and source.animation_data.drivers.find(path):
-        drivers = animation_of(changes, owner).drivers
-        (copy := drivers.from_existing(src_driver=driver)).data_path = own_path
-        changes.on_failure(partial(drivers.remove, copy))
-    if not (found := list(_keyed(source, path))):
-        return
-    add_control(changes, owner, own_path, keys_of(source, path))
-    theirs, own = found[0][0], next(_keyed(owner, own_path))[0]
-    keys = [(track and player, key) for c, player, track in found for key in c.keyframe_points]
-    keys.sort(key=lambda each: _in_timeline(each[0], each[1].co.x))
-    for point, (strip, key) in zip(own.keyframe_points, keys, strict=True):
-        _copy_settings(key, point, but_for=("co", "co_ui"))
-        for name in _POINTS[1:]:
-            frame, value = getattr(key, name)
-            setattr(point, name, (_in_timeline(strip, frame), value))
-    own.extrapolation, own.mute = theirs.extrapolation, theirs.mute
-    for modifier in theirs.modifiers:
-        _copy_settings(modifier, own.modifiers.new(modifier.type))
-    own.update()
-
-
-def _copy_settings(source: Any, target: Any, but_for: tuple[str, ...] = ()) -> None:
-    for each in source.bl_rna.properties:
-        if not (each.is_readonly or each.identifier in but_for):
-            setattr(target, each.identifier, getattr(source, each.identifier))
-
-
 def remove_control(changes: Changes, owner: Any, path: str) -> None:
     """For this owner alone."""
     for _, player, _ in list(_keyed(owner, path)):
@@ -132,7 +103,7 @@ def _make_own(changes: Changes, player: Any) -> None:
         records.replace(changes, own, records.fields_of(own) | {Field.FIRST_NAME: own.name})
 
 
-def _place_strip(strip: Any, first: float, last: float, start: float, end: float) -> None:
+def place_strip(strip: Any, first: float, last: float, start: float, end: float) -> None:
     """Play an action's frames from `first` to `last` between `start` and `end`."""
     # Each end is held short of the other, so the order depends on the way that the strip moves.
     for _ in range(2):
@@ -231,10 +202,10 @@ def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> No
         if strip:
             own = strip.action_frame_start, strip.action_frame_end
             placed = strip.frame_start, strip.frame_end
-            changes.on_failure(partial(_place_strip, strip, *own, *placed))
+            changes.on_failure(partial(place_strip, strip, *own, *placed))
         if strip and len(versions.curves_of(strip)) == 1:
             changes.set(strip, "scale", strip.scale * scale)
-            _place_strip(strip, *own, *(first + (at - before[0]) * scale for at in placed))
+            place_strip(strip, *own, *(first + (at - before[0]) * scale for at in placed))
             continue
         # Stretching a strip that has other curves would retime those too.
         keys = curve.keyframe_points
@@ -245,7 +216,7 @@ def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> No
         _move_keys(curve, points)
         if strip:
             wider = min(own[0], points[0, 0, 0]), max(own[1], points[0, -1, 0])
-            _place_strip(strip, *wider, *[_in_timeline(strip, frame) for frame in wider])
+            place_strip(strip, *wider, *[_in_timeline(strip, frame) for frame in wider])
     owner.update_tag(refresh={"TIME"})
 
 

@@ -1,0 +1,79 @@
+"""The collections that objects are in, those that link lights included."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from functools import cached_property, partial
+from typing import Any
+
+import bpy
+
+from ..blender.changes import Changes
+from ..store import records
+from ..store.schema import Field
+
+COLLECTIONS = "users_collection"  # their key among a player's mirrored looks
+Homes = dict[Any, str]  # collections, each with an object's state if it is one that links a light
+
+
+class Collections:
+    """Those of all objects at once, since asking each would scan every collection."""
+
+    @cached_property
+    def _shown(self) -> dict[Any, tuple[Any, ...]]:
+        return records.collections_by_object()
+
+    @cached_property
+    def _lit(self) -> dict[Any, Homes]:
+        found: dict[Any, Homes] = {}
+        for linking in (obj.light_linking for obj in bpy.data.objects):
+            for each in (linking.receiver_collection, linking.blocker_collection):
+                own = zip(each.objects, each.collection_objects, strict=True) if each else ()
+                for obj, link in () if each and each.library else own:
+                    found.setdefault(obj, {})[each] = link.light_linking.link_state
+        return found
+
+    def of(self, obj: Any) -> Homes:
+        return dict.fromkeys(self._shown.get(obj, ()), "") | self._lit.get(obj, {})
+
+
+def as_mirrored(player: Any) -> dict[str, str] | None:
+    """Those of the object that it plays for, by name, when it last followed that."""
+    looks = json.loads(records.get(player, Field.MIRRORED_LOOKS, "{}"))
+    return dict(looks[COLLECTIONS]) if COLLECTIONS in looks else None
+
+
+def after_changes(before: dict[str, str] | None, homes: Homes, present: Homes) -> Homes:
+    """The player's collections, once it has come and gone as its original has since `before`.
+
+    That holds names, since a pointer would have each collection appended along with the player.
+    """
+    if before is None or all(homes.values()):  # an original that was appended is in none
+        return present | {each: state for each, state in homes.items() if state}
+    left = before.keys() - {each.name for each in homes}
+    kept = {each: state for each, state in present.items() if each.name not in left}
+    joined = {each: state for each, state in homes.items() if before.get(each.name) != state}
+    # A collection that has gone while another has come has only been renamed.
+    gone = left - {each.name for each in (*present, *bpy.data.collections)}
+    if gone and not all(kept.values()):
+        joined = {each: state for each, state in joined.items() if each.name in before}
+    return kept | joined
+
+
+def move(changes: Changes, obj: Any, homes: Homes, before: Homes) -> None:
+    for collection, state in homes.items():
+        if collection not in before:
+            collection.objects.link(obj)
+            changes.on_failure(partial(collection.objects.unlink, obj))
+        if state:
+            link = collection.collection_objects[list(collection.objects).index(obj)]
+            changes.set(link.light_linking, "link_state", state)
+    for collection in before.keys() - homes.keys():
+        collection.objects.unlink(obj)
+        changes.on_failure(partial(collection.objects.link, obj))
+
+
+def put_in(changes: Changes, obj: Any, collections: Iterable[Any]) -> None:
+    """In those and no others."""
+    move(changes, obj, dict.fromkeys(collections, ""), Collections().of(obj))
