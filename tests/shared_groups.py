@@ -13,6 +13,7 @@ from growth_addon.scene.playback import groups
 from growth_addon.scene.store import records
 
 _find_or_build = groups.ensure
+_is_edited = groups._is_edited
 _UNCLAIMED = "unclaimed"  # a property of a group that an earlier test has left
 
 
@@ -42,6 +43,11 @@ def _with_inner(outer):
 
 def is_unclaimed(block):
     return _UNCLAIMED in block
+
+
+def is_edited(group):
+    """In the place of `groups._is_edited`, which reads every node."""
+    return not is_unclaimed(group) and _is_edited(group)
 
 
 class SharedGroups:

@@ -25,26 +25,26 @@ def _shapes(answers):
     return [each and each.corners for each in answers]
 
 
-class _Packer(pickle.Pickler):
+_answers = []  # the surroundings of the anatomy that is being unpacked
+
+
+def _answer(number):
+    return _answers[number]
+
+
+def _packed(planting, answers):
     """Surroundings hold a search tree, which cannot be pickled, so they go in by their number."""
-
-    def __init__(self, planting, answers):
-        self._numbers = {id(each): number for number, each in enumerate(answers) if each}
-        super().__init__(file := io.BytesIO())
-        self.dump(planting)
-        self.stored = file.getvalue()
-
-    def persistent_id(self, each):
-        return self._numbers.get(id(each))
+    numbers = {id(each): number for number, each in enumerate(answers)}
+    pickler = pickle.Pickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+    kinds = map(type, filter(None, answers))
+    pickler.dispatch_table = dict.fromkeys(kinds, lambda each: (_answer, (numbers[id(each)],)))
+    pickler.dump(planting)
+    return file.getvalue()
 
 
-class _Unpacker(pickle.Unpickler):
-    def __init__(self, stored, answers):
-        super().__init__(io.BytesIO(stored))
-        self._answers = answers
-
-    def persistent_load(self, number):
-        return self._answers[number]
+def _unpacked(stored, answers):
+    _answers[:] = answers
+    return pickle.loads(stored)
 
 
 class SharedPlants:
@@ -61,7 +61,7 @@ class SharedPlants:
         answers = list(map(hints.surroundings, self._asked.get(key, ())))
         whole = _digest(key, _shapes(answers))
         if stored := self._anatomies.pop(whole, None):
-            found = _Unpacker(stored, answers).load()
+            found = _unpacked(stored, answers)
         else:
             asked, answers = [], []
 
@@ -72,7 +72,7 @@ class SharedPlants:
 
             found = read_planting(mesh, replace(hints, surroundings=surroundings))
             self._asked[key], whole = asked, _digest(key, _shapes(answers))
-            stored = _Packer(found, answers).stored
+            stored = _packed(found, answers)
         self._anatomies[whole], self._latest = stored, (found, whole)
         if len(self._anatomies) > _MOST_ANATOMIES:  # the one unused for longest makes room
             del self._anatomies[next(iter(self._anatomies))]

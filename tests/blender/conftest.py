@@ -12,7 +12,7 @@ from growth_addon.scene.fields import poses
 from growth_addon.scene.playback import groups
 from growth_addon.scene.steps import growing
 from looking import LAST, select
-from shared_groups import SharedGroups
+from shared_groups import SharedGroups, is_edited
 from shared_plants import SharedPlants
 
 
@@ -27,6 +27,7 @@ def shortcuts(shared_groups):
     plants = SharedPlants()
     return [
         (groups, "ensure", shared_groups.ensure),
+        (groups, "_is_edited", is_edited),
         (growing, "read_planting", plants.analyse),
         (growing, "bind_planting", plants.bind),
     ]

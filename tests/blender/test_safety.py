@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -126,6 +127,7 @@ class Injected(Exception):
     pass
 
 
+@cache
 def can_fail(code):
     """Whether a failure is tried there. Node code, fingerprints and the core change nothing that
     was there before, so one failure in each stands for all."""
