@@ -16,7 +16,6 @@ from ..scene.binding import migrations, recorded
 from ..scene.blender.changes import Changes, leave_edit_mode, temporarily
 from ..scene.fields import poses, upkeep
 from ..scene.fields.handle import Scattered
-from ..scene.playback import selections
 from ..scene.steps import animating, housekeeping, recordings, selection
 from ..scene.store.plants import Plant
 from ..scene.store.stored_settings import settings_of
@@ -41,7 +40,8 @@ def baking(objects: Objects = None, **settings: Any) -> Work[Baked]:
         recordings.check_unrigged(plant.lead)
         values = _playing(changes, plant, settings)
         baked = yield from shape_keys.bake(changes, list(plant.hosts), plant.vertex_count, values)
-        _keep(changes, plant)
+        recorded.remember(changes, plant)
+        housekeeping.tidy(changes, plant)
     return baked
 
 
@@ -65,7 +65,8 @@ def making_rig(objects: Objects = None, **settings: Any) -> Work[Rigged]:
     with editing(plant) as changes:
         recordings.check_unrigged(plant.lead)
         rigged = yield from rigging.make_rig(changes, plant, _playing(changes, plant, settings))
-        _keep(changes, plant)
+        recorded.remember(changes, plant)
+        housekeeping.tidy(changes, plant)
     return rigged
 
 
@@ -123,14 +124,6 @@ def export(
     model with its shader."""
     work = exporting(path, objects, engine=engine, rig=rig, overwrite=overwrite, **settings)
     return finish(work)
-
-
-def _keep(changes: Changes, plant: Plant) -> None:
-    """What follows on a new recording."""
-    recorded.remember(changes, plant)
-    housekeeping.tidy(changes, plant)
-    for warning in selections.read_twice(list(set(plant.players) - plant.hosts.keys())):
-        changes.tell(warning)
 
 
 def _playing(changes: Changes, plant: Plant, settings: Values) -> Values:

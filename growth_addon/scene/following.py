@@ -19,7 +19,7 @@ from .blender import current, main_thread, sculpts, undoing
 from .blender.access import is_being_edited, is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
-from .playback import material_copies, passing_state
+from .playback import material_copies, passing_state, selections
 from .stand_ins import looks
 from .steps import animating, duplicates, housekeeping, recordings
 from .store import overrides, records, schema
@@ -82,6 +82,7 @@ def follow(changes: Changes) -> None:
     housekeeping.take_helpers_out(changes)
     changed = attempted(_plant_steps())
     dressing.dress_all(changes)
+    selections.tell_of_hidden(changes)
     upkeep.part_from_others(changes)
     fields = [field for field in upkeep.every() if not changes.is_doomed(field.object)]
     steps: list[Step] = [partial(upkeep.follow, field=field) for field in fields]
@@ -146,6 +147,7 @@ def _before_update(*_: Any) -> None:
 @bpy.app.handlers.persistent
 def _after_opening(*_: Any) -> None:
     """Take the fingerprints that an earlier release did not, so that edits from now on show."""
+    journal.told.clear()
     if journal.under_way:
         return
     with _unasked() as changes:

@@ -8,6 +8,7 @@ import growth_addon
 import objects
 import shapes
 from growth_addon.export.engines import encoding
+from growth_addon.scene.blender import changes
 from growth_addon.scene.fields import poses
 from growth_addon.scene.playback import groups
 from growth_addon.scene.steps import growing
@@ -55,6 +56,8 @@ def scene(request, monkeypatch, shortcuts, shared_groups, empty_file):
         bpy.ops.wm.read_homefile(filepath=empty_file)
     bpy.context.scene.frame_end = LAST
     growth_addon.register()
+    changes.notices.clear()
+    changes.told.clear()
     yield bpy.context.scene
     growth_addon.unregister()
 

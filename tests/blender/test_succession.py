@@ -169,7 +169,33 @@ def sample(data):
     versions.curves_of(data.nla_tracks[0].strips[0])[0].convert_to_samples(1, 9)
 
 
-@pytest.mark.parametrize("edit", [reverse, trim, repeat, come_back, take_again, sample])
+def key_its_time(data):
+    (strip := data.nla_tracks[0].strips[0]).use_animated_time = True
+    for frame, strip.strip_time in ((1, 1), (4, 8), (9, 3)):
+        strip.keyframe_insert("strip_time", frame=frame)
+
+
+def cycle_beside_another_action(data):
+    data.action = data.nla_tracks[0].strips[0].action
+    data.nla_tracks.remove(data.nla_tracks[0])
+    versions.curves_of(data)[0].modifiers.new("CYCLES")
+    for obj in bpy.context.scene.objects:
+        obj == data.id_data or obj.keyframe_insert("color")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        reverse,
+        trim,
+        repeat,
+        come_back,
+        take_again,
+        sample,
+        key_its_time,
+        cycle_beside_another_action,
+    ],
+)
 def test_takes_go_over_to_a_new_lead(pole, twig, edit):
     data = (plant := grown(pole, twig)).lead.animation_data
     data.nla_tracks.new().strips.new("take", 1, data.action)
@@ -233,4 +259,41 @@ def test_a_rig_warns_of_nodes_that_read_its_collection(pole):
     moss = objects.link("moss", bpy.data.meshes.new("moss"))
     with_nodes(moss, lambda tree, _: tree.node("GeometryNodeCollectionInfo", read)[0])
     api.make_rig(grown(pole), max_bones=3)
-    assert any('"moss" read the collection' in each for each in api.take_warnings())
+    assert any('"moss" read "asset"' in each for each in api.take_warnings())
+    api.refresh()
+    assert not api.take_warnings()
+
+
+def test_originals_stay_out_of_a_collection_that_nodes_read_until_they_are_back(throng, scene):
+    plant = grown(*throng)
+    scene.collection.children.link(read := bpy.data.collections.new("read"))
+    for obj in (shown := plant.players):
+        read.objects.link(obj)
+    forest = objects.link("forest", bpy.data.meshes.new("forest"))
+    with_nodes(forest, lambda tree, _: tree.node("GeometryNodeCollectionInfo", {0: read})[0])
+    api.bind(plant)
+    assert set(read.objects) == set(shown)
+    api.remove(plant)
+    assert set(read.objects) == set(throng)
+
+
+def test_originals_go_to_a_second_scene_with_their_stand_in(throng):
+    plant, second = grown(*throng), bpy.data.scenes.new("second")
+    for obj in plant.players:
+        second.collection.objects.link(obj)
+    api.remove(plant)
+    assert set(second.objects) == set(throng)
+
+
+def test_grow_says_when_a_solo_track_silences_its_keys(pole):
+    pole.keyframe_insert("color")
+    pole.animation_data.nla_tracks.new().is_solo = True
+    grown(pole)
+    assert any("Solo" in each for each in api.take_warnings())
+
+
+def test_a_rig_is_not_outdated_by_switching_its_collection_off(pole):
+    home = sort([pole])
+    api.make_rig(plant := grown(pole), max_bones=3)
+    home.hide_render = True
+    assert api.status(plant) is api.Status.RIGGED

@@ -62,7 +62,7 @@ class _Motion(Shaping):
         super().__init__(plant, named)
         self.note("delay", "", tracking.delay_digest(plant.hosts, settings_of(plant)))
         copied = list(self.hosts - self._in_place)
-        self.note_blocks("rendered", hiding.rendered(copied))
+        self.note_blocks("rendered", hiding.rendered(copied) or copied)
         joined = hosts if records.get(plant.lead, Field.RIG) else []
         reshaped = list(filter(is_stretched, copied))
         self.note("held", "", dressing.held_for_materials(joined or reshaped))

@@ -13,6 +13,7 @@ from . import current, parenting
 
 Block = TypeVar("Block", bound=bpy.types.ID)
 notices: deque[str] = deque(maxlen=100)  # the latest, until they have been reported
+told: set[str] = set()  # of lasting states in the open file
 under_way: list[Changes] = []  # while there are any, the scene is not as the artist left it
 
 
@@ -30,6 +31,7 @@ class Changes:
         self._doomed: dict[Any, None] = {}
         self._spare: dict[Any, None] = {}
         self._notices: dict[str, None] = {}
+        self._lasting: set[str] = set()
         self._tasks: set[Hashable] = set()
         self._names: dict[Any, str] = {}
 
@@ -55,6 +57,12 @@ class Changes:
     def tell(self, notice: str) -> None:
         """Have the artist told, if all goes well."""
         self._notices[notice] = None
+
+    def tell_once(self, notice: str) -> None:
+        """For a state that lasts, and is met on every pass."""
+        if notice not in told:
+            self.tell(notice)
+            self._lasting.add(notice)
 
     def is_empty(self) -> bool:
         return not (self._altered or self._created or self._finish or self._doomed)
@@ -159,6 +167,7 @@ class Changes:
         self._names |= inner._names
         self._tasks |= inner._tasks
         self._notices |= inner._notices
+        self._lasting |= inner._lasting
         self._doomed, self._spare = inner._doomed, self._spare | inner._spare
 
     def undo(self) -> None:
@@ -167,6 +176,7 @@ class Changes:
 
     def finish(self) -> None:
         notices.extend(self._notices)
+        told.update(self._lasting)
         for action in self._finish:
             action()
         spare = [block for block in self._spare if block not in self._doomed]

@@ -6,8 +6,9 @@ from typing import Any
 
 import bpy
 
+from ..blender.changes import Changes
 from ..store import records, stack
-from ..store.schema import Role
+from ..store.schema import Field, Role
 from .materials import named_by_modifiers, nodes_of
 
 _SELECTING = ("MATERIAL_SELECTION", "REPLACE_MATERIAL")
@@ -38,13 +39,20 @@ def looked_for() -> dict[Any, set[Any]]:
     return found
 
 
-def read_twice(players: list[Any]) -> list[str]:
-    """Warnings of nodes that read a collection in which they stand beside what they play for."""
-    return [
-        f'The nodes of "{reader.name}" read the collection "{collection.name}", which holds both '
-        f'"{player.name}" and what is hidden for it. Have them read that one object.'
-        for reader in bpy.data.objects
-        if reader not in players
-        for collection in dict.fromkeys(named_by_modifiers(reader, "Collection"))
-        for player in [each for each in players if each.name in collection.all_objects][:1]
-    ]
+def readers() -> dict[Any, Any]:
+    """For each collection that they read, with those within it, an object whose nodes do."""
+    modified = (obj for obj in bpy.data.objects if len(obj.modifiers) and obj.users)
+    named = ((each, obj) for obj in modified for each in named_by_modifiers(obj, "Collection"))
+    return {inner: obj for each, obj in named for inner in (each, *each.children_recursive)}
+
+
+def tell_of_hidden(changes: Changes) -> None:
+    """Nodes show what Growth has hidden in a collection, beside what plays for it."""
+    for collection, reader in readers().items():
+        hidden = (obj for obj in collection.objects if records.get(obj, Field.HIDDEN_BEFORE))
+        if obj := next(hidden, None):
+            changes.tell_once(
+                f'The nodes of "{reader.name}" read "{collection.name}", and so may show '
+                f'"{obj.name}", which is hidden while another object plays for it. Give them a '
+                "collection of only the objects that show."
+            )

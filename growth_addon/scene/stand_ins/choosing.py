@@ -63,7 +63,8 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
             f'"{view.name}" shows the objects of another plant, which can no longer share it. '
             "Press Bind on that plant and duplicate it again, or undo the change."
         )
-    looks.follow(changes, former)
+    splitting = not all(renders_alike(views.members_of(obj)) for obj in former)
+    looks.follow(changes, former, released=splitting)
     hosts = snapshots.refreshed(changes, sources, former)
     taken = {obj for originals in hosts.values() for obj in originals}
     sources = [obj for obj in sources if obj not in taken]

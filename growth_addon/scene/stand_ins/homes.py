@@ -38,6 +38,13 @@ class Collections:
         return dict.fromkeys(self._shown.get(obj, ()), "") | self._lit.get(obj, {})
 
 
+def name_of(collection: Any) -> str:
+    """The top collections of all scenes have one name."""
+    scenes = bpy.data.scenes if collection.is_embedded_data else ()
+    own = (f" of {scene.name}" for scene in scenes if scene.collection == collection)
+    return collection.name + next(own, "")
+
+
 def as_mirrored(player: Any) -> dict[str, str] | None:
     """Those of the object that it plays for, by name, when it last followed that."""
     looks = json.loads(records.get(player, Field.MIRRORED_LOOKS, "{}"))
@@ -51,13 +58,14 @@ def after_changes(before: dict[str, str] | None, homes: Homes, present: Homes) -
     """
     if before is None or all(homes.values()):  # an original that was appended is in none
         return present | {each: state for each, state in homes.items() if state}
-    left = before.keys() - {each.name for each in homes}
-    kept = {each: state for each, state in present.items() if each.name not in left}
-    joined = {each: state for each, state in homes.items() if before.get(each.name) != state}
+    left = before.keys() - {name_of(each) for each in homes}
+    kept = {each: state for each, state in present.items() if name_of(each) not in left}
+    joined = {each: state for each, state in homes.items() if before.get(name_of(each)) != state}
     # A collection that has gone while another has come has only been renamed.
-    gone = left - {each.name for each in (*present, *bpy.data.collections)}
+    tops = (scene.collection for scene in bpy.data.scenes)
+    gone = left - set(map(name_of, (*present, *bpy.data.collections, *tops)))
     if gone and not all(kept.values()):
-        joined = {each: state for each, state in joined.items() if each.name in before}
+        joined = {each: state for each, state in joined.items() if name_of(each) in before}
     return kept | joined
 
 

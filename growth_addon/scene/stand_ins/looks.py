@@ -11,21 +11,25 @@ from typing import Any
 
 from ..blender import current, drivers, versions
 from ..blender.changes import Changes
+from ..playback import selections
 from ..store import derived, records
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
 from . import hiding, likeness, places, schedules, views
-from .homes import COLLECTIONS, Collections, Homes, after_changes, move
+from .homes import COLLECTIONS, Collections, Homes, after_changes, move, name_of
 
 _KEYED = "keyed"
 
 
-def follow(changes: Changes, hosts: Hosts) -> None:
+def follow(changes: Changes, hosts: Hosts, released: bool = False) -> None:
+    """Nodes show a hidden object all the same, so originals join a collection that the artist's
+    nodes read only when they are about to be `released`."""
     players: dict[Any, list[Any]] = {}
     for host, originals in hosts.items():
         for obj in originals:
             players.setdefault(obj, []).append(host)
-    places.take(changes, places.new_places(players))
+    closed = selections.readers() if players and not released else ()
+    places.take(changes, places.new_places(players, closed))
     hiding.keep_out_of_renders(changes, players)
     homes, recorded = Collections(), {}
     for host, originals in hosts.items():
@@ -102,7 +106,7 @@ def _follow(
         for obj in set(deciders.values())
     }
     now = {path: looks[obj][path] for path, obj in deciders.items()}
-    now[COLLECTIONS] = sorted([each.name, state] for each, state in homes.items())
+    now[COLLECTIONS] = sorted([name_of(each), state] for each, state in homes.items())
     if now == (before := json.loads(records.get(player, Field.MIRRORED_LOOKS, "{}"))):
         return
     untouched = not derived.is_touched(player)

@@ -5,12 +5,13 @@ Those changes are passed back. What the artist has done to a hidden object itsel
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import cache
 from typing import Any, NamedTuple
 
 from ..blender.changes import Changes
 from . import hiding
-from .homes import Collections, Homes, as_mirrored, move
+from .homes import Collections, Homes, as_mirrored, move, name_of
 
 
 class Place(NamedTuple):
@@ -19,8 +20,11 @@ class Place(NamedTuple):
     is_off: bool | None  # in renders, if that has been changed
 
 
-def new_places(players: dict[Any, list[Any]]) -> list[Place]:
-    """For those hidden objects whose players have all been changed alike."""
+def new_places(players: dict[Any, list[Any]], closed: Container[Any] = ()) -> list[Place]:
+    """For those hidden objects whose players have all been changed alike.
+
+    None of them joins a collection that is `closed`.
+    """
     homes, found = Collections(), list[Place]()
     switch_of, mirrored = cache(hiding.own_switch), cache(as_mirrored)
     # A recording that is on leaves out any of its objects that are off.
@@ -28,7 +32,11 @@ def new_places(players: dict[Any, list[Any]]) -> list[Place]:
     for obj, own in players.items():
         present = homes.of(obj)
         wanted, *others = (_changed(present, mirrored(each), homes.of(each)) for each in own)
-        if all(wanted.values()) or any(each != wanted for each in others):
+        agreed = all(each == wanted for each in others)
+        wanted = {
+            each: state for each, state in wanted.items() if each in present or each not in closed
+        }
+        if all(wanted.values()) or not agreed:
             wanted = present
         is_off, *switches = map(switch_of, own)
         meant = all(each == is_off for each in switches) and (is_off or own[0] not in has_any_on)
@@ -43,9 +51,9 @@ def _changed(homes: Homes, before: dict[str, str] | None, now: Homes) -> Homes:
     """An object's collections, once it has come and gone as its player has since `before`."""
     if before is None or all(now.values()) or all(homes.values()):
         return homes
-    left = before.keys() - {each.name for each in now}
-    kept = {each: state for each, state in homes.items() if each.name not in left}
-    return kept | {each: state for each, state in now.items() if before.get(each.name) != state}
+    left = before.keys() - {name_of(each) for each in now}
+    kept = {each: state for each, state in homes.items() if name_of(each) not in left}
+    return kept | {each: state for each, state in now.items() if before.get(name_of(each)) != state}
 
 
 def take(changes: Changes, places: list[Place]) -> None:

@@ -11,7 +11,7 @@ from ..binding.status import Status
 from ..blender import versions
 from ..blender.changes import Changes, leave_edit_mode
 from ..playback import modifiers
-from ..store import controls, records, stack, stored_settings
+from ..store import controls, keyframes, records, stack, stored_settings
 from ..store.plants import Hosts, Plant, is_lead
 from ..store.schema import CONTROLS, Field, Group
 from ..store.stored_settings import FRAMES
@@ -47,6 +47,11 @@ def animate(
     asked = asked | ({"style": "AUTO"} if values["style"] == "AUTO" else {})
     _set_controls(changes, modifier, values, asked)
     controls.merge_overruled(changes, modifier)
+    if keyframes.is_silenced(plant.lead, controls.progress_path(modifier)):
+        changes.tell(
+            f'The Progress keys of "{plant.lead.name}" do not play. In the NLA editor, switch its '
+            "tracks on and take Solo off."
+        )
     _take_in_delay(changes, plant, hosts, values)
     dressing.dress(changes, list(hosts))
 

@@ -26,7 +26,7 @@ def remove_plants(changes: Changes, plants: list[Plant]) -> None:
     hidden = [obj for obj in members if records.get(obj, Field.STAND_IN)]
     for plant in plants:
         recordings.remove(changes, plant)
-        looks.follow(changes, plant.hosts)
+        looks.follow(changes, plant.hosts, released=True)
     release(changes, members, hosts)
     sweep(changes, skeletons)
     if hidden:

@@ -157,6 +157,14 @@ def runs_on(owner: Any, path: str) -> bool:
     )
 
 
+def is_silenced(owner: Any, path: str) -> bool:
+    """Whether it has keys, and the NLA's Solo or its switch keeps them all from playing."""
+    data, tracks = owner.animation_data, [track for _, _, track in _keyed(owner, path)]
+    if tracks and any(track.is_solo for track in data.nla_tracks):
+        return not any(track and track.is_solo for track in tracks)
+    return bool(tracks) and all(tracks) and not data.use_nla
+
+
 def overruled(owner: Any, path: str) -> bool:
     """Whether the user has keyed a path in their action that Growth keyed on its own track."""
     found = list(_keyed(owner, path))

@@ -5,14 +5,20 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..blender import versions
+import numpy as np
+
+from ..blender import attributes, versions
 from ..blender.changes import Changes
 from . import keyframes, records
 from .schema import Field, Role
 
 # In this order, since Blender works out a strip's length from the first few.
 _STRIP = ("scale", "repeat", "use_reverse", "mute", "blend_type", "extrapolation", "blend_in",
-          "blend_out", "use_animated_influence", "influence")  # fmt: skip
+          "blend_out", "use_animated_influence", "influence", "use_animated_time",
+          "use_animated_time_cyclic")  # fmt: skip
+_KEY_POINTS = ("co", "handle_left", "handle_right")
+_KEY_KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type")
+_FAR = 10_000  # frames that a strip goes on beyond its keys, where a curve does
 
 
 def copy(changes: Changes, source: Any, owner: Any, paths: dict[str, str]) -> None:
@@ -27,9 +33,13 @@ def copy(changes: Changes, source: Any, owner: Any, paths: dict[str, str]) -> No
     for track in theirs.nla_tracks:
         if strips := [strip for strip in track.strips if _plays(strip, paths)]:
             new = _new_track(changes, own, track.name)
-            new.mute = not track.is_solo if has_solo else track.mute
+            new.mute = (not track.is_solo if has_solo else track.mute) or not theirs.use_nla
             for strip in strips:
                 _copy_strip(strip, new, _action_of(changes, strip, paths))
+                if len(strip.modifiers):  # Python cannot make these
+                    changes.tell(
+                        f'Give "{strip.name}" on "{owner.name}" its strip modifiers again.'
+                    )
     if not _plays(theirs, paths):
         return
     action = _action_of(changes, theirs, paths)
@@ -37,7 +47,9 @@ def copy(changes: Changes, source: Any, owner: Any, paths: dict[str, str]) -> No
         records.update(changes, action, {Field.ON_TRACK: True})
         strip = _new_track(changes, own, "Growth").strips.new("Growth", 0, action)
         versions.play_like(strip, action, theirs)
-        keyframes.place_strip(strip, *action.frame_range, *action.frame_range)
+        (first, last), far = action.frame_range, any(keyframes.runs_on(source, p) for p in paths)
+        frames = first - _FAR * far, last + _FAR * far
+        keyframes.place_strip(strip, *frames, *frames)
     else:
         changes.on_failure(partial(setattr, own, "action", None))
         versions.play_like(own, action, theirs)
@@ -76,3 +88,16 @@ def _copy_strip(strip: Any, track: Any, action: Any) -> None:
     for name in _STRIP:
         setattr(own, name, getattr(strip, name))
     keyframes.place_strip(own, *played, strip.frame_start, strip.frame_end)
+    for curve in strip.fcurves:  # its own time and influence
+        if copied := own.fcurves.find(curve.data_path):
+            _copy_keys(curve.keyframe_points, copied.keyframe_points)
+            copied.update()
+
+
+def _copy_keys(keys: Any, own: Any) -> None:
+    own.clear()
+    own.add(len(keys))
+    for name in _KEY_KINDS:
+        own.foreach_set(name, attributes.read_property(keys, name, 1, np.int32))
+    for name in _KEY_POINTS:
+        own.foreach_set(name, attributes.read_property(keys, name, 2).ravel())
