@@ -14,7 +14,7 @@ from typing import Any
 from ...errors import GrowthError
 from ..blender import current, levels, visibility
 from ..blender.changes import Changes
-from ..playback import materials
+from ..playback import materials, selections
 from ..store import derived, records, stack
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
@@ -58,13 +58,16 @@ def by_size(objects: list[Any]) -> list[Any]:
 
 def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     """Stand-ins among the `former` hosts are kept, with their places, keys and modifiers."""
-    for view in (obj for obj in sources if not renders_alike(views.members_of(obj))):
+    for view in (
+        obj for obj in filter(records.role, sources) if not renders_alike(views.members_of(obj))
+    ):
         raise GrowthError(
             f'"{view.name}" shows the objects of another plant, which can no longer share it. '
             "Press Bind on that plant and duplicate it again, or undo the change."
         )
-    splitting = not all(renders_alike(views.members_of(obj)) for obj in former)
-    looks.follow(changes, former, released=splitting)
+    # Only nodes that read a collection make the difference, and thousands take long to compare.
+    teams = map(views.members_of, former) if former and selections.readers() else ()
+    looks.follow(changes, former, released=not all(map(renders_alike, teams)))
     hosts = snapshots.refreshed(changes, sources, former)
     taken = {obj for originals in hosts.values() for obj in originals}
     sources = [obj for obj in sources if obj not in taken]

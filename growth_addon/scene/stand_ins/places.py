@@ -25,35 +25,33 @@ def new_places(players: dict[Any, list[Any]], closed: Container[Any] = ()) -> li
 
     None of them joins a collection that is `closed`.
     """
-    homes, found = Collections(), list[Place]()
-    switch_of, mirrored = cache(hiding.own_switch), cache(as_mirrored)
+    homes, found, switch_of = Collections(), list[Place](), cache(hiding.own_switch)
+    move_of = cache(lambda player: _move_of(player, homes.of(player)))
     # A recording that is on leaves out any of its objects that are off.
     has_any_on = {each for obj, own in players.items() if not switch_of(obj) for each in own}
-    for obj, own in players.items():
-        present = homes.of(obj)
-        wanted, *others = (_changed(present, mirrored(each), homes.of(each)) for each in own)
-        agreed = all(each == wanted for each in others)
-        wanted = {
-            each: state for each, state in wanted.items() if each in present or each not in closed
-        }
-        if all(wanted.values()) or not agreed:
-            wanted = present
-        is_off, *switches = map(switch_of, own)
-        meant = all(each == is_off for each in switches) and (is_off or own[0] not in has_any_on)
-        if not meant or switch_of(obj) in (None, is_off):
+    for obj, (first, *others) in players.items():
+        present = wanted = homes.of(obj)
+        left, joined = move_of(first)
+        if (left or joined) and all(move_of(each) == (left, joined) for each in others):
+            wanted = {each: state for each, state in present.items() if name_of(each) not in left}
+            wanted |= {each: state for each, state in joined.items() if each not in closed}
+            # One that was appended is in no collection yet, and none may end up so.
+            wanted = present if all(present.values()) or all(wanted.values()) else wanted
+        is_off = switch_of(first)
+        agreed = all(switch_of(each) == is_off for each in others)
+        if not (agreed and (is_off or first not in has_any_on)) or switch_of(obj) in (None, is_off):
             is_off = None
         if is_off is not None or wanted != present:
             found.append(Place(obj, wanted, is_off))
     return found
 
 
-def _changed(homes: Homes, before: dict[str, str] | None, now: Homes) -> Homes:
-    """An object's collections, once it has come and gone as its player has since `before`."""
-    if before is None or all(now.values()) or all(homes.values()):
-        return homes
-    left = before.keys() - {name_of(each) for each in now}
-    kept = {each: state for each, state in homes.items() if name_of(each) not in left}
-    return kept | {each: state for each, state in now.items() if before.get(name_of(each)) != state}
+def _move_of(player: Any, now: Homes) -> tuple[set[str], Homes]:
+    """The names of the collections that it has left since it last followed, and those joined."""
+    if (before := as_mirrored(player)) is None or all(now.values()):
+        return set(), {}
+    joined = {each: state for each, state in now.items() if before.get(name_of(each)) != state}
+    return before.keys() - set(map(name_of, now)), joined
 
 
 def take(changes: Changes, places: list[Place]) -> None:
