@@ -211,3 +211,17 @@ def test_the_location_that_a_field_reads_is_the_same_from_any_frame(pole, scene)
     scene.frame_set(1)
     in_a_field(plant)
     assert is_like(wanted)
+
+
+@pytest.mark.parametrize("before_growth", [False, True])
+@pytest.mark.parametrize("on_at_first", [False, True])
+def test_simplify_asks_for_bind_if_a_render_gets_another_mesh(
+    pole, scene, before_growth, on_at_first
+):
+    pole.modifiers.new("smooth", "SUBSURF").render_levels = 1
+    if before_growth:
+        pole.modifiers.new("last", "TRIANGULATE")
+    scene.render.use_simplify, scene.render.simplify_subdivision_render = on_at_first, 0
+    plant = grown(pole)
+    scene.render.use_simplify = not on_at_first
+    assert (api.status(plant) is api.Status.MESH_CHANGED) == before_growth

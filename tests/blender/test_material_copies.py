@@ -206,3 +206,10 @@ def test_a_material_that_a_handler_changes_is_followed_in_each_frame(pole, scene
         True,
         False,
     ]
+
+
+def test_a_material_override_whose_textures_would_slide_is_named(pole, twig, scene):
+    glowing(twig, "ShaderNodeTexNoise", "Color")
+    scene.view_layers[0].material_override = twig.active_material
+    grown(pole)
+    assert ["override" in each for each in api.take_warnings()] == [True]

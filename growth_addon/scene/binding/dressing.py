@@ -18,7 +18,7 @@ from ..reading import inner_objects
 from ..stand_ins import choosing, slots, views
 from ..store import controls, records, stack, stored_settings
 from ..store.plants import is_lead, lead_of
-from ..store.schema import AGE, RECORD, Field, Group, Input, Role
+from ..store.schema import AGE, RECORD, REST, Field, Group, Input, Role
 
 # These hold a copy of the plant's mesh, whose own coordinates are no longer the plant's.
 _DETACHED = (Role.BAKED, Role.POSES)
@@ -277,4 +277,11 @@ def modifier_for_ages(changes: Changes, obj: Any) -> Any:
 
 
 def dress_all(changes: Changes) -> None:
-    dress(changes, [obj for obj in bpy.data.objects if obj.users])
+    dress(changes, objects := [obj for obj in bpy.data.objects if obj.users])
+    layers = (layer for scene in bpy.data.scenes for layer in scene.view_layers)
+    for material in filter(None, {layer.material_override for layer in layers}):
+        if materials.reads_any(material, materials.COORDINATES) and _wearers(objects):
+            changes.tell_once(
+                f'No copy can take the place of "{material.name}", a material override, so its '
+                f'textures slide on plants. Have it read the attribute "{REST}".'
+            )

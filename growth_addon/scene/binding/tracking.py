@@ -61,6 +61,13 @@ def _unseen_settings(host: Any) -> list[dict[str, Any]]:
     return [digests.settings_of(struct) for struct in structs]
 
 
+def _simplified(host: Any) -> str | None:
+    """The limits of Simplify on what a render gives the Growth modifier, if any could apply."""
+    shown = [obj for obj in views.shown_by(host) if stack.split(obj)[0]]
+    limits = sorted(n for obj in shown for n in rendering.capped(obj, stack.split(obj)[0]))
+    return json.dumps(limits) if shown else None
+
+
 def _contents(collection: Any) -> list[Any]:
     """The shape and the place of each object that an instance of a collection shows."""
     members = visibility.rendered_within(collection)
@@ -129,6 +136,7 @@ def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Value
             Field.PLACED: _placements(obj, lead).ravel().tolist(),
             Field.PROTOTYPES: _prototypes(obj, hosts[obj]),
             Field.PARTICULAR: inner_objects.count_particular(obj) if _is_unpacked(obj) else None,
+            Field.SIMPLIFIED: _simplified(obj),
             Field.BOUND_SETTINGS: json.dumps(settings) if settings else None,
         }
         records.update(changes, obj, fields)
@@ -164,6 +172,8 @@ def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> 
     if digests.have_moved(records.get(obj, Field.PLACED, []), _placements(obj, lead), _reach(lead)):
         return True
     if (before := records.get(obj, Field.PROTOTYPES)) and before != _prototypes(obj, originals):
+        return True
+    if (before := records.get(obj, Field.SIMPLIFIED)) and before != _simplified(obj):
         return True
     known = records.get(obj, Field.PARTICULAR)
     if known is not None and inner_objects.count_particular(obj) > known:

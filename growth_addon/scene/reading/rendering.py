@@ -43,10 +43,10 @@ def _demands(obj: Any, modifiers: Any) -> list[tuple[str, float]]:
     return wanted + [("simplify_child_particles", 1)] * children
 
 
-def capped(obj: Any) -> list[float]:
-    """The limits of Simplify that hold it back in a render."""
+def capped(obj: Any, modifiers: Any) -> list[float]:
+    """The limits of Simplify that hold back some of its modifiers in a render."""
     render = current.scene().render
-    demands = _demands(obj, obj.modifiers) if render.use_simplify else ()
+    demands = _demands(obj, modifiers) if render.use_simplify else ()
     limits = ((getattr(render, f"{name}_render"), wanted) for name, wanted in demands)
     return [limit for limit, wanted in limits if limit < wanted]
 

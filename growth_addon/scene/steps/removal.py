@@ -16,7 +16,8 @@ from . import recordings
 from .housekeeping import rehouse, retire, sweep
 
 _HOST_FIELDS = (Field.TABLE, Field.RIDES, Field.HELPERS, Field.VERTEX_COUNT, Field.PLACED,
-                Field.BOUND_SETTINGS, Field.PROTOTYPES, Field.PARTICULAR)  # fmt: skip
+                Field.BOUND_SETTINGS, Field.PROTOTYPES, Field.PARTICULAR,
+                Field.SIMPLIFIED)  # fmt: skip
 
 
 def remove_plants(changes: Changes, plants: list[Plant]) -> None:

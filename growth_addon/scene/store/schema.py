@@ -258,6 +258,7 @@ class Field(StrEnum):
     FIRST_PLACE = "first_place"
     MIRRORED_LOOKS = "mirrored_looks"
     MIRRORED_SCHEDULE = "mirrored_schedule"
+    SIMPLIFIED = "simplified"
     PARTICULAR = "particular"
     INSTANCED_OFF = "instanced_off"
     MIRRORED_SLOTS = "mirrored_slots"
