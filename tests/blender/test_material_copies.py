@@ -213,3 +213,25 @@ def test_a_material_override_whose_textures_would_slide_is_named(pole, twig, sce
     scene.view_layers[0].material_override = twig.active_material
     grown(pole)
     assert ["override" in each for each in api.take_warnings()] == [True]
+
+
+@pytest.mark.parametrize("target", ["ALL", "CYCLES"])
+def test_what_is_plugged_into_an_output_of_a_copy_stays_when_it_is_handed_over(pole, scene, target):
+    objects.paint(pole, "bark", (1, 0, 0))
+    api.grow(pole, tint=True, frame_end=9)
+    scene.frame_set(LAST)
+    bpy.ops.object.convert(target="MESH")
+    tree = pole.active_material.node_tree
+    (light := tree.nodes.new("ShaderNodeEmission")).inputs[0].default_value = (0, 0, 1, 1)
+    tree.links.new(light.outputs[0], tree.get_output_node(target).inputs[0])
+    api.refresh()
+    assert hues(LAST) == {"B"}
+
+
+def test_geometry_that_is_added_to_a_tinted_recording_is_not_fresh_green(pole, twig):
+    twig.data.materials.append(objects.paint(pole, "bark", (1, 0, 0)))
+    api.make_rig(plant := api.grow(pole, tint=True, frame_end=9), max_bones=3)
+    assert "G" in hues(5)
+    select(*plant.players, twig)
+    bpy.ops.object.join()
+    assert hues(LAST) == {"R"}

@@ -278,6 +278,10 @@ def modifier_for_ages(changes: Changes, obj: Any) -> Any:
 
 def dress_all(changes: Changes) -> None:
     dress(changes, objects := [obj for obj in bpy.data.objects if obj.users])
+    _tell_of_overrides(changes, objects)
+
+
+def _tell_of_overrides(changes: Changes, objects: list[Any]) -> None:
     layers = (layer for scene in bpy.data.scenes for layer in scene.view_layers)
     for material in filter(None, {layer.material_override for layer in layers}):
         if materials.reads_any(material, materials.COORDINATES) and _wearers(objects):

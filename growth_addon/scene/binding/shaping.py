@@ -34,11 +34,8 @@ class Shaping(derived.ArtistsData):
         """What a copy of some hosts depends on, and no property of theirs shows."""
         self.note("randoms", "", dressing.randoms_read(copied))
         shown = (obj for host in copied for obj in {host, *views.shown_by(host)})
-        self.note(
-            "simplified",
-            "",
-            sorted(n for obj in shown for n in rendering.capped(obj, obj.modifiers)),
-        )
+        limits = (limit for obj in shown for limit in rendering.capped(obj, obj.modifiers))
+        self.note("simplified", "", sorted(limits))
         # A new copy is made, or asked for, so that its warning is given.
         worn = {material for obj in copied for material in dressing.worn_by(obj)}
         self.note(

@@ -1,8 +1,8 @@
 """Give each material copy its original's passing state, which is no edit and needs no new copy.
 
 Blender bakes a texture into the active image node of the material that shows, and shows a change
-to a keyed value until the frame changes. A bake from a script has no handler of its own,
-so this runs before each dependency graph update.
+to a keyed value until the frame changes. A bake from a script has no handler of its own, so this
+runs before each dependency graph update.
 """
 
 from __future__ import annotations

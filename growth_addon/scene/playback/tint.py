@@ -17,6 +17,7 @@ _STRENGTH = 0.8
 _AGES = (0.03, 0.16)  # over which the green fades; by default all is older than that in the end
 _RENDERERS = ("CYCLES", "EEVEE")
 _TINTED = "Growth Tinted"  # how the names of the nodes that lead to the renderers begin
+_PLAIN = "Only for exporters"
 _COLOURS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "BSDF_TRANSLUCENT": "Color"}
 
 
@@ -38,11 +39,27 @@ def freshen(tree: Any, colour: Any) -> Any:
     factor, before, after = (socket for socket in mixed.inputs if socket.enabled)
     before.default_value, after.default_value = colour.default_value, _FRESH
     links = [(own.outputs[2], age.inputs[0]), (instanced.outputs[2], age.inputs[1])]
-    links += [(age.outputs[0], share.inputs[0]), (share.outputs[0], factor)]
+    links += [(age.outputs[0], share.inputs[0]), (_where_grown(tree, age, share), factor)]
     links += [(link.from_socket, before) for link in live_links(colour)]
     for link in (*links, (next(socket for socket in mixed.outputs if socket.enabled), colour)):
         tree.links.new(*link)
     return before
+
+
+def _where_grown(tree: Any, age: Any, share: Any) -> Any:
+    """The share, or none on geometry that the artist has added, which has no age and no place."""
+    rest, size, known, scaled = (
+        tree.nodes.new(f"ShaderNode{kind}") for kind in ("Attribute", "VectorMath", "Math", "Math")
+    )
+    rest.attribute_name, size.operation = schema.REST, "LENGTH"
+    known.operation, scaled.operation = "ADD", "MULTIPLY"
+    (sign := tree.nodes.new("ShaderNodeMath")).operation = "SIGN"
+    links = [(rest.outputs["Vector"], size.inputs[0]), (size.outputs["Value"], known.inputs[0])]
+    links += [(age.outputs[0], known.inputs[1]), (known.outputs[0], sign.inputs[0])]
+    links += [(sign.outputs[0], scaled.inputs[0]), (share.outputs[0], scaled.inputs[1])]
+    for link in links:
+        tree.links.new(*link)
+    return scaled.outputs[0]
 
 
 def _own_colour(mix: Any) -> Any:
@@ -79,7 +96,7 @@ def hide_from_exporters(tree: Any) -> None:
         output.target, output.name = target, f"{_TINTED} {target}"
     colour = _own_colour(_source(colour_input(shader)).node)
     plain = _twin(tree, shader, [colour if s == colour_input(shader) else s for s in shader.inputs])
-    plain.label, detour.name = "Only for exporters", _TINTED
+    plain.label, detour.name = _PLAIN, _TINTED
     tree.links.new(plain.outputs[0], active.inputs[0])
     active.is_active_output = True
 
@@ -113,8 +130,21 @@ def remove(changes: Changes, nodes: Iterable[Any]) -> None:
                 source = _source(colour)
                 bypass = source and partial(tree.links.new, source, link.to_socket)
                 changes.on_success(bypass or partial(tree.links.remove, link))
-        elif node.name == _TINTED and (source := _source(node.inputs[0])):
-            if active := tree.get_output_node("ALL"):
-                changes.on_success(partial(tree.links.new, source, active.inputs[0]))
-            for added in (each for each in tree.nodes if each.name.startswith(_TINTED)):
-                changes.on_success(partial(tree.nodes.remove, added))
+        elif node.name == _TINTED and _source(node.inputs[0]):
+            _remove_outputs(changes, tree, node)
+
+
+def _remove_outputs(changes: Changes, tree: Any, detour: Any) -> None:
+    """Those of the renderers, unless the artist has plugged something of their own into them."""
+    if not (active := tree.get_output_node("ALL")):
+        return
+    added = [each for each in tree.nodes if each.name.startswith(_TINTED) and each != detour]
+    for output in added:
+        for own, shared in zip(output.inputs, active.inputs, strict=False):
+            if _source(own) not in (None, detour.outputs[0], _source(shared)):
+                return
+    if (surface := _source(active.inputs[0])) and surface.node.label == _PLAIN:
+        changes.on_success(partial(tree.links.new, _source(detour.inputs[0]), active.inputs[0]))
+    unused = all(link.to_node in added for link in detour.outputs[0].links)
+    for node in added + [detour] * unused:
+        changes.on_success(partial(tree.nodes.remove, node))

@@ -58,13 +58,7 @@ def by_size(objects: list[Any]) -> list[Any]:
 
 def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     """Stand-ins among the `former` hosts are kept, with their places, keys and modifiers."""
-    for view in (
-        obj for obj in filter(records.role, sources) if not renders_alike(views.members_of(obj))
-    ):
-        raise GrowthError(
-            f'"{view.name}" shows the objects of another plant, which can no longer share it. '
-            "Press Bind on that plant and duplicate it again, or undo the change."
-        )
+    _check_duplicates(sources)
     # Only nodes that read a collection make the difference, and thousands take long to compare.
     teams = map(views.members_of, former) if former and selections.readers() else ()
     looks.follow(changes, former, released=not all(map(renders_alike, teams)))
@@ -99,6 +93,16 @@ def choose_hosts(changes: Changes, sources: list[Any], former: Hosts) -> Hosts:
     looks.follow(changes, hosts)
     taken = {obj for originals in hosts.values() for obj in originals}
     return {obj: [] for obj in sources if obj not in taken} | hosts
+
+
+def _check_duplicates(sources: list[Any]) -> None:
+    """A duplicate of a view has no originals of its own, and so cannot be split."""
+    for view in filter(records.role, sources):
+        if not renders_alike(views.members_of(view)):
+            raise GrowthError(
+                f'"{view.name}" shows the objects of another plant, which can no longer share it. '
+                "Press Bind on that plant and duplicate it again, or undo the change."
+            )
 
 
 def _tell_of_leavers(changes: Changes, view: Any, leavers: set[Any], sources: list[Any]) -> None:
