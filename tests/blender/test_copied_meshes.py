@@ -6,6 +6,7 @@ import pytest
 from mathutils import Matrix
 
 import objects
+import shapes
 from copying import COPYING, as_it_is, grown, in_a_field, is_like
 from growth_addon import api
 from growth_addon.scene.blender import attributes
@@ -225,3 +226,33 @@ def test_simplify_asks_for_bind_if_a_render_gets_another_mesh(
     plant = grown(pole)
     scene.render.use_simplify = not on_at_first
     assert (api.status(plant) is api.Status.MESH_CHANGED) == before_growth
+
+
+def displaced(pole, coordinates="GLOBAL"):
+    bumps = pole.modifiers.new("bumps", "DISPLACE")
+    bumps.texture, bumps.texture_coords = bpy.data.textures.new("bumps", "CLOUDS"), coordinates
+
+
+def projected(pole):
+    pole.data.uv_layers.new()
+    pole.modifiers.new("slide", "UV_PROJECT").projectors[0].object = objects.link("lens", None)
+
+
+def cut(pole):
+    (cutters := bpy.data.collections.new("cutters")).objects.link(objects.add(shapes.ball(4)))
+    cutting = pole.modifiers.new("cut", "BOOLEAN")
+    cutting.operand_type, cutting.collection = "COLLECTION", cutters
+
+
+def leaning_by_its_place(pole):
+    with_nodes(pole, lambda tree, mesh: tree.moved(mesh, tree.matrix_of() @ tree.position()))
+
+
+@pytest.mark.parametrize("shape", [displaced, projected, cut, leaning_by_its_place, None])
+def test_moving_a_recording_outdates_it_if_its_shape_goes_by_its_place(pole, shape):
+    shape(pole) if shape else displaced(pole, "LOCAL")
+    pole.parent = root = objects.link("root", None)
+    api.bake_shape_keys(plant := api.grow(pole, frame_end=3), max_keys=2)
+    assert api.status(plant) is api.Status.BAKED
+    root.location.x = 3
+    assert (api.status(plant) is api.Status.RECORDING_CHANGED) == bool(shape)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import Collection, Object
 
 from ..blender.parenting import with_ancestors
 from ..playback import materials
@@ -29,6 +29,9 @@ class Shaping(derived.ArtistsData):
         deformers = list(dict.fromkeys(each for obj in hosts for each in _named_by(obj)))
         for place in digests.placements(deformers, plant.lead) if deformers else ():
             self.note("deformers", "", place.round(3) + 0.0)
+        placed = list(filter(_reads_the_world, tracking.all_shown(plant.hosts)))
+        for place in digests.placements(placed, None) if placed else ():
+            self.note("in the world", "", place.round(3) + 0.0)
 
     def note_shading(self, copied: list[Any]) -> None:
         """What a copy of some hosts depends on, and no property of theirs shows."""
@@ -62,4 +65,18 @@ def _named_by(obj: Any) -> list[Any]:
     nodes = (node for m in modifiers for node in materials.nodes_of(getattr(m, "node_group", None)))
     if any(getattr(node, "transform_space", "") == "RELATIVE" for node in nodes):
         values += materials.named_by_modifiers(obj, "Object")
-    return [value for value in values if isinstance(value, Object)]
+        values += materials.named_by_modifiers(obj, "Collection")
+    values += (each.object for m in modifiers for each in getattr(m, "projectors", ()))
+    inside = (o for value in values if isinstance(value, Collection) for o in value.all_objects)
+    return [value for value in (*values, *inside) if isinstance(value, Object)]
+
+
+def _reads_the_world(obj: Any) -> bool:
+    """Whether the artist's modifiers before the growth depend on where the object stands."""
+    modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
+    spaces = ("texture_coords", "mask_tex_mapping", "space")
+    nodes = (node for m in modifiers for node in materials.nodes_of(getattr(m, "node_group", None)))
+    links = (link for n in nodes if n.type == "SELF_OBJECT" for link in n.outputs[0].links)
+    return any(getattr(m, name, "") == "GLOBAL" for m in modifiers for name in spaces) or any(
+        getattr(link.to_node, "transform_space", "") == "ORIGINAL" for link in links
+    )
