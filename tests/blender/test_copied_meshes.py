@@ -256,3 +256,16 @@ def test_moving_a_recording_outdates_it_if_its_shape_goes_by_its_place(pole, sha
     assert api.status(plant) is api.Status.BAKED
     root.location.x = 3
     assert (api.status(plant) is api.Status.RECORDING_CHANGED) == bool(shape)
+
+
+@pytest.mark.parametrize("shape", [displaced, projected])
+@pytest.mark.parametrize("keyed", ["location", "rotation_euler"])
+def test_moving_a_keyed_recording_against_what_shapes_it_outdates_it(pole, shape, keyed):
+    shape(pole)
+    pole.keyframe_insert(keyed, frame=1)
+    api.bake_shape_keys(plant := api.grow(pole, frame_end=3), max_keys=2)
+    bpy.context.scene.frame_set(2)
+    assert api.status(plant) is api.Status.BAKED
+    pole.location.x = 3
+    pole.keyframe_insert(keyed, frame=3)
+    assert api.status(plant) is api.Status.RECORDING_CHANGED

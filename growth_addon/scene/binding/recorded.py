@@ -96,8 +96,9 @@ class _Motion(Shaping):
 
     def ignores(self, item: Any) -> bool:
         if isinstance(item, FCurve) and not item.data_path.startswith("modifiers"):
-            carries = self.block in self.carriers and derived.is_transform(item.data_path)
-            if carries or self.block in self._in_place:
+            moves = derived.is_transform(item.data_path)
+            carries = self.block in self.carriers and moves
+            if (carries or self.block in self._in_place) and not (moves and self.travels):
                 return True
         # On the plant's own objects, what comes after the growth goes on running.
         if self.block in self._in_place and item in stack.split(self.block)[1]:

@@ -24,12 +24,15 @@ class Shaping(derived.ArtistsData):
         self.hosts = set(hosts)
         # What moves only some of the objects is motion within the plant.
         self.carriers = set(with_ancestors(plant.lead)).intersection(*map(with_ancestors, hosts))
-        super().__init__(tracking.all_shown(plant.hosts), named)
         # A lattice or the like shapes the plant by where it stands against it.
         deformers = list(dict.fromkeys(each for obj in hosts for each in _named_by(obj)))
+        placed = list(filter(_reads_the_world, shown := tracking.all_shown(plant.hosts)))
+        # Where that changes with time, all that places the plant counts, keys included.
+        movers = {stack.mover(obj) for obj in (plant.lead, *deformers)}
+        self.travels = len(movers) > 1 or any(map(stack.mover, placed))
+        super().__init__(shown, named)
         for place in digests.placements(deformers, plant.lead) if deformers else ():
             self.note("deformers", "", place.round(3) + 0.0)
-        placed = list(filter(_reads_the_world, tracking.all_shown(plant.hosts)))
         for place in digests.placements(placed, None) if placed else ():
             self.note("in the world", "", place.round(3) + 0.0)
 
@@ -50,7 +53,8 @@ class Shaping(derived.ArtistsData):
 
     def places_the_plant(self, struct: Any) -> bool:
         """Whether moving it changes no shape. Bind watches the hosts' places against each other."""
-        return isinstance(struct, Object) and (struct in self.carriers or struct in self.hosts)
+        own = isinstance(struct, Object) and (struct in self.carriers or struct in self.hosts)
+        return own and not self.travels
 
 
 def _named_by(obj: Any) -> list[Any]:
