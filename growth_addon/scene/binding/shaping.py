@@ -80,7 +80,8 @@ def _reads_the_world(obj: Any) -> bool:
     modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
     spaces = ("texture_coords", "mask_tex_mapping", "space")
     nodes = (node for m in modifiers for node in materials.nodes_of(getattr(m, "node_group", None)))
-    links = (link for n in nodes if n.type == "SELF_OBJECT" for link in n.outputs[0].links)
+    own = (node for node in nodes if node.bl_idname == "GeometryNodeSelfObject")
+    links = (link for node in own for link in node.outputs[0].links)
     return any(getattr(m, name, "") == "GLOBAL" for m in modifiers for name in spaces) or any(
         getattr(link.to_node, "transform_space", "") == "ORIGINAL" for link in links
     )
