@@ -15,7 +15,7 @@ from ..scene.blender import attributes, current, versions
 from ..scene.blender.changes import temporarily
 from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
-from ..scene.playback.materials import nodes_of
+from ..scene.playback.materials import live_links, nodes_of
 from ..scene.reading import inner_objects
 from ..scene.stand_ins import hiding, schedules, views
 from ..scene.store import controls, stack, timelines
@@ -121,11 +121,22 @@ def dropped_shading(plant: Plant, path: Path) -> list[str]:
     keyed = list(filter(is_animated, worn))
     warnings = [_of_keys([_names(keyed)], "one frame")] * bool(keyed)
     images = (getattr(node, "image", None) for each in worn for node in nodes_of(each.node_tree))
+    if made := [each for each in worn if any(map(_is_procedural, nodes_of(each.node_tree)))]:
+        warnings.append(f"The procedural textures of {_names(made)} are not exported. Bake them.")
     # Blender's FBX writer copies an image's file, where its glTF writer takes the pixels.
     unsaved = list(dict.fromkeys(each for each in images if each and each.is_dirty))
     if unsaved and path.suffix.lower() == ".fbx":
         warnings.append(f"Paint on {_names(unsaved)} is not exported until you save or pack it.")
     return warnings
+
+
+def _is_procedural(node: Any) -> bool:
+    """Whether it makes a pattern that no model file can hold."""
+    flat_image = node.type == "TEX_IMAGE" and node.projection == "FLAT"
+    makes = node.type.startswith("TEX_") and node.type != "TEX_COORD" and not flat_image
+    return (
+        (makes or node.type == "VALTORGB") and not node.mute and any(map(live_links, node.outputs))
+    )
 
 
 def dropped_of_field(field: Scattered) -> list[str]:

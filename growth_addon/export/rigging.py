@@ -131,7 +131,7 @@ def _rig(
     warnings = dropped_motion(plant, values, keyed_controls=False, carried=posable)
     current.scene().frame_set(growth_frames(values)[1])
     copies = finished_copies(changes, plant, values, in_scene=posable)
-    warnings += shading.warnings(copies.hosts, copies.into) * posable
+    warnings += shading.warnings(copies.hosts) * posable
     placed = copies.into @ np.array(plant.lead.matrix_world)
     rows, shares = _followed_rows(plant, copies)
     found, skinning = yield from part(

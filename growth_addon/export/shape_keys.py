@@ -51,10 +51,7 @@ def bake(changes: Changes, hosts: list[Any], vertices: int, values: Values) -> W
                 for obj in hosts
                 if obj in applied or not _takes_keys(obj)
             }
-            omissions = rendered_look.left_out(list(copies))
-            for obj in copies:
-                into = applied.get(obj, np.eye(4)) @ np.linalg.inv(np.array(obj.matrix_world))
-                omissions += shading.warnings([obj], into)
+            omissions = rendered_look.left_out(list(copies)) + shading.warnings(list(copies))
         omissions += changing_surfaces(list(copies), values)
         bases = [_basis(obj, copies.get(obj)) for obj in hosts]
         offsets_at = played_once(lambda at: _offsets(at, hosts, bases), len(finished), values)
@@ -129,6 +126,7 @@ def _finished_mesh(changes: Changes, obj: Any, stretch: Floats) -> Any:
         obj, mesh, list(mesh.materials), stretch, known
     ).items():
         attributes.write(mesh, name, values, "FLOAT_VECTOR")
+    rendered_look.drop_faces(mesh, shading.unseen(mesh, known))
     attributes.remove(mesh, INSTANCE)
     normals.restore(mesh, [obj], own_space)
     return mesh

@@ -20,7 +20,7 @@ from .blender.access import is_being_edited, is_linked
 from .blender.changes import Changes, transaction
 from .fields import instancing, poses, upkeep
 from .playback import material_copies, passing_state, selections
-from .stand_ins import looks
+from .stand_ins import homes, looks
 from .steps import animating, duplicates, housekeeping, recordings
 from .store import overrides, records, schema
 from .store.plants import Plant, is_lead
@@ -148,6 +148,7 @@ def _before_update(*_: Any) -> None:
 def _after_opening(*_: Any) -> None:
     """Take the fingerprints that an earlier release did not, so that edits from now on show."""
     journal.told.clear()
+    homes.note_names()
     if journal.under_way:
         return
     with _unasked() as changes:

@@ -5,7 +5,6 @@ Handlers only observe. What follows from an edit is done by a timer, once the up
 
 from __future__ import annotations
 
-import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +13,7 @@ import bpy
 from .. import api
 from ..scene import following
 from ..scene.binding.status import Status, status_of
-from ..scene.blender import current, pixels, sculpts
+from ..scene.blender import current, main_thread, pixels, sculpts
 from ..scene.blender.changes import notices, under_way
 from ..scene.fields import upkeep
 from ..scene.fields.handle import Scattered
@@ -118,7 +117,7 @@ def _on_frame(_scene: Any, graph: Any) -> None:
 
 def _is_job() -> bool:
     """Whether frames are changed for a step of Growth's, or by a bake in a thread of its own."""
-    return bool(under_way) or threading.current_thread() is not threading.main_thread()
+    return bool(under_way) or not main_thread.is_current()
 
 
 def _is_dragging(window: Any) -> bool:

@@ -135,11 +135,9 @@ def test_instanced_leaves_keep_their_objects_material_in_a_copy(pole, copy):
 
 
 def test_a_copy_says_what_it_cannot_keep_of_instanced_leaves(pole):
-    (card := instanced_card(pole)).visible_shadow = False
-    glowing(card, "ShaderNodeTexCoord", "Normal")
+    instanced_card(pole).visible_shadow = False
     said = " ".join(api.make_rig(grown(pole), max_bones=3).warnings)
     assert '"leaf" is instanced' in said
-    assert "Texture Coordinate" in said
 
 
 def instanced_card(pole):
@@ -283,3 +281,38 @@ def test_a_copy_keeps_the_custom_normals_of_stretched_instances(pole, copy):
     wanted = picture(LAST)
     copy(grown(pole))
     assert is_like(wanted)
+
+
+@pytest.mark.parametrize("moved", ["stand-in", "original"])
+def test_a_move_is_followed_though_the_collection_was_just_renamed(pole, moved):
+    plants = collection("plants", empty := instance_of(collection("asset", pole)))
+    (view,) = grown(empty).players
+    plants.name = "trees"
+    collection("hero", view if moved == "stand-in" else empty)
+    api.refresh()
+    assert homes(view) == homes(empty) == {"hero"}
+
+
+def test_a_stand_in_that_was_off_and_is_now_keyed_leaves_its_original_on(pole):
+    plant = grown(instance_of(collection("asset", pole)))
+    (view,) = plant.players
+    view.hide_render = True
+    api.refresh()
+    switch_off(view, 20)
+    api.remove(plant)
+    assert len(rendered(10)) == count_triangles(pole)
+
+
+@pytest.mark.parametrize("copy", COPYING)
+@pytest.mark.parametrize("switch", [("hide_render", True), ("visible_camera", False)])
+def test_an_instanced_object_that_the_camera_does_not_see_is_in_no_copy(pole, twig, copy, switch):
+    objects.paint(twig, "blue", (0, 0, 1))
+    objects.paint(pole, "red", (1, 0, 0))
+    setattr(twig, *switch)
+    twig.hide_viewport = twig.hide_render
+    plant = grown(instance_of(collection("outer", pole, instance_of(collection("inner", twig)))))
+    assert hues(LAST) == {"R"}
+    copy(plant)
+    assert hues(LAST) == {"R"}
+    twig.hide_viewport, twig.hide_render, twig.visible_camera = False, False, True
+    assert "B" in hues(LAST) or api.status(plant) is api.Status.RECORDING_CHANGED

@@ -137,14 +137,14 @@ def test_an_attribute_node_may_name_generated_coordinates(pole):
 
 
 def test_a_node_that_no_copy_can_serve_is_said_when_it_comes_later(pole, twig):
-    texture, twig.rotation_euler.x = glowing(twig, "ShaderNodeTexImage", "Color"), 0.3
+    (node := glowing(twig, "ShaderNodeParticleInfo", "Size")).mute = True
     api.make_rig(plant := grown(pole, twig), max_bones=4)
     in_a_field(plant)
     api.take_warnings()
-    texture.projection = "BOX"
+    node.mute = False
     api.refresh()
     assert api.status(plant) is api.Status.RECORDING_CHANGED
-    assert any("Image Texture" in each for each in api.take_warnings())
+    assert any("Particle Info" in each for each in api.take_warnings())
 
 
 @pytest.mark.parametrize("copy", COPYING[1:])
@@ -158,12 +158,6 @@ def test_each_instance_keeps_its_random_number(pole, leaves, copy):
     assert is_like(wanted)
     copy(plant)
     assert is_like(wanted)
-
-
-def test_joining_objects_warns_that_their_islands_get_other_numbers(pole, twig):
-    glowing(twig, "ShaderNodeNewGeometry", "Random Per Island")
-    warnings = api.make_rig(grown(pole, twig), max_bones=4).warnings
-    assert any("Random Per Island" in each for each in warnings)
 
 
 @pytest.mark.parametrize("copy", [in_a_field, COPYING[2]])
@@ -269,3 +263,9 @@ def test_moving_a_keyed_recording_against_what_shapes_it_outdates_it(pole, shape
     pole.location.x = 3
     pole.keyframe_insert(keyed, frame=3)
     assert api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+def test_an_export_warns_of_a_procedural_texture(pole, tmp_path):
+    glowing(pole, "ShaderNodeTexNoise", "Color")
+    (warning,) = api.export(tmp_path / "plant.glb", grown(pole), rig=True).warnings
+    assert 'procedural textures of "glow"' in warning

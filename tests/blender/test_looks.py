@@ -195,14 +195,6 @@ def test_what_is_muted_stays_so_in_a_copy(pole, muted):
     assert is_like(wanted)
 
 
-@pytest.mark.parametrize("angle", [0, 0.3])
-def test_a_rig_warns_of_a_material_that_reads_the_axes_of_a_turned_object(pole, angle):
-    glowing(pole, "ShaderNodeTexCoord", "Normal")
-    pole.rotation_euler.x = angle
-    warnings = api.make_rig(grown(pole), max_bones=4).warnings
-    assert ["Texture Coordinate" in each for each in warnings] == [True] * bool(angle)
-
-
 def test_a_copy_follows_keys_on_the_influence_of_a_strip(pole):
     node = glowing(pole, "ShaderNodeRGB", "Color")
     node.outputs[0].keyframe_insert("default_value", frame=1)

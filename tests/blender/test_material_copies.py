@@ -58,12 +58,13 @@ def test_a_tinted_copy_on_a_mesh_that_never_grew_gives_way_to_its_original(pole,
     assert twig.active_material == original
 
 
+def is_tinted():
+    red, green, _ = picture(4).T
+    return (green - red).max() > 0.02
+
+
 @pytest.mark.parametrize("handed_over", [False, True])
 def test_blenders_own_exporters_see_the_colour_under_the_tint(pole, tmp_path, handed_over):
-    def is_tinted():
-        red, green, _ = picture(4).T
-        return (green - red).max() > 0.02
-
     objects.paint(pole, "bark", (0, 0, 1))
     api.grow(pole, tint=True, frame_end=9)
     assert is_tinted()
@@ -235,3 +236,41 @@ def test_geometry_that_is_added_to_a_tinted_recording_is_not_fresh_green(pole, t
     select(*plant.players, twig)
     bpy.ops.object.join()
     assert hues(LAST) == {"R"}
+
+
+def shadeless(obj):
+    """As Blender's glTF importer builds an unlit material."""
+    tree = objects.paint(obj, "scan", (0, 0, 0)).node_tree
+    kinds = "Emission", "BsdfTransparent", "LightPath", "MixShader"
+    glow, clear, path, mixed = (tree.nodes.new(f"ShaderNode{kind}") for kind in kinds)
+    glow.inputs[0].default_value = (0, 0, 1, 1)
+    for node, socket in zip((path, clear, glow), mixed.inputs, strict=True):
+        tree.links.new(node.outputs[0], socket)
+    tree.links.new(mixed.outputs[0], tree.get_output_node("ALL").inputs[0])
+    return tree
+
+
+def test_a_shadeless_material_is_tinted_and_still_exported_as_it_is(pole, tmp_path):
+    shadeless(pole)
+    api.grow(pole, tint=True, frame_end=9)
+    assert is_tinted()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "plant.glb"), export_apply=True)
+    (written,) = read_glb(tmp_path / "plant.glb")[0]["materials"]
+    assert "KHR_materials_unlit" in written["extensions"]
+    assert written["pbrMetallicRoughness"]["baseColorFactor"] == [0, 0, 1, 1]
+
+
+def test_the_glow_of_a_lit_material_gets_no_tint(pole):
+    tree = shadeless(pole)
+    tree.nodes["Emission"].inputs[0].default_value = (0, 0, 0, 1)
+    tree.links.new(tree.nodes["Principled BSDF"].outputs[0], tree.nodes["Mix Shader"].inputs[1])
+    api.grow(pole, tint=True, frame_end=9)
+    assert not is_tinted()
+
+
+def test_a_material_that_cannot_take_the_tint_is_named(pole):
+    tree = objects.paint(pole, "glass", (0, 0, 0)).node_tree
+    glass = tree.nodes.new("ShaderNodeBsdfGlass")
+    tree.links.new(glass.outputs[0], tree.get_output_node("ALL").inputs[0])
+    api.grow(pole, tint=True)
+    assert ['"glass" gets no tint' in each for each in api.take_warnings()] == [True]

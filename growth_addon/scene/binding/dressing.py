@@ -220,6 +220,11 @@ def dress(changes: Changes, objects: list[Any]) -> None:
         if records.role(obj) == Role.VIEW:
             slots.mirror(changes, obj)
         swaps = _swaps_for(obj, worn := worn_by(obj), wardrobe, tinted)
+        for material in (each for each in worn if tinted and not wardrobe.takes_tint(each)):
+            changes.tell_once(
+                f'"{material.name}" gets no tint. Give it its colour through a Principled, '
+                "Diffuse or Emission shader."
+            )
         if not _is_dressed(obj, swaps, worn):
             _put_on(changes, obj, swaps, built)
             changed = True

@@ -15,7 +15,7 @@ from ..blender import attributes, current, joining, versions
 from ..blender.changes import Changes, temporarily
 from ..playback import material_copies, materials, modifiers, probes
 from ..playback.nodes.source import INSTANCE
-from ..reading import rendering
+from ..reading import inner_objects, rendering
 from ..stand_ins import hiding, views
 from ..store import controls, records, schema, stack
 from ..store.plants import Plant
@@ -50,12 +50,13 @@ def play(changes: Changes, hosts: list[Any]) -> None:
     set_output(changes, hosts, Output.REALIZED)
 
 
+def _has_instances(host: Any) -> bool:
+    return Input.INSTANCES in records.get(host, Field.HELPERS, {})
+
+
 def _check_instances(hosts: list[Any]) -> None:
     """Before they are made real, which could take all the memory."""
-    owners, total = (
-        {obj for obj in hosts if Input.INSTANCES in records.get(obj, Field.HELPERS, {})},
-        0,
-    )
+    owners, total = set(filter(_has_instances, hosts)), 0
     for item in current.graph().object_instances if owners else ():
         if item.is_instance and item.parent.original in owners and item.object.type == "MESH":
             check_vertex_count(item.parent.name, total := total + len(item.object.data.vertices))
@@ -92,18 +93,24 @@ def points(hosts: list[Any], into: Floats, frame: int | None = None) -> Floats:
 
 def unrealized(hosts: list[Any]) -> dict[Any, shading.Unrealized]:
     """What materials read of each host that its finished mesh no longer tells."""
-    places, randoms = _undeformed(hosts), _instance_randoms(hosts)
-    return {obj: shading.Unrealized(places.get(obj), randoms.get(obj, [])) for obj in hosts}
+    places, instances = _undeformed(hosts), _instances(hosts)
+    return {obj: shading.Unrealized(places.get(obj), instances.get(obj, [])) for obj in hosts}
 
 
-def _instance_randoms(hosts: list[Any]) -> dict[Any, list[tuple[int, int]]]:
-    """For each mesh that they instance, in order: its random number, and how many vertices."""
-    found = {obj: list[tuple[int, int]]() for obj in dressing.reading_random(hosts)}
+def _instances(hosts: list[Any]) -> dict[Any, list[shading.Instance]]:
+    """The meshes that each instances, in order."""
+    found = {obj: list[shading.Instance]() for obj in hosts if _has_instances(obj)}
+    unseen = {obj: inner_objects.unseen(obj) for obj in found}
     with temporarily() as looking:
+        # Nodes make these real, whether or not the viewport lists them.
+        for obj in (obj for each in unseen.values() for obj in each if obj.hide_viewport):
+            looking.set(obj, "hide_viewport", False)
         set_output(looking, list(found), Output.GROWING)
         for item in current.graph().object_instances if found else ():
             if item.is_instance and item.parent.original in found and item.object.type == "MESH":
-                found[item.parent.original].append((item.random_id, len(item.object.data.vertices)))
+                host, size = item.parent.original, len(item.object.data.vertices)
+                hidden = item.instance_object.original in unseen[host]
+                found[host].append(shading.Instance(item.random_id, size, hidden))
     return found
 
 
@@ -139,6 +146,8 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
             shading.vertex_values(obj, piece.mesh, worn, into @ np.array(place), known[obj])
             for obj, piece, place in zip(hosts, pieces, places, strict=True)
         ]
+        unseen = [shading.unseen(p.mesh, known[obj]) for obj, p in zip(hosts, pieces, strict=True)]
+    rendered_look.drop_faces(mesh, np.concatenate(unseen))
     for name in own[0]:
         attributes.write(mesh, name, np.concatenate([each[name] for each in own]), "FLOAT_VECTOR")
     counts = [len(each[schema.RANDOM]) for each in own]

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any
 
+import bmesh
+
+from ...core.geometry.arrays import Mask
 from ..blender import attributes, current, versions, visibility
 from ..blender.changes import Changes
 from ..blender.node_builder import Tree
@@ -87,18 +91,32 @@ def may_lack_faces(hosts: list[Any]) -> bool:
 
 def left_out(hosts: list[Any]) -> list[str]:
     """Warnings of what they show that is in no copy. Needs `live.play`."""
-    particular = (obj for host in hosts for obj in inner_objects.with_own_looks(host))
-    return _faceless(hosts) + list(filter(None, map(_lost_of, particular)))[:_MOST_NAMED]
+    lost = (_lost_of(obj, host) for host in hosts for obj in inner_objects.with_own_looks(host))
+    return _faceless(hosts) + list(filter(None, lost))[:_MOST_NAMED]
 
 
-def _lost_of(instanced: Any) -> str:
+def _lost_of(instanced: Any, host: Any) -> str:
     if instanced.type in inner_objects.LIGHTS:
         return f'"{instanced.name}" is a light, which a copy cannot hold. Take it out of the plant.'
-    hidden = instanced.hide_render or visibility.is_switched(instanced)
     said = (
-        f'"{instanced.name}" is instanced, so the copy always shows it. Take it out of the plant.'
+        f'"{instanced.name}" is instanced, so the copy lacks the settings or keys that hide it. '
+        "Make its instances real, and press Grow."
     )
-    return said * (hidden or likeness.is_hidden_from_any_ray(instanced))
+    # After a modifier that adds vertices, nothing tells which were its own.
+    mingled = instanced.hide_render and bool(stack.split(host)[1])
+    partly = visibility.is_switched(instanced) or likeness.is_hidden_from_any_ray(instanced)
+    return said * (mingled or partly)
+
+
+def drop_faces(mesh: Any, unseen: Mask) -> None:
+    """Those on some vertices. The vertices stay, since keys and weights go by their numbers."""
+    if unseen.any():
+        firsts = attributes.read(mesh, ".corner_vert")[attributes.face_starts(mesh)[:-1]]
+        (edited := bmesh.new()).from_mesh(mesh)
+        faces = list(compress(edited.faces, unseen[firsts]))
+        bmesh.ops.delete(edited, geom=faces, context="FACES_ONLY")
+        edited.to_mesh(mesh)
+        edited.free()
 
 
 def _faceless(hosts: list[Any]) -> list[str]:

@@ -7,23 +7,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.geometry.arrays import Floats, Ints, group_max, group_mean, renumbered
+from ...core.geometry.arrays import Floats, Ints, Mask, group_max, ragged, renumbered
 from ..blender import attributes
-from ..blender.randoms import share_of
+from ..blender.randoms import island_roots, of_islands, share_of
 from ..playback import materials
 from ..playback.nodes.source import INSTANCE
-from ..store import records, schema
-from ..store.schema import Field, Input
+from ..store import schema
+from . import placements
 from .dressing import random_shown, texture_space, worn_by
 
 _NOT_ZERO = 1e-9  # a material takes zero to mean that the attribute is missing
+
+
+class Instance(NamedTuple):
+    random_id: int
+    vertices: int
+    is_unseen: bool  # by the camera
 
 
 class Unrealized(NamedTuple):
     """Of a host, before its instances are made real and its deformers applied."""
 
     undeformed: Floats | None  # positions
-    instances: list[tuple[int, int]]  # the random number and the vertex count of each mesh
+    instances: list[Instance]
 
 
 def object_values(shown: list[Any], worn: list[Any]) -> dict[str, Floats]:
@@ -62,66 +68,69 @@ def vertex_values(
     `placed` takes the host's space to the copy's.
     """
     instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices)).astype(np.int64)
-    randoms = _randoms(host, instances, known)[:, None] * (1, 0, 0) + (0, 1, 0)
+    randoms, inside = np.tile((random_shown(host), 1, 0), (len(instances), 1)), instances > 0
+    meshes, randoms[inside, 0] = _meshes(instances, known)
     values: dict[str, Floats] = {
-        schema.GENERATED: _generated(host, mesh, known.undeformed),
+        schema.GENERATED: _generated(host, mesh, known.undeformed, meshes, inside),
         schema.RANDOM: randoms,
     }
     read = materials.rarely_read(worn)
     if materials.PLACE in read:
         places = attributes.transformed(attributes.positions(mesh), placed)
         values[materials.attribute_for_output(materials.PLACE)] = places + _NOT_ZERO
-    if "Location" in read:
-        # The middle of an instance stands for its origin.
-        groups, count = renumbered(instances)
-        middles = group_mean(groups, attributes.positions(mesh), count)[groups]
-        values[materials.attribute_for_output("Location")] = attributes.transformed(
-            middles * (instances > 0)[:, None], placed
-        )
+    if read & {"Location", materials.AXES, materials.ISLAND}:
+        edges = attributes.read(mesh, ".edge_verts").astype(np.int64)
+        roots = island_roots(len(instances), edges)
+        own = placed @ placements.of_vertices(mesh, roots, inside)
+        values[materials.attribute_for_output("Location")] = own[:, :3, 3]
+        for index, unit in enumerate(np.eye(3)) if materials.AXES in read else ():
+            values[materials.attribute_for_axis(index)] = own[:, :3, index] - unit
+        if materials.ISLAND in read:
+            firsts = np.unique(meshes, return_index=True)[1]
+            numbers = of_islands(roots - firsts[meshes]) + _NOT_ZERO
+            values[materials.attribute_for_output(materials.ISLAND)] = np.tile(numbers, (3, 1)).T
     return values
 
 
-def _randoms(host: Any, instances: Ints, known: Unrealized) -> Floats:
-    """What Object Info gives as Random at each vertex."""
-    randoms, inside = np.full(len(instances), random_shown(host)), instances > 0
-    if known.instances and inside.any():
-        words, sizes = np.array(known.instances, np.int64).T
-        own = share_of(words)
-        groups, count = renumbered(instances[inside])
-        # Instances are made real in order. A later modifier may have changed their vertex counts.
-        whole = sizes.sum() == len(groups)
-        randoms[inside] = own.repeat(sizes) if whole else np.resize(own, count)[groups]
-    return randoms
+def _meshes(instances: Ints, known: Unrealized) -> tuple[Ints, Floats]:
+    """For each vertex a number for the mesh that it came from, and that one's random number."""
+    meshes, inside = instances.copy(), instances > 0
+    words, sizes, _ = np.array(known.instances, np.int64).reshape(-1, 3).T
+    # Instances are made real in order. A later modifier may have changed their vertex counts.
+    whole = sizes.sum() == inside.sum()
+    order = ragged(sizes)[0] if whole else renumbered(instances[inside])[0]
+    meshes[inside] = order + 1
+    return renumbered(meshes)[0], np.resize(share_of(words), order.max(initial=0) + 1)[order]
 
 
-def _generated(host: Any, mesh: Any, undeformed: Floats | None) -> Floats:
+def unseen(mesh: Any, known: Unrealized) -> Mask:
+    """The vertices of instances that the camera does not see."""
+    inside = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices)) > 0
+    _, sizes, hidden = np.array(known.instances, np.int64).reshape(-1, 3).T
+    inside[inside] = hidden.repeat(sizes) if sizes.sum() == inside.sum() else False
+    return inside
+
+
+def _generated(
+    host: Any, mesh: Any, undeformed: Floats | None, meshes: Ints, inside: Mask
+) -> Floats:
     """The Generated coordinates of a host's evaluated mesh, each instance's within its own box."""
     rest = attributes.read(mesh, schema.REST)
     middle, half = (np.tile(np.array(each, float), (len(rest), 1)) for each in texture_space(host))
-    instances = attributes.read_or_zeros(mesh, INSTANCE, len(rest)).astype(np.int64)
     if undeformed is not None and len(undeformed) == len(rest):
-        rest = np.where((instances > 0)[:, None], rest, undeformed)
-    if (inside := instances > 0).any():
-        groups, count = renumbered(instances[inside])
+        rest = np.where(inside[:, None], rest, undeformed)
+    if inside.any():
+        groups, count = renumbered(meshes[inside])
         low, high = (sign * group_max(groups, sign * rest[inside], count) for sign in (-1, 1))
         middle[inside], half[inside] = (low + high)[groups] / 2, (high - low)[groups] / 2
     return (rest - middle) / np.where(half != 0, 2 * half, 2) + 0.5
 
 
-def warnings(hosts: list[Any], into: Floats) -> list[str]:
+def warnings(hosts: list[Any]) -> list[str]:
     """Of what a copy cannot hold."""
-    found: dict[str, set[str]] = {}
-    for obj in hosts:
-        instancing = Input.INSTANCES in records.get(obj, Field.HELPERS, {})
-        joined = len(hosts) > 1 or instancing
-        own = materials.materials_of([obj]) if instancing else worn_by(obj)
-        turned = not np.allclose((into @ np.array(obj.matrix_world))[:3, :3], np.eye(3), atol=1e-3)
-        for material in filter(None, worn_by(obj)):
-            lost = materials.uncarried(material, turned or material not in own, joined)
-            found.setdefault(material.name, set()).update(lost)
+    worn = dict.fromkeys(material for obj in hosts for material in worn_by(obj))
     return [
-        f'In "{name}", {" and ".join(sorted(nodes))} will read the copy and not the plant, so it '
-        "may look different. Bake that to a texture, or apply the plant's rotation and scale."
-        for name, nodes in found.items()
-        if nodes
+        f'In "{material.name}", Particle Info gives only Random, since a copy has no particles. '
+        "Have it read Object Info instead."
+        for material in filter(materials.reads_particles, worn)
     ]

@@ -9,7 +9,7 @@ from bpy.types import Collection, Object
 
 from ..blender.parenting import with_ancestors
 from ..playback import materials
-from ..reading import rendering
+from ..reading import inner_objects, rendering
 from ..stand_ins import views
 from ..store import derived, digests, stack
 from ..store.plants import Plant
@@ -44,9 +44,10 @@ class Shaping(derived.ArtistsData):
         self.note("simplified", "", sorted(limits))
         # A new copy is made, or asked for, so that its warning is given.
         worn = {material for obj in copied for material in dressing.worn_by(obj)}
-        self.note(
-            "uncarried", "", sorted({n for m in worn for n in materials.uncarried(m, True, True)})
-        )
+        self.note("particles read", "", any(map(materials.reads_particles, worn)))
+        placed = materials.rarely_read(list(worn)) & {"Location", materials.AXES, materials.ISLAND}
+        self.note("places read", "", sorted(placed))
+        self.note_blocks("unseen", {obj for host in copied for obj in inner_objects.unseen(host)})
         self.note("paint read", "", sum(map(materials.reads_paint, worn)))
         self.note("groups read", "", rendered_look.groups_read(copied))
         self.note_blocks("undeformed", dressing.reading_undeformed(copied))
@@ -57,16 +58,22 @@ class Shaping(derived.ArtistsData):
         return own and not self.travels
 
 
+def _artists(obj: Any) -> tuple[list[Any], list[Any]]:
+    """The artist's modifiers before the growth, and the nodes in them."""
+    modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
+    trees = (getattr(modifier, "node_group", None) for modifier in modifiers)
+    return modifiers, [node for tree in trees for node in materials.nodes_of(tree)]
+
+
 def _named_by(obj: Any) -> list[Any]:
     """The objects whose places the artist's modifiers before the growth depend on."""
-    modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
+    modifiers, nodes = _artists(obj)
     values = [
         getattr(m, each.identifier)
         for m in modifiers
         for each in m.bl_rna.properties
         if each.type == "POINTER"
     ]
-    nodes = (node for m in modifiers for node in materials.nodes_of(getattr(m, "node_group", None)))
     if any(getattr(node, "transform_space", "") == "RELATIVE" for node in nodes):
         values += materials.named_by_modifiers(obj, "Object")
         values += materials.named_by_modifiers(obj, "Collection")
@@ -77,9 +84,7 @@ def _named_by(obj: Any) -> list[Any]:
 
 def _reads_the_world(obj: Any) -> bool:
     """Whether the artist's modifiers before the growth depend on where the object stands."""
-    modifiers = [modifier for modifier in stack.split(obj)[0] if not stack.role_of(modifier)]
-    spaces = ("texture_coords", "mask_tex_mapping", "space")
-    nodes = (node for m in modifiers for node in materials.nodes_of(getattr(m, "node_group", None)))
+    (modifiers, nodes), spaces = _artists(obj), ("texture_coords", "mask_tex_mapping", "space")
     own = (node for node in nodes if node.bl_idname == "GeometryNodeSelfObject")
     links = (link for node in own for link in node.outputs[0].links)
     return any(getattr(m, name, "") == "GLOBAL" for m in modifiers for name in spaces) or any(

@@ -28,3 +28,10 @@ def targets_reading(blocks: list[Any], but_for: tuple[str, ...] = ()) -> list[An
 def aim(target: Any, block: Any, path: str) -> None:
     target.id_type = block.id_type
     target.id, target.data_path = block, path
+
+
+def follow(owner: Any, name: str, block: Any, path: str) -> None:
+    """Have a property, or each number of it, read a path of a data-block."""
+    added = owner.driver_add(name)
+    for curve in added if isinstance(added, list) else [added]:
+        pass_on(curve, block, f"{path}[{curve.array_index}]" if isinstance(added, list) else path)

@@ -19,8 +19,12 @@ _PATIENCE = 10
 _requests: SimpleQueue[tuple[Callable[[], object], Future[object]]] = SimpleQueue()
 
 
+def is_current() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
 def run(step: Callable[[], object]) -> None:
-    if threading.current_thread() is threading.main_thread():
+    if is_current():
         step()
         return
     _requests.put((step, done := Future[object]()))

@@ -1,4 +1,4 @@
-"""Build geometry node groups from Python, with arithmetic that reads like the formula."""
+"""Build node trees from Python, with arithmetic that reads like the formula."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ _COLUMN_WIDTH = 220  # in the node editor
 class Value:
     """An output socket. Comparisons give 0 or 1, so `&`, `|` and `~` are arithmetic too."""
 
-    tree: Tree
+    tree: Nodes
     socket: Any
 
     @property
     def is_vector(self) -> bool:
-        return self.socket.type == "VECTOR"
+        return self.socket.type in ("VECTOR", "RGBA")
 
     @property
     def data_type(self) -> str:
@@ -49,6 +49,7 @@ class Value:
             vector, scale = (self, other) if self.is_vector else (other, self)
             inputs = {0: vector, "Scale": scale}
             return self.tree.node("ShaderNodeVectorMath", inputs, operation="SCALE")[0]
+        other = (other, other, other) if isinstance(other, int | float) else other
         return self.tree.vector_math(operation, self, other)
 
     def __add__(self, other: Operand) -> Value:
@@ -103,38 +104,11 @@ Operand = Value | float | tuple[float, float, float]
 Build = Callable[["Tree"], None]
 
 
-class Tree:
-    """A node group being built. `subgroups` finds or builds the groups that it uses, by name."""
+class Nodes:
+    """Adds to any node tree, a material's too."""
 
-    def __init__(self, group: Any, subgroups: Callable[[str, Build], Any] | None = None) -> None:
-        self.group, self.subgroups = group, subgroups
-        self._made: dict[Any, list[Value]] = {}
-        self._inputs = group.nodes.new("NodeGroupInput")
-        self._output = group.nodes.new("NodeGroupOutput")
-        # Blender analyses the whole group after every edit, but leaves out much of that while its
-        # links form a loop. So it has one until it is finished.
-        self._loop = [group.nodes.new("FunctionNodeBooleanMath") for _ in range(2)]
-        for first, second in (self._loop, self._loop[::-1]):
-            group.links.new(first.outputs[0], second.inputs[0])
-
-    def input(self, name: str, kind: str, **properties: Any) -> Value:
-        item = self.group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
-        for key, value in properties.items():
-            setattr(item, key, value)
-        return Value(self, self._inputs.outputs[name])
-
-    def declare_output(self, name: str, kind: str) -> None:
-        self.group.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
-
-    def output(self, *results: Value) -> None:
-        """Finish the group. Outputs that were not declared are added."""
-        for place, result in enumerate(results):
-            if place >= len(self._output.inputs) - 1:
-                self.declare_output(f"Result {place or ''}".strip(), _TYPES[result.socket.type][1])
-            self.group.links.new(result.socket, self._output.inputs[place])
-        for node in self._loop:
-            self.group.nodes.remove(node)
-        self._lay_out()
+    def __init__(self, group: Any) -> None:
+        self.group, self._made = group, dict[Any, list[Value]]()
 
     def node(
         self, kind: str, inputs: dict[Any, Any] | None = None, **properties: Any
@@ -173,11 +147,6 @@ class Tree:
     def vector_math(self, operation: str, *operands: Operand) -> Value:
         return self.node("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)[0]
 
-    def heading(self, degrees: Value) -> Value:
-        """A level unit vector."""
-        angle = self.math("RADIANS", degrees)
-        return self.vector(self.math("COSINE", angle), self.math("SINE", angle), 0)
-
     def ramp(self, value: Operand, low: Operand, high: Operand, smooth: bool = False) -> Value:
         """0 up to `low` and 1 from `high` on."""
         kind = "SMOOTHSTEP" if smooth else "LINEAR"
@@ -187,6 +156,51 @@ class Tree:
     def mix(self, first: Operand, second: Operand, share: Operand) -> Value:
         kind = "VECTOR" if getattr(second, "is_vector", False) else "FLOAT"
         return self.node("ShaderNodeMix", {0: share, 1: first, 2: second}, data_type=kind)[0]
+
+    def vector(self, x: Operand, y: Operand, z: Operand) -> Value:
+        return self.node("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})[0]
+
+    def components(self, vector: Value) -> list[Value]:
+        return self.node("ShaderNodeSeparateXYZ", {0: vector})
+
+
+class Tree(Nodes):
+    """A geometry node group being built. `subgroups` finds or builds those it uses, by name."""
+
+    def __init__(self, group: Any, subgroups: Callable[[str, Build], Any] | None = None) -> None:
+        super().__init__(group)
+        self.subgroups = subgroups
+        self._inputs = group.nodes.new("NodeGroupInput")
+        self._output = group.nodes.new("NodeGroupOutput")
+        # Blender analyses the whole group after every edit, but leaves out much of that while its
+        # links form a loop. So it has one until it is finished.
+        self._loop = [group.nodes.new("FunctionNodeBooleanMath") for _ in range(2)]
+        for first, second in (self._loop, self._loop[::-1]):
+            group.links.new(first.outputs[0], second.inputs[0])
+
+    def input(self, name: str, kind: str, **properties: Any) -> Value:
+        item = self.group.interface.new_socket(name, socket_type=f"NodeSocket{kind}")
+        for key, value in properties.items():
+            setattr(item, key, value)
+        return Value(self, self._inputs.outputs[name])
+
+    def declare_output(self, name: str, kind: str) -> None:
+        self.group.interface.new_socket(name, in_out="OUTPUT", socket_type=f"NodeSocket{kind}")
+
+    def output(self, *results: Value) -> None:
+        """Finish the group. Outputs that were not declared are added."""
+        for place, result in enumerate(results):
+            if place >= len(self._output.inputs) - 1:
+                self.declare_output(f"Result {place or ''}".strip(), _TYPES[result.socket.type][1])
+            self.group.links.new(result.socket, self._output.inputs[place])
+        for node in self._loop:
+            self.group.nodes.remove(node)
+        self._lay_out()
+
+    def heading(self, degrees: Value) -> Value:
+        """A level unit vector."""
+        angle = self.math("RADIANS", degrees)
+        return self.vector(self.math("COSINE", angle), self.math("SINE", angle), 0)
 
     def choose(self, condition: Value, if_true: Operand, if_false: Operand | None = None) -> Value:
         """Where the condition is one value for all, the other branch is never evaluated."""
@@ -202,12 +216,6 @@ class Tree:
             node.index_switch_items.new()
         self._connect(node, dict(enumerate([index, *choices])))
         return Value(self, node.outputs[0])
-
-    def vector(self, x: Operand, y: Operand, z: Operand) -> Value:
-        return self.node("ShaderNodeCombineXYZ", {0: x, 1: y, 2: z})[0]
-
-    def components(self, vector: Value) -> list[Value]:
-        return self.node("ShaderNodeSeparateXYZ", {0: vector})
 
     def transform(self, **parts: Operand) -> Value:
         """A matrix from any of `translation`, `rotation` and `scale`."""

@@ -242,7 +242,7 @@ def _copy_mesh(changes: Changes, poses: Any, plant: Plant) -> None:
             mesh = live.bound_copy(changes, first + hosts, plant, np.linalg.inv(np.array(matrix)))
             warnings = rendered_look.left_out(hosts)
     _check_size(lead, len(mesh.vertices))
-    for warning in warnings + shading.warnings(hosts, np.linalg.inv(np.array(lead.matrix_world))):
+    for warning in warnings + shading.warnings(hosts):
         changes.tell(warning)
     rows = attributes.read(mesh, schema.ROW)
     rows[:unwanted] = -1

@@ -8,7 +8,7 @@ edited: a file has one copy of each, or two with the tint, and a changed origina
 from __future__ import annotations
 
 import uuid
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import bpy
@@ -19,6 +19,7 @@ from ..store import derived, records, schema
 from ..store.schema import Field, Role
 from . import coordinates, groups, selections, tint
 from .materials import COORDINATES, OWN_SPACES, nodes_of, reads_any, reads_attribute, spaces_read
+from .shaders import Shader
 
 
 class _Shading(derived.ArtistsData):
@@ -62,6 +63,7 @@ def _is_alike(copy: Any, original: Any) -> bool:
     for name in (fingerprints.NODES, fingerprints.LINKS):
         ours[name] = theirs.checksums.get(name, 0)
     names = {node.name for node in nodes_of(original.node_tree)}
+    coloured = tint.shaders_in(original)
 
     def links(material: Any) -> set[Any]:
         return {
@@ -69,7 +71,7 @@ def _is_alike(copy: Any, original: Any) -> bool:
             for link in getattr(material.node_tree, "links", ())
             if {link.from_node.name, link.to_node.name} <= names
             and link.from_socket.name != "Object"
-            if link.to_socket != tint.colour_input(link.to_node)
+            if not (link.to_node.type in coloured and link.to_socket == link.to_node.inputs[0])
         }
 
     return theirs.checksums.items() <= ours.items() and links(copy) == links(original)
@@ -101,6 +103,7 @@ class Wardrobe:
     def __init__(self, changes: Changes | None) -> None:
         self._changes, self._found = changes, dict[tuple[Any, bool, tuple[str, ...]], Any]()
         self._copies: dict[Any, list[Any]] = {}
+        self.takes_tint = cache(_takes_tint)
         for copy in filter(is_copy, bpy.data.materials):
             self._copies.setdefault(original_of(copy), []).extend([copy] * (not copy.library))
 
@@ -111,7 +114,7 @@ class Wardrobe:
     def copy_for(self, material: Any, tinted: bool, spaces: tuple[str, ...]) -> Any:
         """None if the material will do as it is, where the coordinates in `spaces` are wrong."""
         if (key := (material, tinted, spaces)) not in self._found:
-            self._found[key] = self._find(material, tinted and _takes_tint(material), spaces)
+            self._found[key] = self._find(material, tinted and self.takes_tint(material), spaces)
         return self._found[key]
 
     def _find(self, material: Any, tinted: bool, spaces: tuple[str, ...]) -> Any:
@@ -158,7 +161,7 @@ def _has_nodes(material: Any) -> bool:
 
 
 def _takes_tint(material: Any) -> bool:
-    return not _has_nodes(material) or any(map(tint.colour_input, nodes_of(material.node_tree)))
+    return not _has_nodes(material) or bool(tint.shaders_in(material))
 
 
 def _new(changes: Changes, material: Any, tinted: bool) -> Any:
@@ -179,7 +182,7 @@ def _new(changes: Changes, material: Any, tinted: bool) -> Any:
             if node.type == "BSDF_PRINCIPLED":
                 node.inputs["Base Color"].default_value = copy.diffuse_color
     _copy_action(changes, copy)
-    _patch(changes, copy.node_tree, material, tinted)
+    _patch(changes, copy.node_tree, material, tint.shaders_in(copy) if tinted else ())
     tint.hide_from_exporters(copy.node_tree)
     derived.remember(changes, copy, Field.MADE_FROM, partial(_Shading, material))
     derived.mark_untouched(changes, copy)
@@ -195,14 +198,15 @@ def _copy_action(changes: Changes, copy: Any) -> None:
         versions.swap_action(data, action)
 
 
-def _patch(changes: Changes, tree: Any, original: Any, tinted: bool) -> None:
-    """`original` is the material or the node group of which the tree is a copy."""
+def _patch(changes: Changes, tree: Any, original: Any, tinted: tuple[str, ...]) -> None:
+    """`original` is the material or the node group of which the tree is a copy, and `tinted` the
+    types of node that get the tint."""
 
     def needs(node: Any) -> bool:
-        return bool(spaces_read(node) or (tinted and tint.colour_input(node)))
+        return bool(spaces_read(node) or node.type in tinted)
 
     _copy_action(changes, tree)
-    animated = {curve.data_path for curve in versions.all_curves(tree)}
+    animated, shader = {curve.data_path for curve in versions.all_curves(tree)}, Shader(tree)
     for node in list(tree.nodes):
         inner: Any = getattr(node, "node_tree", None)
         if any(map(needs, nodes_of(inner))):
@@ -211,19 +215,12 @@ def _patch(changes: Changes, tree: Any, original: Any, tinted: bool) -> None:
             records.stamp(node.node_tree, Role.MATERIAL)
             _patch(changes, node.node_tree, inner, tinted)
         elif spaces_read(node):
-            coordinates.pin(tree, node)
+            coordinates.pin(shader, node)
         elif needs(node):
-            path = tint.colour_input(node).path_from_id("default_value")
-            before = tint.freshen(tree, tint.colour_input(node))
-            if path in animated:
-                _drive(before, original, path)
-
-
-def _drive(colour: Any, original: Any, path: str) -> None:
-    """The keys of a colour no longer reach it once the tint is mixed in."""
-    path = f"node_tree.{path}" if original.id_type == "MATERIAL" else path
-    for curve in colour.driver_add("default_value"):
-        drivers.pass_on(curve, original, f"{path}[{curve.array_index}]")
+            tint.freshen(shader, node.inputs[0])
+    for path in sorted(animated & shader.taken_over.keys()):
+        own = f"node_tree.{path}" if original.id_type == "MATERIAL" else path
+        drivers.follow(shader.taken_over[path], "default_value", original, own)
 
 
 def hand_over(changes: Changes, copy: Any, cause: str = "has been edited") -> None:

@@ -12,12 +12,18 @@ from ..blender import versions, wiring
 from ..store import schema, stack
 
 COORDINATES = ("Object", "Generated")  # these follow the moving vertices
-RARELY_READ = ("Location", "Alpha", "Object Index")  # a copy holds these only if they are
-_OBJECT_INFO = ("Color", "Random", *RARELY_READ)
+AXES, ISLAND = "Axes", "Random Per Island"
+_OBJECT_INFO = ("Color", "Random", "Location", "Alpha", "Object Index")
+RARELY_READ = (*_OBJECT_INFO[2:], AXES, ISLAND)  # a copy holds these only if they are
 PLACE = "Place"  # a vertex's own in a copy, from which the coordinates of another object follow
 # These are lost in a copy of its mesh, as its coordinates are.
-OWN_SPACES = (*COORDINATES, *_OBJECT_INFO, "Property")
-_OUTPUTS = {"TEX_COORD": COORDINATES, "OBJECT_INFO": _OBJECT_INFO, "PARTICLE_INFO": ("Random",)}
+OWN_SPACES = (*COORDINATES, *_OBJECT_INFO, "Property", AXES, ISLAND)
+_OUTPUTS = {
+    "TEX_COORD": COORDINATES,
+    "OBJECT_INFO": _OBJECT_INFO,
+    "PARTICLE_INFO": ("Random",),
+    "NEW_GEOMETRY": (ISLAND,),
+}
 
 
 def nodes_of(tree: Any) -> Iterator[Any]:
@@ -33,8 +39,24 @@ def live_links(socket: Any) -> list[Any]:
 
 def spaces_read(node: Any) -> list[str]:
     """Which of an object's own coordinates a node reads."""
-    if node.mute:
-        return []
+    return [] if node.mute else _values_read(node) + [AXES] * _reads_axes(node)
+
+
+def _reads_axes(node: Any) -> bool:
+    if node.type == "TEX_COORD":
+        return bool(live_links(node.outputs["Normal"]))
+    if node.type == "VECT_TRANSFORM":
+        reads = (node.convert_from == "OBJECT") != (node.convert_to == "OBJECT")
+    elif node.type in ("NORMAL_MAP", "DISPLACEMENT", "VECTOR_DISPLACEMENT"):
+        reads = node.space in ("OBJECT", "BLENDER_OBJECT")
+    elif node.type == "TANGENT":
+        reads = node.direction_type == "RADIAL"
+    else:
+        reads = node.type == "TEX_IMAGE" and node.projection == "BOX"
+    return reads and any(map(live_links, node.outputs))
+
+
+def _values_read(node: Any) -> list[str]:
     if node.type in _OUTPUTS:
         return [name for name in _OUTPUTS[node.type] if live_links(node.outputs[name])]
     if node.type == "ATTRIBUTE" and node.attribute_name == "generated":  # Cycles' own name
@@ -70,32 +92,20 @@ def attribute_for_output(name: str) -> str:
     return schema.COLOUR if name == "Color" else attribute_for(f"Object Info {name}")
 
 
-def uncarried(material: Any, turned: bool, joined: bool) -> list[str]:
-    """What it reads that no copy holds.
-
-    One that is `turned` has other axes than its object, and one `joined` other vertex numbers.
-    """
-    found: list[str] = []
-    for node in (node for node in nodes_of(material and material.node_tree) if not node.mute):
-        used = {socket.identifier for socket in node.outputs if live_links(socket)}
-        particles = node.type == "PARTICLE_INFO" and used - {"Random"}
-        found += [node.bl_label] * bool(particles or (used and turned and _reads_axes(node, used)))
-        found += used & {"Random Per Island"} if joined else ()
-    return found
+def attribute_for_axis(index: int) -> str:
+    return attribute_for_output(f"Axis {'XYZ'[index]}")
 
 
-def _reads_axes(node: Any, used: set[str]) -> bool:
-    spaces = (getattr(node, name, "") for name in ("space", "convert_from", "convert_to"))
-    return any("OBJECT" in each for each in spaces) or (
-        getattr(node, "direction_type", "") == "RADIAL"
-        or getattr(node, "projection", "") == "BOX"
-        or (node.type == "TEX_COORD" and "Normal" in used)
-    )
+def reads_particles(material: Any) -> bool:
+    """Whether it reads more of them than the random number, which is all that a copy holds."""
+    nodes = (n for n in nodes_of(material and material.node_tree) if n.type == "PARTICLE_INFO")
+    outputs = (socket for node in nodes if not node.mute for socket in node.outputs)
+    return any(socket.name != "Random" and live_links(socket) for socket in outputs)
 
 
 def reads_its_object(material: Any) -> bool:
     """Whether a material would look different if its mesh were joined to others."""
-    return bool(uncarried(material, turned=True, joined=True)) or any(
+    return any(
         spaces_read(node)
         or node.type in ("OBJECT_INFO", "PARTICLE_INFO", "VECT_TRANSFORM")
         or getattr(node, "attribute_type", "") in ("OBJECT", "INSTANCER")

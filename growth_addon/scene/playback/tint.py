@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..blender.changes import Changes
+from ..blender.node_builder import Value
 from ..store import schema
-from .materials import live_links
+from .materials import live_links, nodes_of
+from .shaders import Shader, source_of
 
 _FRESH = (0.3, 0.62, 0.06, 1)
 _STRENGTH = 0.8
@@ -18,48 +20,40 @@ _AGES = (0.03, 0.16)  # over which the green fades; by default all is older than
 _RENDERERS = ("CYCLES", "EEVEE")
 _TINTED = "Growth Tinted"  # how the names of the nodes that lead to the renderers begin
 _PLAIN = "Only for exporters"
-_COLOURS = {"BSDF_PRINCIPLED": "Base Color", "BSDF_DIFFUSE": "Color", "BSDF_TRANSLUCENT": "Color"}
+_LIT = ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_TRANSLUCENT", "BSDF_TOON", "SUBSURFACE_SCATTERING",
+        "EEVEE_SPECULAR")  # fmt: skip
+_UNLIT = ("EMISSION", "BACKGROUND")
 
 
-def colour_input(node: Any) -> Any:
-    return node.inputs[_COLOURS[node.type]] if node.type in _COLOURS else None
+def shaders_in(material: Any) -> tuple[str, ...]:
+    """The types of node that give it its colour, each by its first input.
+
+    A glow counts only on a material that is nothing else, such as that of a shadeless scan.
+    """
+    present = {
+        node.type
+        for node in nodes_of(material.node_tree)
+        if node.outputs[:1] and node.outputs[0].is_linked
+    }
+    return next((kinds for kinds in (_LIT, _UNLIT) if present.intersection(kinds)), ())
 
 
-def freshen(tree: Any, colour: Any) -> Any:
-    """Put a mix toward green before a shader's colour input. Gives the mix's own such input."""
-    own, instanced = (tree.nodes.new("ShaderNodeAttribute") for _ in range(2))
-    own.attribute_name = instanced.attribute_name = schema.AGE
-    instanced.attribute_type = "INSTANCER"
-    age, share, mixed = (
-        tree.nodes.new(f"ShaderNode{kind}") for kind in ("Math", "MapRange", "Mix")
-    )
-    age.operation, share.interpolation_type, mixed.data_type = "MAXIMUM", "SMOOTHSTEP", "RGBA"
-    for socket, value in zip(share.inputs[1:5], (*_AGES, _STRENGTH, 0), strict=True):
-        socket.default_value = value
+def freshen(shader: Shader, colour: Any) -> None:
+    """Put a mix toward green before a shader's colour input."""
+    by_instance = {"attribute_name": schema.AGE, "attribute_type": "INSTANCER"}
+    own = shader.node("ShaderNodeAttribute", attribute_name=schema.AGE)[2]
+    age = own | shader.node("ShaderNodeAttribute", **by_instance)[2]
+    # Geometry that the artist has added has no age and no place, and gets no tint.
+    grows = shader.length(shader.stored(schema.REST)) + age > 0
+    share = _STRENGTH * ~shader.ramp(age, *_AGES, smooth=True) * grows
+    mixed = shader.new("Mix", data_type="RGBA")
     factor, before, after = (socket for socket in mixed.inputs if socket.enabled)
-    before.default_value, after.default_value = colour.default_value, _FRESH
-    links = [(own.outputs[2], age.inputs[0]), (instanced.outputs[2], age.inputs[1])]
-    links += [(age.outputs[0], share.inputs[0]), (_where_grown(tree, age, share), factor)]
-    links += [(link.from_socket, before) for link in live_links(colour)]
-    for link in (*links, (next(socket for socket in mixed.outputs if socket.enabled), colour)):
-        tree.links.new(*link)
-    return before
-
-
-def _where_grown(tree: Any, age: Any, share: Any) -> Any:
-    """The share, or none on geometry that the artist has added, which has no age and no place."""
-    rest, size, known, scaled = (
-        tree.nodes.new(f"ShaderNode{kind}") for kind in ("Attribute", "VectorMath", "Math", "Math")
-    )
-    rest.attribute_name, size.operation = schema.REST, "LENGTH"
-    known.operation, scaled.operation = "ADD", "MULTIPLY"
-    (sign := tree.nodes.new("ShaderNodeMath")).operation = "SIGN"
-    links = [(rest.outputs["Vector"], size.inputs[0]), (size.outputs["Value"], known.inputs[0])]
-    links += [(age.outputs[0], known.inputs[1]), (known.outputs[0], sign.inputs[0])]
-    links += [(sign.outputs[0], scaled.inputs[0]), (share.outputs[0], scaled.inputs[1])]
-    for link in links:
-        tree.links.new(*link)
-    return scaled.outputs[0]
+    shader.take_over(colour, "default_value", before)
+    after.default_value = _FRESH
+    shader.feed(share, [factor])
+    if source := source_of(colour):
+        shader.feed(Value(shader, source), [before])
+    shader.feed(Value(shader, next(each for each in mixed.outputs if each.enabled)), [colour])
 
 
 def _own_colour(mix: Any) -> Any:
@@ -70,10 +64,6 @@ def _own_colour(mix: Any) -> Any:
     return before if np.allclose(after.default_value, _FRESH) else None
 
 
-def _source(socket: Any) -> Any:
-    return next((link.from_socket for link in live_links(socket)), None)
-
-
 def hide_from_exporters(tree: Any) -> None:
     """Blender's exporters cannot see through the mix, and would write the material white.
 
@@ -81,41 +71,50 @@ def hide_from_exporters(tree: Any) -> None:
     outputs with the tint, and the active one a shader without it.
     """
     outputs = [node for node in tree.nodes if node.type == "OUTPUT_MATERIAL"]
-    shader = next((node for node in tree.nodes if _is_tinted_principled(node)), None)
     active = tree.get_output_node("ALL")
-    if not (shader and active and _source(active.inputs[0])):
+    if not active or any(node.target != "ALL" for node in outputs):
         return
-    if any(node.target != "ALL" for node in outputs):
+    if (plain := _untinted(tree, surface := source_of(active.inputs[0]))) == surface:
         return
     # The FBX exporter takes any Principled BSDF that leads straight to an output.
-    detour = tree.nodes.new("NodeReroute")
-    tree.links.new(_source(active.inputs[0]), detour.inputs[0])
-    tree.links.new(detour.outputs[0], active.inputs[0])
+    (detour := tree.nodes.new("NodeReroute")).name = _TINTED
+    tree.links.new(surface, detour.inputs[0])
     for target in _RENDERERS:
-        output = _twin(tree, active, active.inputs)
+        output = _twin(tree, active, [detour.outputs[0], *map(_given, active.inputs[1:])])
         output.target, output.name = target, f"{_TINTED} {target}"
-    colour = _own_colour(_source(colour_input(shader)).node)
-    plain = _twin(tree, shader, [colour if s == colour_input(shader) else s for s in shader.inputs])
-    plain.label, detour.name = _PLAIN, _TINTED
-    tree.links.new(plain.outputs[0], active.inputs[0])
+    tree.links.new(plain, active.inputs[0])
     active.is_active_output = True
 
 
-def _is_tinted_principled(node: Any) -> bool:
-    source = (
-        node.type == "BSDF_PRINCIPLED" and node.outputs[0].is_linked and _source(node.inputs[0])
-    )
-    return bool(source and _own_colour(source.node))
+def _given(socket: Any) -> Any:
+    """The output that an input is linked to, or else the input itself."""
+    return source_of(socket) or socket
 
 
-def _twin(tree: Any, node: Any, inputs: Any) -> Any:
-    """A node of the same kind, with the links and values of some inputs."""
+def _untinted(tree: Any, socket: Any) -> Any:
+    """What gives the same without the tint, by twins of the shaders between the two."""
+    if not (socket and socket.is_output):
+        return socket
+    if colour := _own_colour(node := socket.node):
+        return _given(colour)
+    if socket.type != "SHADER" or node.type == "GROUP":
+        return socket
+    given = list(map(_given, node.inputs))
+    if (plain := [_untinted(tree, each) for each in given]) == given:
+        return socket
+    twin = _twin(tree, node, plain)
+    twin.label, twin.mute = _PLAIN, node.mute
+    return twin.outputs[0]
+
+
+def _twin(tree: Any, node: Any, given: list[Any]) -> Any:
+    """A node of the same kind, linked to some outputs and with the values of some inputs."""
     twin = tree.nodes.new(node.bl_idname)
-    for own, given in zip(twin.inputs, inputs, strict=True):
-        if source := _source(given):
-            tree.links.new(source, own)
-        elif hasattr(given, "default_value"):
-            own.default_value = given.default_value
+    for own, socket in zip(twin.inputs, given, strict=True):
+        if socket.is_output:
+            tree.links.new(socket, own)
+        elif hasattr(socket, "default_value"):
+            own.default_value = socket.default_value
     return twin
 
 
@@ -127,10 +126,10 @@ def remove(changes: Changes, nodes: Iterable[Any]) -> None:
             for link in (link for socket in node.outputs for link in live_links(socket)):
                 value = colour.default_value[:]
                 changes.on_success(partial(setattr, link.to_socket, "default_value", value))
-                source = _source(colour)
+                source = source_of(colour)
                 bypass = source and partial(tree.links.new, source, link.to_socket)
                 changes.on_success(bypass or partial(tree.links.remove, link))
-        elif node.name == _TINTED and _source(node.inputs[0]):
+        elif node.name == _TINTED and source_of(node.inputs[0]):
             _remove_outputs(changes, tree, node)
 
 
@@ -141,10 +140,10 @@ def _remove_outputs(changes: Changes, tree: Any, detour: Any) -> None:
     added = [each for each in tree.nodes if each.name.startswith(_TINTED) and each != detour]
     for output in added:
         for own, shared in zip(output.inputs, active.inputs, strict=False):
-            if _source(own) not in (None, detour.outputs[0], _source(shared)):
+            if source_of(own) not in (None, detour.outputs[0], source_of(shared)):
                 return
-    if (surface := _source(active.inputs[0])) and surface.node.label == _PLAIN:
-        changes.on_success(partial(tree.links.new, _source(detour.inputs[0]), active.inputs[0]))
+    if (surface := source_of(active.inputs[0])) and surface.node.label == _PLAIN:
+        changes.on_success(partial(tree.links.new, source_of(detour.inputs[0]), active.inputs[0]))
     unused = all(link.to_node in added for link in detour.outputs[0].links)
     for node in added + [detour] * unused:
         changes.on_success(partial(tree.nodes.remove, node))

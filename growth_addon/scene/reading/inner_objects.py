@@ -56,6 +56,13 @@ def with_own_looks(host: Any) -> list[Any]:
     return hidden + [obj for obj in (*nested, *_by_nodes(host)) if _has_own_looks(obj)]
 
 
+def unseen(host: Any) -> set[Any]:
+    """Those that the camera does not see. An instance by nodes ignores the switch."""
+    nested = _by_empties(host)
+    off = [obj for obj in nested if obj.hide_render and not is_switched(obj)]
+    return {*off, *(obj for obj in (*nested, *_by_nodes(host)) if not obj.visible_camera)}
+
+
 def count_particular(host: Any) -> int:
     """How many of them, and of their materials, keep an instance from being made real."""
     worn = materials.materials_of(_by_empties(host) + _by_nodes(host))

@@ -52,7 +52,7 @@ def pass_on_schedule(changes: Changes, originals: list[Any], player: Any) -> Non
     """Keys or a driver that take the originals out of renders do so to what plays for them."""
     wanted, own = set(map(schedules.of, originals)), schedules.of(player)
     schedule = wanted.pop() if len(wanted) == 1 else None
-    if schedule == own or (own and str(own) != records.get(player, Field.MIRRORED_SCHEDULE)):
+    if schedule == own or schedules.is_artists(player):
         return
     untouched = not derived.is_touched(player)
     if former := _driver(player, RENDER):
@@ -84,6 +84,11 @@ def own_switch(obj: Any) -> bool | None:
     """Whether the artist has it off in renders; None if keys or its collection decide that."""
     if schedules.of(obj) or records.get(obj, Field.INSTANCED_OFF):
         return None
+    return is_off(obj)
+
+
+def is_off(obj: Any) -> bool:
+    """Its switch for renders, as it is when Growth does not hide it."""
     return bool(records.get(obj, Field.HIDDEN_BEFORE, [0, obj.hide_render])[1])
 
 
@@ -130,12 +135,7 @@ def show_again(changes: Changes, objects: list[Any]) -> None:
 def rendered(objects: list[Any]) -> list[Any]:
     """Those that the artist has on in renders at any time, whatever Growth did to their flags."""
     off = visibility.in_unrendered_collections(lambda each: not records.role(each))
-
-    def is_on(obj: Any) -> bool:
-        switched_off = records.get(obj, Field.HIDDEN_BEFORE, [0, obj.hide_render])[1]
-        return not switched_off or bool(schedules.of(obj))
-
-    return [obj for obj in objects if is_on(obj) and obj not in off]
+    return [o for o in objects if o not in off and (not is_off(o) or schedules.of(o))]
 
 
 def reveal(changes: Changes, objects: list[Any]) -> None:

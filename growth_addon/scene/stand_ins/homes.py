@@ -15,6 +15,7 @@ from ..store.schema import Field
 
 COLLECTIONS = "users_collection"  # their key among a player's mirrored looks
 Homes = dict[Any, str]  # collections, each with an object's state if it is one that links a light
+_bearers: dict[str, int] = {}  # for each name, the collection that was last seen with it
 
 
 class Collections:
@@ -45,10 +46,29 @@ def name_of(collection: Any) -> str:
     return collection.name + next(own, "")
 
 
+def note_names() -> None:
+    """So that a collection which is renamed later in this session is known for the same."""
+    _bearers.update((each.name, each.session_uid) for each in bpy.data.collections)
+
+
+def _present_name(name: str) -> str:
+    if name in bpy.data.collections or name not in _bearers:
+        return name
+    return next((c.name for c in bpy.data.collections if c.session_uid == _bearers[name]), name)
+
+
 def as_mirrored(player: Any) -> dict[str, str] | None:
     """Those of the object that it plays for, by name, when it last followed that."""
     looks = json.loads(records.get(player, Field.MIRRORED_LOOKS, "{}"))
-    return dict(looks[COLLECTIONS]) if COLLECTIONS in looks else None
+    if COLLECTIONS not in looks:
+        return None
+    return {_present_name(name): state for name, state in looks[COLLECTIONS]}
+
+
+def since(before: dict[str, str], now: Homes) -> tuple[set[str], Homes]:
+    """The names of the collections that an object has left, and those that it has joined."""
+    joined = {each: state for each, state in now.items() if before.get(name_of(each)) != state}
+    return before.keys() - set(map(name_of, now)), joined
 
 
 def after_changes(before: dict[str, str] | None, homes: Homes, present: Homes) -> Homes:
@@ -58,10 +78,9 @@ def after_changes(before: dict[str, str] | None, homes: Homes, present: Homes) -
     """
     if before is None or all(homes.values()):  # an original that was appended is in none
         return present | {each: state for each, state in homes.items() if state}
-    left = before.keys() - {name_of(each) for each in homes}
+    left, joined = since(before, homes)
     kept = {each: state for each, state in present.items() if name_of(each) not in left}
-    joined = {each: state for each, state in homes.items() if before.get(name_of(each)) != state}
-    # A collection that has gone while another has come has only been renamed.
+    # One that has gone while another has come was renamed, at a time when the add-on was off.
     tops = (scene.collection for scene in bpy.data.scenes)
     gone = left - set(map(name_of, (*present, *bpy.data.collections, *tops)))
     if gone and not all(kept.values()):

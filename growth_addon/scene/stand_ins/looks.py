@@ -16,7 +16,16 @@ from ..store import derived, records
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
 from . import hiding, likeness, places, schedules, views
-from .homes import COLLECTIONS, Collections, Homes, after_changes, move, name_of
+from .homes import (
+    COLLECTIONS,
+    Collections,
+    Homes,
+    after_changes,
+    as_mirrored,
+    move,
+    name_of,
+    note_names,
+)
 
 _KEYED = "keyed"
 
@@ -24,6 +33,7 @@ _KEYED = "keyed"
 def follow(changes: Changes, hosts: Hosts, released: bool = False) -> None:
     """Nodes show a hidden object all the same, so originals join a collection that the artist's
     nodes read only when they are about to be `released`."""
+    note_names()
     players: dict[Any, list[Any]] = {}
     for host, originals in hosts.items():
         for obj in originals:
@@ -55,6 +65,7 @@ def _switchers(originals: list[Any], shown: list[Any]) -> list[Any]:
 
 def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:
     """For new recordings, which have their hosts' present values already."""
+    note_names()
     homes = Collections()
     for copy, host in host_of_copy.items():
         wanted, present = homes.of(host), homes.of(copy)
@@ -116,8 +127,7 @@ def _follow(
         if before.get(path) == value:
             continue
         if path == COLLECTIONS:
-            known = dict(before[path]) if path in before else None
-            move(changes, player, after_changes(known, homes, present), present)
+            move(changes, player, after_changes(as_mirrored(player), homes, present), present)
         elif value == _KEYED:
             drive(changes, player, deciders[path], path)
         elif before or is_new:
@@ -154,7 +164,4 @@ def drive(changes: Changes, obj: Any, original: Any, path: str) -> None:
     if path.startswith("[") and path not in likeness.looks_of(obj):
         _set_property(changes, obj, json.loads(path)[0], likeness.looks_of(original)[path])
     changes.on_failure(partial(obj.driver_remove, path) if taken else obj.animation_data_clear)
-    added = obj.driver_add(path)
-    for curve in added if isinstance(added, list) else [added]:
-        own = f"{path}[{curve.array_index}]" if isinstance(added, list) else path
-        drivers.pass_on(curve, original, own)
+    drivers.follow(obj, path, original, path)

@@ -10,8 +10,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ..blender.changes import Changes
-from . import hiding
-from .homes import Collections, Homes, as_mirrored, move, name_of
+from . import hiding, schedules
+from .homes import Collections, Homes, as_mirrored, move, name_of, since
 
 
 class Place(NamedTuple):
@@ -29,6 +29,11 @@ def new_places(players: dict[Any, list[Any]], closed: Container[Any] = ()) -> li
     move_of = cache(lambda player: _move_of(player, homes.of(player)))
     # A recording that is on leaves out any of its objects that are off.
     has_any_on = {each for obj, own in players.items() if not switch_of(obj) for each in own}
+
+    def shown_switch(player: Any) -> bool | None:
+        """One that the artist has keyed is on at some times."""
+        return False if schedules.is_artists(player) else switch_of(player)
+
     for obj, (first, *others) in players.items():
         present = wanted = homes.of(obj)
         left, joined = move_of(first)
@@ -37,8 +42,8 @@ def new_places(players: dict[Any, list[Any]], closed: Container[Any] = ()) -> li
             wanted |= {each: state for each, state in joined.items() if each not in closed}
             # One that was appended is in no collection yet, and none may end up so.
             wanted = present if all(present.values()) or all(wanted.values()) else wanted
-        is_off = switch_of(first)
-        agreed = all(switch_of(each) == is_off for each in others)
+        is_off = shown_switch(first)
+        agreed = all(shown_switch(each) == is_off for each in others)
         if not (agreed and (is_off or first not in has_any_on)) or switch_of(obj) in (None, is_off):
             is_off = None
         if is_off is not None or wanted != present:
@@ -47,11 +52,8 @@ def new_places(players: dict[Any, list[Any]], closed: Container[Any] = ()) -> li
 
 
 def _move_of(player: Any, now: Homes) -> tuple[set[str], Homes]:
-    """The names of the collections that it has left since it last followed, and those joined."""
-    if (before := as_mirrored(player)) is None or all(now.values()):
-        return set(), {}
-    joined = {each: state for each, state in now.items() if before.get(name_of(each)) != state}
-    return before.keys() - set(map(name_of, now)), joined
+    before = as_mirrored(player)
+    return (set(), {}) if before is None or all(now.values()) else since(before, now)
 
 
 def take(changes: Changes, places: list[Place]) -> None:

@@ -56,6 +56,12 @@ def of(obj: Any) -> Schedule | None:
     return Schedule(_BY_FRAME, keys) if keys else None
 
 
+def is_artists(player: Any) -> bool:
+    """Whether a stand-in or a recording has a schedule that it did not get from its originals."""
+    own = of(player)
+    return bool(own) and str(own) != records.get(player, Field.MIRRORED_SCHEDULE)
+
+
 def _rounded(keys: Iterable[Any]) -> tuple[tuple[float, float], ...]:
     return tuple((round(frame, 2), round(value, 5)) for frame, value in keys)
 

@@ -35,9 +35,7 @@ def of_one(changes: Changes, original: Any, source: Any, collections: tuple[Any,
         records.update(
             changes, view, {Field.FIRST_PLACE: np.array(view.matrix_basis).ravel().tolist()}
         )
-    view.hide_render = bool(
-        records.get(original, Field.HIDDEN_BEFORE, [0, original.hide_render])[1]
-    )
+    view.hide_render = hiding.is_off(original)
     return view
 
 

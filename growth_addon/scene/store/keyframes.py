@@ -15,7 +15,7 @@ from . import records
 from .schema import RECORD, Field, Role
 
 Keys = list[tuple[float, float]]  # frame and value
-_POINTS = ("co", "handle_left", "handle_right")
+POINTS = ("co", "handle_left", "handle_right")
 _LINEAR = 1  # as `foreach_set` takes an interpolation
 
 
@@ -217,7 +217,7 @@ def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> No
             continue
         # Stretching a strip that has other curves would retime those too.
         keys = curve.keyframe_points
-        points = np.array([attributes.read_property(keys, name, 2) for name in _POINTS])
+        points = np.array([attributes.read_property(keys, name, 2) for name in POINTS])
         changes.on_failure(partial(_move_keys, curve, points.copy()))
         frames = first + (_in_timeline(strip, points[..., 0]) - before[0]) * scale
         points[..., 0] = own[0] + (frames - placed[0]) / (strip.scale if strip else 1)
@@ -230,7 +230,7 @@ def retime(changes: Changes, owner: Any, path: str, first: int, last: int) -> No
 
 def _move_keys(curve: Any, points: Any) -> None:
     """By the whole curve, since updating it moves its keys in memory."""
-    for name, values in zip(_POINTS, points, strict=True):
+    for name, values in zip(POINTS, points, strict=True):
         curve.keyframe_points.foreach_set(name, values.ravel())
     curve.update()
 

@@ -16,7 +16,6 @@ from .schema import Field, Role
 _STRIP = ("scale", "repeat", "use_reverse", "mute", "blend_type", "extrapolation", "blend_in",
           "blend_out", "use_animated_influence", "influence", "use_animated_time",
           "use_animated_time_cyclic")  # fmt: skip
-_KEY_POINTS = ("co", "handle_left", "handle_right")
 _KEY_KINDS = ("interpolation", "easing", "handle_left_type", "handle_right_type")
 _FAR = 10_000  # frames that a strip goes on beyond its keys, where a curve does
 
@@ -99,5 +98,5 @@ def _copy_keys(keys: Any, own: Any) -> None:
     own.add(len(keys))
     for name in _KEY_KINDS:
         own.foreach_set(name, attributes.read_property(keys, name, 1, np.int32))
-    for name in _KEY_POINTS:
+    for name in keyframes.POINTS:
         own.foreach_set(name, attributes.read_property(keys, name, 2).ravel())
