@@ -2,18 +2,22 @@
 
 Building takes a third of a usual test, and appending a tenth. A group counts as made only when
 Growth asks for it, and through the same journal. A snapshot passes over the others, and so holds
-just the groups that an artist's file would.
+just the groups that an artist's file would. One that Growth deletes becomes such an other again.
 """
 
 from graphlib import TopologicalSorter
 
 import bpy
 
+from growth_addon.scene.blender import changes as journal
 from growth_addon.scene.playback import groups
 from growth_addon.scene.store import records
+from growth_addon.scene.store.schema import Field
 
 _find_or_build = groups.ensure
+_find_or_build_around = groups.around
 _is_edited = groups._is_edited
+_remove = journal._remove
 _UNCLAIMED = "unclaimed"  # a property of a group that an earlier test has left
 
 
@@ -50,16 +54,21 @@ def is_edited(group):
     return not is_unclaimed(group) and _is_edited(group)
 
 
+def _claim(changes, outer):
+    for group in _with_inner([outer]) if is_unclaimed(outer) else ():
+        if group.pop(_UNCLAIMED, False):
+            changes.created(group)
+
+
 class SharedGroups:
     def __init__(self, folder):
         self._folder, self._saved, self._building = folder, {}, False
+        self._around = set()  # the roles of those that play a Growth group
 
     def ensure(self, changes, name, *arguments, **options):
         """In the place of `groups.ensure`, which still has the last word."""
-        if (known := _current_groups().get(name)) and _UNCLAIMED in known:
-            for group in _with_inner([known]):
-                if group.pop(_UNCLAIMED, False):
-                    changes.created(group)
+        if known := _current_groups().get(name):
+            _claim(changes, known)
         if self._building or known:
             return _find_or_build(changes, name, *arguments, **options)
         if name in self._saved:
@@ -75,12 +84,42 @@ class SharedGroups:
             self._saved[name] = path, group.name
         return group
 
+    def around(self, changes, name, growth, build):
+        """In the place of `groups.around`."""
+        self._around.add(name)
+        _claim(changes, group := _find_or_build_around(changes, name, growth, build))
+        return group
+
+    def _worth_keeping(self):
+        current = _current_groups()
+        plays = {n: records.get(current[n], Field.ORIGINAL) for n in self._around & current.keys()}
+        names = {*self._saved, *(name for name in plays if plays[name] in current.values())}
+        return _with_inner(group for name, group in current.items() if name in names)
+
+    def remove(self, blocks):
+        """In the place of the journal's deleting, which still decides what goes."""
+        if not any(isinstance(block, bpy.types.GeometryNodeTree) for block in blocks):
+            return _remove(blocks)
+        kept = self._worth_keeping()
+        going = kept.intersection(blocks)
+        _remove([block for block in blocks if block not in going])
+        users = bpy.data.user_map(subset=kept) if kept else {}
+        # With them go those that nothing else holds, which the journal would find unused next.
+        while going := going or {
+            group
+            for group, own in users.items()
+            if own and not (is_unclaimed(group) or group.use_fake_user)
+            if all(map(is_unclaimed, own))
+        }:
+            while going:
+                going.pop()[_UNCLAIMED] = True
+
     def empty_all_but_groups(self):
         """Leave one new scene in the file. Says whether the file was plain enough for that."""
         data = bpy.data
         if data.filepath or data.libraries or bpy.context.mode != "OBJECT":
             return False
-        kept = _with_inner(g for name, g in _current_groups().items() if name in self._saved)
+        kept = self._worth_keeping()
         for group in kept:
             group[_UNCLAIMED], group.use_fake_user = True, False
         bpy.context.window.scene = scene = data.scenes.new("")

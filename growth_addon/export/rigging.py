@@ -14,7 +14,7 @@ from ..core.motion import bones
 from ..core.parts.kinds import Kind
 from ..errors import MOST_BAKED_BYTES, GrowthError
 from ..scene.binding import live, recorded, shading
-from ..scene.blender import attributes, current
+from ..scene.blender import attributes, current, parenting
 from ..scene.blender.changes import Changes, temporarily
 from ..scene.playback import probes
 from ..scene.stand_ins import hiding, homes, likeness, looks
@@ -70,7 +70,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
     records.stamp(armature, Role.RIG, {Field.TAKE: armature.animation_data.action})
     records.update(changes, lead, {Field.RIG: armature})
     # It was made where the plant stands when growth ends, which may not be where it is now.
-    armature.parent, armature.matrix_parent_inverse = lead, place.inverted_safe()
+    parenting.attach(armature, lead, np.array(place.inverted_safe()))
     if ages:
         armature[schema.RIG_LAG] = 0.0
         keyframes.add_control(changes, armature, _LAG, ages.lags)

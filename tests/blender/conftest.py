@@ -28,7 +28,9 @@ def shortcuts(shared_groups):
     plants = SharedPlants()
     return [
         (groups, "ensure", shared_groups.ensure),
+        (groups, "around", shared_groups.around),
         (groups, "_is_edited", is_edited),
+        (changes, "_remove", shared_groups.remove),
         (growing, "read_planting", plants.analyse),
         (growing, "bind_planting", plants.bind),
     ]

@@ -303,16 +303,90 @@ def test_a_stand_in_that_was_off_and_is_now_keyed_leaves_its_original_on(pole):
     assert len(rendered(10)) == count_triangles(pole)
 
 
-@pytest.mark.parametrize("copy", COPYING)
-@pytest.mark.parametrize("switch", [("hide_render", True), ("visible_camera", False)])
-def test_an_instanced_object_that_the_camera_does_not_see_is_in_no_copy(pole, twig, copy, switch):
+def by_its_switch(pole, twig, inner):
+    twig.hide_viewport = twig.hide_render = pole.hide_viewport = True
+    return twig, "hide_render"
+
+
+def from_the_camera(pole, twig, inner):
+    twig.visible_camera = False
+    return twig, "visible_camera"
+
+
+def by_its_collection(pole, twig, inner):
+    twig.users_collection[0].hide_viewport = twig.users_collection[0].hide_render = True
+    return twig.users_collection[0], "hide_render"
+
+
+def by_its_empty(pole, twig, inner):
+    inner.hide_render = True
+    return inner, "hide_render"
+
+
+@pytest.mark.parametrize(
+    ("hide", "copy"),
+    [*((by_its_switch, copy) for copy in COPYING)]
+    + [(hide, COPYING[2]) for hide in (from_the_camera, by_its_collection, by_its_empty)],
+)
+def test_an_instanced_object_that_the_camera_does_not_see_is_in_no_copy(pole, twig, copy, hide):
     objects.paint(twig, "blue", (0, 0, 1))
     objects.paint(pole, "red", (1, 0, 0))
-    setattr(twig, *switch)
-    twig.hide_viewport = twig.hide_render
-    plant = grown(instance_of(collection("outer", pole, instance_of(collection("inner", twig)))))
+    inner = instance_of(collection("helpers", twig))
+    outer = instance_of(collection("outer", instance_of(collection("asset", pole, inner))))
+    block, switch = hide(pole, twig, inner)
+    plant = grown(outer)
     assert hues(LAST) == {"R"}
     copy(plant)
     assert hues(LAST) == {"R"}
-    twig.hide_viewport, twig.hide_render, twig.visible_camera = False, False, True
+    setattr(block, switch, not getattr(block, switch))
     assert "B" in hues(LAST) or api.status(plant) is api.Status.RECORDING_CHANGED
+
+
+@pytest.mark.parametrize("copy", [lambda plant: api.configure(plant, tint=True), COPYING[2]])
+def test_what_is_off_in_a_collection_that_nodes_instance_stays_so(pole, copy):
+    node_leaves(pole)
+    objects.paint(helper := objects.add(shapes.ball(4).moved(scale=0.3), "helper"), "b", (0, 0, 1))
+    helper.hide_render, tree = True, pole.modifiers[0].node_group
+    info = tree.nodes.new("GeometryNodeCollectionInfo")
+    info.inputs[0].default_value = collection("twig", bpy.data.objects["leaf"], helper)
+    scattering = next(node for node in tree.nodes if node.type == "INSTANCE_ON_POINTS")
+    tree.links.new(info.outputs[0], scattering.inputs["Instance"])
+    assert "B" not in hues(LAST)
+    copy(grown(pole))
+    assert "B" not in hues(LAST)
+
+
+def bezier():
+    """As the Add menu makes it: with Path Animation on, and starting away from its origin."""
+    bpy.ops.curve.primitive_bezier_curve_add(rotation=(0, 1.2, 0))
+    bpy.context.object.data.bevel_depth = 0.1
+    assert bpy.context.object.data.use_path
+    return bpy.context.object
+
+
+@pytest.mark.parametrize("copy", ["instance", api.bake_shape_keys, api.make_rig])
+def test_what_plays_for_a_curve_is_not_put_on_its_path(copy):
+    curve, wanted = bezier(), rendered(LAST)
+    plant = grown(instance_of(collection("asset", curve)) if copy == "instance" else curve)
+    bpy.context.view_layer.update()
+    line = [plant.skeleton.matrix_world @ p.co.xyz for p in plant.skeleton.data.splines[0].points]
+    assert np.abs(np.mean(line, axis=0) - wanted.mean(axis=(0, 1))).max() < 0.3
+    callable(copy) and copy(plant)
+    assert same_shape(rendered(LAST), wanted, 1e-3)
+    carrier = bpy.data.objects["instance"] if copy == "instance" else curve
+    carrier.location.x = 2
+    assert same_shape(rendered(LAST), wanted + np.array([2, 0, 0]), 1e-3)
+    assert api.status(plant) in (api.Status.GROWING, api.Status.BAKED, api.Status.RIGGED)
+    api.remove(plant)
+    assert {obj.name for obj in bpy.data.objects} == {curve.name, carrier.name}
+
+
+def test_a_duplicate_of_a_curves_baked_copy_stays_behind():
+    api.bake_shape_keys(plant := grown(curve := bezier()))
+    bpy.ops.object.duplicate()
+    duplicate, before = bpy.context.object, curve.matrix_world.copy()
+    api.refresh()
+    curve.location.x = 2
+    bpy.context.view_layer.update()
+    assert duplicate not in plant.players
+    assert np.allclose(duplicate.matrix_world, before, atol=1e-5)

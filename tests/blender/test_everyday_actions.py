@@ -14,7 +14,7 @@ from growth_addon import api
 from growth_addon.scene.blender import attributes, versions
 from growth_addon.scene.store import records, schema, stack
 from growth_addon.scene.store.plants import plants_of
-from looking import FIRST, LAST, same_shape, select, triangles
+from looking import FIRST, LAST, same_shape, select, snapshot, triangles
 from shading import ramped
 from truth import area
 
@@ -158,7 +158,7 @@ def test_no_run_of_actions_loses_work_or_hides_a_wrong_picture(tmp_path, seed):
     assert same_shape(triangles(FIRST), finished)
     assert set(bpy.context.scene.objects) == set(users_objects())
     assert not [obj for obj in users_objects() if schema.RECORD in obj]
-    assert not bpy.data.node_groups
+    assert not snapshot()["node_groups"]
 
 
 class Director(Artist):

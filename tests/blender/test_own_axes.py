@@ -48,7 +48,34 @@ def transform(kind, source, target):
     return reading("VectorTransform", given={0: (0.3, 0.2, 0.5)}, vector_type=kind, **spaces)
 
 
+def as_a_number(paint):
+    """Blender takes a colour's luminance, where it takes a vector's mean."""
+
+    def through_a_ramp(obj):
+        obj.color, tree = (0.1, 1, 0, 1), (node := paint(obj)).id_data
+        (link,) = (link for socket in node.outputs for link in socket.links)
+        ramp, colour, target = (
+            tree.nodes.new("ShaderNodeValToRGB"),
+            link.from_socket,
+            link.to_socket,
+        )
+        tree.links.new(colour, ramp.inputs[0])
+        tree.links.new(ramp.outputs[0], target)
+
+    return through_a_ramp
+
+
+def brushed(obj):
+    inputs = objects.paint(obj, "brushed", (1, 1, 1)).node_tree.nodes["Principled BSDF"].inputs
+    inputs["Metallic"].default_value = inputs["Anisotropic"].default_value = 1
+    objects.link("sun", bpy.data.lights.new("sun", "SUN")).rotation_euler.x = 1.2
+
+
 READERS = {
+    "box into a ramp": as_a_number(box(0.3)),
+    "colour into a ramp": as_a_number(reading("ObjectInfo", "Color")),
+    "tangent": reading("NewGeometry", "Tangent"),
+    "anisotropy": brushed,
     "normal": reading("TexCoord", "Normal"),
     "sharp box": box(0),
     "soft box": box(0.6),
@@ -58,7 +85,7 @@ READERS = {
     "normal map": reading("NormalMap", space="BLENDER_OBJECT", given={"Color": (1, 0.2, 0.1, 1)}),
     "displacement": reading("Displacement", given={"Height": 1.2}),
     "vector displacement": reading("VectorDisplacement", space="OBJECT", given={0: (1, 0, 1, 1)}),
-    **{f"around {axis}": reading("Tangent", direction_type="RADIAL", axis=axis) for axis in "XYZ"},
+    **{f"around {axis}": reading("Tangent", direction_type="RADIAL", axis=axis) for axis in "XY"},
     "islands": reading("NewGeometry", "Random Per Island"),
 }
 

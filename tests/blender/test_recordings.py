@@ -739,7 +739,7 @@ def test_a_node_group_that_the_artist_has_edited_is_kept(pole, edit):
     api.grow(tint=True)
     edit(group := pole.modifiers[-1].node_group)
     api.remove(pole)
-    assert list(bpy.data.node_groups) == [group]
+    assert snapshot()["node_groups"] == [group.name]
 
 
 @pytest.mark.usefixtures("brief")

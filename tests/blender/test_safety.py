@@ -17,6 +17,7 @@ from growth_addon import api, errors
 from growth_addon.scene.blender.changes import transaction, under_way
 from growth_addon.scene.blender.node_builder import Tree
 from growth_addon.scene.playback import groups
+from growth_addon.scene.steps import growing
 from growth_addon.scene.store import schema
 from growth_addon.scene.store.schema import Group
 from looking import LAST, MIDDLE, same_shape, select, snapshot, triangles
@@ -264,7 +265,7 @@ def test_a_failure_anywhere_changes_nothing(
     # The core gives the same result each time, and asks the scene only for the plant's supports.
     in_core += [code for code in functions if Path(code.co_filename).stem == "supports"]
     assert_failures_change_nothing(lambda: act(tmp_path), in_core, tmp_path)
-    for shortcut in shortcuts[1:]:
+    for shortcut in (each for each in shortcuts if each[0] is growing or each[1] == "_is_edited"):
         monkeypatch.setattr(*shortcut)
     others = [code for code in functions if code not in in_core]
     assert_failures_change_nothing(lambda: act(tmp_path), others, tmp_path)
@@ -279,6 +280,7 @@ def test_a_failure_takes_new_node_groups_away(tmp_path):
     assert_failures_change_nothing(lambda: api.grow(**QUICK), doomed, tmp_path)
 
 
+@pytest.mark.afresh
 @pytest.mark.parametrize("step", ["remove", "grow again", "remove shape keys"])
 def test_nothing_is_worked_out_while_deleting(leafy, scene, step, tmp_path):
     scene.frame_end = 5

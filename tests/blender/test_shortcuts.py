@@ -15,7 +15,7 @@ def grown_limb(beside_a_wall):
         bpy.ops.mesh.primitive_cube_add(size=4, location=(2, 0, 2))
     select(objects.add(shapes.tube(shapes.rod((-2, 0, 0), (-0.05, 0, 3), 0.1)), "limb"))
     api.grow(style="DEVELOP")
-    return sorted(bpy.data.node_groups.keys()), triangles(MIDDLE).tolist()
+    return snapshot()["node_groups"], triangles(MIDDLE).tolist()
 
 
 @pytest.mark.afresh

@@ -241,7 +241,7 @@ def test_it_takes_edits_binds_and_is_removed(sample):
     api.remove(leads())
     assert len(triangles(FIRST)) == len(finished)
     assert not [obj for obj in bpy.data.objects if schema.RECORD in obj]
-    assert (len(bpy.data.node_groups), len(bpy.data.actions)) == (0, 0)
+    assert (snapshot()["node_groups"], len(bpy.data.actions)) == ([], 0)
 
 
 def test_linked_from_a_library_it_plays_and_is_left_alone(sample):
@@ -298,7 +298,7 @@ def test_the_first_sample_plays_takes_edits_and_is_removed():
     assert_grows(finished)
     api.remove(players)
     assert sorted(bpy.data.objects.keys()) == ["Baked", "Leaves", "Mirrored", "Wood"]
-    assert (len(bpy.data.node_groups), len(bpy.data.actions)) == (0, 1)
+    assert (snapshot()["node_groups"], len(bpy.data.actions)) == ([], 1)
 
 
 def test_nothing_is_written_to_a_record_that_was_not_migrated():

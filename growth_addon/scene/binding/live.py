@@ -103,8 +103,8 @@ def _instances(hosts: list[Any]) -> dict[Any, list[shading.Instance]]:
     unseen = {obj: inner_objects.unseen(obj) for obj in found}
     with temporarily() as looking:
         # Nodes make these real, whether or not the viewport lists them.
-        for obj in (obj for each in unseen.values() for obj in each if obj.hide_viewport):
-            looking.set(obj, "hide_viewport", False)
+        for block in {each for obj in found for each in inner_objects.off_in_viewports(obj)}:
+            looking.set(block, "hide_viewport", False)
         set_output(looking, list(found), Output.GROWING)
         for item in current.graph().object_instances if found else ():
             if item.is_instance and item.parent.original in found and item.object.type == "MESH":

@@ -103,7 +103,7 @@ def _lost_of(instanced: Any, host: Any) -> str:
         "Make its instances real, and press Grow."
     )
     # After a modifier that adds vertices, nothing tells which were its own.
-    mingled = instanced.hide_render and bool(stack.split(host)[1])
+    mingled = bool(stack.split(host)[1]) and instanced in inner_objects.unrendered(host)
     partly = visibility.is_switched(instanced) or likeness.is_hidden_from_any_ray(instanced)
     return said * (mingled or partly)
 

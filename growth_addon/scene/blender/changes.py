@@ -103,7 +103,7 @@ class Changes:
     def set_parent(self, obj: Any, parent: Any, like: Any = None) -> None:
         """Give an object another parent, or none, and leave it where it is.
 
-        `like` is a child of that parent, whose bone or vertices it is to hang on as well.
+        `like` is a child of that parent, whose bone, vertices or path it is to hang on as well.
         """
         world = parenting.world_matrix(obj).copy()
         frame = world @ obj.matrix_basis.inverted_safe()
@@ -113,7 +113,7 @@ class Changes:
         if not parent:
             self.set(obj, "matrix_basis", world)
         self.set(obj, "parent", parent)
-        if like and like.parent_type != "OBJECT":
+        if like and not parenting.is_plain_child(like):
             for name in ("parent_type", "parent_bone", "parent_vertices"):
                 self.set(obj, name, getattr(like, name))
             shown = like.evaluated_get(current.graph())

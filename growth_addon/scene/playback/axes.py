@@ -1,7 +1,7 @@
 """Shader nodes that go by the axes of an object or an instance, which a joined copy has lost.
 
-The copy stores how far each vertex's own axes are from the copy's. So on any other mesh, where that
-reads zero, these nodes do just what the artist's did.
+The copy stores how far each vertex's own axes are from the copy's. Where that is missing it reads
+zero, and these nodes do what the artist's did.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..blender.node_builder import Value
-from .materials import attribute_for_axis, attribute_for_output
+from .materials import attribute_for_axis, attribute_for_output, default_tangent
 from .shaders import Shader, source_of
 
 _UNITS = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
@@ -45,6 +45,10 @@ def pin(shader: Shader, node: Any, generated: Callable[[], Value]) -> None:
         _project_on_box(axes, node)
     elif node.type == "TANGENT":
         shader.feed(_radial(axes, node.axis, generated()), shader.targets_of(node.outputs[0]))
+    elif node.type == "NEW_GEOMETRY":
+        shader.feed(_radial(axes, "Z", generated()), shader.targets_of(node.outputs["Tangent"]))
+    elif tangent := default_tangent(node):
+        shader.feed(_radial(axes, "Z", generated()), [tangent])
     elif node.type == "TEX_COORD":
         _change_output(shader, node.outputs["Normal"], lambda own: axes.from_copy(own, "NORMAL"))
     elif node.type == "NORMAL_MAP":
@@ -98,7 +102,7 @@ def _project_on_box(axes: _Axes, node: Any) -> None:
     for output, shown in zip(node.outputs, zip(*images, strict=True), strict=True):
         if targets := shader.targets_of(output):
             first, second, third = (a * b for a, b in zip(shown, weights, strict=True))
-            shader.feed(first + second + third, targets)
+            shader.feed(shader.like(output, first + second + third), targets)
 
 
 def _flat(shader: Shader, node: Any, u: Value, v: Value) -> list[Value]:

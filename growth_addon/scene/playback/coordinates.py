@@ -8,15 +8,15 @@ from ..blender import drivers
 from ..blender.node_builder import Value
 from ..store import schema
 from . import axes
-from .materials import AXES, ISLAND, PLACE, attribute_for, attribute_for_output, spaces_read
+from .materials import AXES, ISLAND, PLACE, attribute_for, attribute_for_output
 from .shaders import Shader
 
 _COORDINATES = {"Object": schema.REST, "Generated": schema.GENERATED}
 
 
-def pin(shader: Shader, node: Any) -> None:
-    """Have what a node reads of its object come from attributes."""
-    for space in spaces_read(node):
+def pin(shader: Shader, node: Any, spaces: list[str]) -> None:
+    """Have some of what a node reads of its object come from attributes."""
+    for space in spaces:
         if space == AXES:
             axes.pin(shader, node, lambda: _generated(shader))
         elif node.type.startswith("TEX_") and node.type != "TEX_COORD":
@@ -24,7 +24,8 @@ def pin(shader: Shader, node: Any) -> None:
         else:
             for own in node.outputs if node.type == "ATTRIBUTE" else [node.outputs[space]]:
                 if targets := shader.targets_of(own):
-                    shader.feed(_pinned(shader, Value(shader, own), space), targets)
+                    pinned = _pinned(shader, Value(shader, own), space)
+                    shader.feed(shader.like(own, pinned), targets)
 
 
 def _generated(shader: Shader) -> Value:

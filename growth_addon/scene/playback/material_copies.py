@@ -2,7 +2,7 @@
 
 Object and Generated coordinates follow the moving vertices, so a texture on them would swim. A copy
 reads stored coordinates in their place. The tint goes on such copies too. The originals are never
-edited: a file has one copy of each, or two with the tint, and a changed original gets a new one.
+edited: a file has one copy of each for each need, and a changed original gets a new one.
 """
 
 from __future__ import annotations
@@ -18,7 +18,16 @@ from ..blender.changes import Changes
 from ..store import derived, records, schema
 from ..store.schema import Field, Role
 from . import coordinates, groups, selections, tint
-from .materials import COORDINATES, OWN_SPACES, nodes_of, reads_any, reads_attribute, spaces_read
+from .materials import (
+    AXES,
+    COORDINATES,
+    OWN_SPACES,
+    attribute_for_axis,
+    nodes_of,
+    reads_any,
+    reads_attribute,
+    spaces_read,
+)
 from .shaders import Shader
 
 
@@ -120,15 +129,19 @@ class Wardrobe:
     def _find(self, material: Any, tinted: bool, spaces: tuple[str, ...]) -> Any:
         if not needs_copy(material, tinted, spaces):
             return None
+        # Only a joined mesh needs other axes, and a growing plant keeps the artist's own nodes.
+        turned = AXES in spaces and reads_any(material, (AXES,))
         for copy in self._copies.get(material, ()):
             # A copy of format 2 leaves Generated coordinates as they are.
             enough = spaces == COORDINATES and not reads_any(material, ("Generated",))
             whole = records.get(copy, Field.MADE_FROM) or enough
-            if is_copy(copy) and whole and _is_tinted(copy) == tinted and is_current(copy):
+            fits = is_copy(copy) and whole and _is_tinted(copy) == tinted
+            if fits and reads_attribute(copy, attribute_for_axis(0)) == turned and is_current(copy):
                 return copy
         if not self._changes:
             return self.MISSING
-        self._copies.setdefault(material, []).append(copy := _new(self._changes, material, tinted))
+        copy = _new(self._changes, material, tinted, turned)
+        self._copies.setdefault(material, []).append(copy)
         return copy
 
     def replacement_for(self, slot: Any) -> Any:
@@ -164,7 +177,7 @@ def _takes_tint(material: Any) -> bool:
     return not _has_nodes(material) or bool(tint.shaders_in(material))
 
 
-def _new(changes: Changes, material: Any, tinted: bool) -> Any:
+def _new(changes: Changes, material: Any, tinted: bool, turned: bool) -> Any:
     """None stands for faces that have no material."""
     copy: Any = changes.created(material.copy() if material else bpy.data.materials.new("Plain"))
     name = f"{material.name if material else 'Plain'} Growing"
@@ -182,7 +195,7 @@ def _new(changes: Changes, material: Any, tinted: bool) -> Any:
             if node.type == "BSDF_PRINCIPLED":
                 node.inputs["Base Color"].default_value = copy.diffuse_color
     _copy_action(changes, copy)
-    _patch(changes, copy.node_tree, material, tint.shaders_in(copy) if tinted else ())
+    _patch(changes, copy.node_tree, material, tint.shaders_in(copy) if tinted else (), turned)
     tint.hide_from_exporters(copy.node_tree)
     derived.remember(changes, copy, Field.MADE_FROM, partial(_Shading, material))
     derived.mark_untouched(changes, copy)
@@ -198,25 +211,26 @@ def _copy_action(changes: Changes, copy: Any) -> None:
         versions.swap_action(data, action)
 
 
-def _patch(changes: Changes, tree: Any, original: Any, tinted: tuple[str, ...]) -> None:
+def _patch(
+    changes: Changes, tree: Any, original: Any, tinted: tuple[str, ...], turned: bool
+) -> None:
     """`original` is the material or the node group of which the tree is a copy, and `tinted` the
     types of node that get the tint."""
 
-    def needs(node: Any) -> bool:
-        return bool(spaces_read(node) or node.type in tinted)
+    def spaces(node: Any) -> list[str]:
+        return [space for space in spaces_read(node) if turned or space != AXES]
 
     _copy_action(changes, tree)
     animated, shader = {curve.data_path for curve in versions.all_curves(tree)}, Shader(tree)
     for node in list(tree.nodes):
         inner: Any = getattr(node, "node_tree", None)
-        if any(map(needs, nodes_of(inner))):
+        if any(spaces(each) or each.type in tinted for each in nodes_of(inner)):
             node.node_tree = changes.created(inner.copy())
             node.node_tree.use_fake_user = False
             records.stamp(node.node_tree, Role.MATERIAL)
-            _patch(changes, node.node_tree, inner, tinted)
-        elif spaces_read(node):
-            coordinates.pin(shader, node)
-        elif needs(node):
+            _patch(changes, node.node_tree, inner, tinted, turned)
+        coordinates.pin(shader, node, spaces(node))
+        if node.type in tinted:
             tint.freshen(shader, node.inputs[0])
     for path in sorted(animated & shader.taken_over.keys()):
         own = f"node_tree.{path}" if original.id_type == "MATERIAL" else path

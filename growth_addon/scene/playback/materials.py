@@ -42,9 +42,18 @@ def spaces_read(node: Any) -> list[str]:
     return [] if node.mute else _values_read(node) + [AXES] * _reads_axes(node)
 
 
+def default_tangent(node: Any) -> Any:
+    """An anisotropic shader's input for it, if that is left to circle the object's Z axis."""
+    amount = node.type.startswith("BSDF") and (
+        node.inputs.get("Anisotropic") or node.inputs.get("Anisotropy")
+    )
+    tangent = amount and (amount.default_value or amount.is_linked) and node.inputs.get("Tangent")
+    return tangent if tangent and not live_links(tangent) else None
+
+
 def _reads_axes(node: Any) -> bool:
-    if node.type == "TEX_COORD":
-        return bool(live_links(node.outputs["Normal"]))
+    if node.type in ("TEX_COORD", "NEW_GEOMETRY"):
+        return bool(live_links(node.outputs["Normal" if node.type == "TEX_COORD" else "Tangent"]))
     if node.type == "VECT_TRANSFORM":
         reads = (node.convert_from == "OBJECT") != (node.convert_to == "OBJECT")
     elif node.type in ("NORMAL_MAP", "DISPLACEMENT", "VECTOR_DISPLACEMENT"):
@@ -52,7 +61,9 @@ def _reads_axes(node: Any) -> bool:
     elif node.type == "TANGENT":
         reads = node.direction_type == "RADIAL"
     else:
-        reads = node.type == "TEX_IMAGE" and node.projection == "BOX"
+        reads = (
+            node.projection == "BOX" if node.type == "TEX_IMAGE" else bool(default_tangent(node))
+        )
     return reads and any(map(live_links, node.outputs))
 
 

@@ -79,6 +79,12 @@ class Shader(Nodes):
     def targets_of(self, output: Any) -> list[Any]:
         return [link.to_socket for link in live_links(output)]
 
+    def like(self, output: Any, value: Value) -> Value:
+        """As a colour if the output is one, since Blender makes numbers of colours by luminance."""
+        if output.type != "RGBA":
+            return value
+        return self.node("ShaderNodeMix", {0: 0, 1: value}, data_type="RGBA")[0]
+
     def feed(self, value: Value, targets: list[Any]) -> None:
         for target in targets:
             self.group.links.new(value.socket, target)

@@ -6,9 +6,10 @@ Recordings are children of the plant's hidden objects, which cannot be selected 
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import Any
 
-from ..blender import current
+from ..blender import current, parenting
 from ..blender.access import is_linked
 from ..blender.changes import Changes
 from ..store import records, stack
@@ -18,7 +19,7 @@ from ..store.schema import RECORD, Field, Role
 def free_recordings(changes: Changes) -> None:
     objects = [obj for obj in current.scene().objects if not changes.is_doomed(obj)]
     for obj in (obj for obj in objects if RECORD in obj and _is_duplicate(obj)):
-        host = obj.parent
+        host, tie = parenting.leader_of(obj), parenting.tie_of(obj)
         records.replace(changes, obj, records.fields_of(obj) | {Field.AS_MADE: None})
         if stack.mover(host) == host:  # it would lose the motion that the host has
             changes.tell(
@@ -26,14 +27,16 @@ def free_recordings(changes: Changes) -> None:
             )
             continue
         changes.set_parent(obj, host.parent and _duplicated_with(obj, host.parent, objects))
+        if tie:
+            changes.on_success(partial(obj.constraints.remove, tie))
         changes.tell(f'"{obj.name}" is a duplicate of a recording, so it is yours and in no plant.')
 
 
 def _is_duplicate(obj: Any) -> bool:
     made = records.role(obj) in (Role.RIG, Role.BAKED) and records.get(obj, Field.AS_MADE)
-    if not made or is_linked(obj) or not obj.parent:
+    if not made or is_linked(obj) or not (host := parenting.leader_of(obj)):
         return False
-    own = records.get(obj.parent, Field.RIG if records.role(obj) == Role.RIG else Field.BAKED_COPY)
+    own = records.get(host, Field.RIG if records.role(obj) == Role.RIG else Field.BAKED_COPY)
     return own not in (None, obj)
 
 

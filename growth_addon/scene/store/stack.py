@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..blender import versions
+from ..blender import parenting, versions
 from . import records
 from .schema import BAKED_MARK, RECORD, Field, Group
 
@@ -92,11 +92,17 @@ def is_deformed(obj: Object) -> bool:
 
 def mover(obj: Any) -> Object | None:
     """The object, or the nearest of its parents, that moves by itself."""
-    while obj and not (_has_moving_keys(obj) or obj.constraints or obj.rigid_body):
+    while obj and not (_has_moving_keys(obj) or _is_constrained(obj) or obj.rigid_body):
         if obj.parent and obj.parent_type != "OBJECT":
             break
-        obj = obj.parent
+        obj = parenting.leader_of(obj)
     return obj
+
+
+def _is_constrained(obj: Any) -> bool:
+    """Beside the constraint that one of Growth's objects may have in place of a parent."""
+    count = len(obj.constraints)
+    return count > bool(count and records.role(obj) and parenting.tie_of(obj))
 
 
 def _has_moving_keys(obj: Any) -> bool:
