@@ -92,14 +92,23 @@ def _triangles_in(graph):
 
 class _Recorder(bpy.types.RenderEngine):
     bl_idname = bl_label = "RECORDER"
-    seen = None
+    later, seen = (), None
 
     def render(self, graph):
-        _Recorder.seen = _triangles_in(graph)
+        _Recorder.seen = [_triangles_in(graph)]
+        for frame in self.later:
+            self.frame_set(frame, 0)
+            self.seen.append(_triangles_in(graph))
 
 
 def rendered(frame, scene=None):
     """Like `triangles`, as a render engine is given them."""
+    return rendered_on([frame], scene)[0]
+
+
+def rendered_on(frames, scene=None):
+    """Several frames of one render, since most of its time goes into starting."""
+    frame, *_Recorder.later = frames
     scene = scene or bpy.context.scene
     bpy.utils.register_class(_Recorder)
     before = scene.render.engine, scene.camera
@@ -161,13 +170,18 @@ def same_shape(first, second, tolerance=1e-5):
     return np.abs(ours - theirs).max() <= tolerance * np.ptp(second.reshape(-1, 3), axis=0).max()
 
 
-def assert_grows(finished, triangles=triangles):
-    """Nothing at first, something in between, and the finished shape at last."""
-    shares = [area(triangles(frame)) / area(finished) for frame in (FIRST, 16, 46)]
+def assert_grows(finished, rendering=None):
+    """Nothing at first, something in between, and the finished shape at last.
+
+    That is in the viewport, or else in a render of the scene that is `rendering`.
+    """
+    frames = FIRST, 16, 46, LAST
+    shown = rendered_on(frames, rendering) if rendering else list(map(triangles, frames))
+    shares = [area(each) / area(finished) for each in shown]
     assert shares[0] < 1e-6
     assert shares[1] < 0.9
     assert shares[1] < shares[2] < 1.1
-    assert same_shape(triangles(LAST), finished)
+    assert same_shape(shown[-1], finished)
 
 
 def _animation(block):

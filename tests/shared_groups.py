@@ -29,6 +29,13 @@ def _current_groups():
     }
 
 
+def _current_group(role):
+    """It mostly has its role for a name, which is quicker to look up."""
+    group = bpy.data.node_groups.get((role, None))
+    named = records.role(group) == role and groups.is_current(group)
+    return group if named else _current_groups().get(role)
+
+
 def _outermost_first(linked):
     """Blender copies a group that a linked one still uses, where it could just make it local."""
     users = bpy.data.user_map(subset=linked, value_types={"NODETREE"})
@@ -67,7 +74,7 @@ class SharedGroups:
 
     def ensure(self, changes, name, *arguments, **options):
         """In the place of `groups.ensure`, which still has the last word."""
-        if known := _current_groups().get(name):
+        if known := _current_group(name):
             _claim(changes, known)
         if self._building or known:
             return _find_or_build(changes, name, *arguments, **options)
@@ -103,7 +110,11 @@ class SharedGroups:
         kept = self._worth_keeping()
         going = kept.intersection(blocks)
         _remove([block for block in blocks if block not in going])
-        users = bpy.data.user_map(subset=kept) if kept else {}
+        users = (
+            bpy.data.user_map(subset=claimed)
+            if (claimed := [g for g in kept if not is_unclaimed(g)])
+            else {}
+        )
         # With them go those that nothing else holds, which the journal would find unused next.
         while going := going or {
             group

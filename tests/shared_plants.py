@@ -1,6 +1,6 @@
-"""Work out each plant's anatomy and binding once, and give later tests a copy.
+"""Work out each plant's anatomy, binding and bones once, and give later tests a copy.
 
-Hundreds of tests grow the same few plants. These two steps of `core/` depend on their arguments
+Hundreds of tests grow the same few plants. These steps of `core/` depend on their arguments
 alone, so a result is used again only for arguments that are equal to the last bit. All that reads
 or writes the scene runs every time.
 """
@@ -11,6 +11,7 @@ import pickle
 from dataclasses import replace
 
 from growth_addon.core.bind.plantings import bind_planting
+from growth_addon.core.motion.bones import choose_bones
 from growth_addon.core.planting import read_planting
 
 _MOST_VERTICES = 50_000  # larger plants are rare, and would fill the memory
@@ -49,7 +50,7 @@ def _unpacked(stored, answers):
 
 class SharedPlants:
     def __init__(self):
-        self._anatomies, self._bindings, self._asked = {}, {}, {}
+        self._anatomies, self._bindings, self._asked, self._bones = {}, {}, {}, {}
         self._latest = None, None  # an anatomy, and the digest of what it was made from
 
     def analyse(self, mesh, hints):
@@ -87,3 +88,8 @@ class SharedPlants:
             return pickle.loads(self._bindings[key])
         self._bindings[key] = pickle.dumps(bound := bind_planting(plant, *arguments))
         return bound
+
+    def choose_bones(self, *arguments):
+        if (key := _digest(*arguments)) not in self._bones:
+            self._bones[key] = pickle.dumps(choose_bones(*arguments))
+        return pickle.loads(self._bones[key])

@@ -82,7 +82,7 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         for name, each in shading.object_values(live.evaluated(level), obj.data.materials).items():
             if name in own and np.allclose(each, own[name]):  # the artist can change the skin's own
                 attributes.remove(obj.data, name)
-        obj.hide_render = all(map(hiding.own_switch, level))
+        obj.hide_render = all(map(hiding.stays_off, level))
         if ages:
             write_ages(changes, obj, level, ages, (armature, _LAG))
     skin_of = {h: o for o, level in zip(copies.objects, copies.levels, strict=True) for h in level}

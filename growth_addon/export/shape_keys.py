@@ -161,7 +161,7 @@ def _key_copy(
     copy = changes.new_object(f"{obj.name} Baked", mesh, collections)
     changes.name_last(copy, f"{obj.name} Baked")
     records.stamp(copy, Role.BAKED, {Field.TINTED: dressing.is_tinted(obj)})
-    copy.hide_render = bool(hiding.own_switch(obj))
+    copy.hide_render = hiding.stays_off(obj)
     likeness.copy_looks(obj, copy)
     for modifier in stack.split(obj)[1]:
         _copy_modifier(changes, modifier, copy)

@@ -79,6 +79,7 @@ def follow(changes: Changes) -> None:
 
     overrides.point_at_each_other(changes)
     duplicates.free_recordings(changes)
+    duplicates.untie_reparented(changes)
     housekeeping.take_helpers_out(changes)
     changed = attempted(_plant_steps())
     dressing.dress_all(changes)

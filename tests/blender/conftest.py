@@ -7,11 +7,13 @@ import awkward
 import growth_addon
 import objects
 import shapes
+from growth_addon.core.motion import bones
 from growth_addon.export.engines import encoding
 from growth_addon.scene.blender import changes
 from growth_addon.scene.fields import poses
 from growth_addon.scene.playback import groups
 from growth_addon.scene.steps import growing
+from growth_addon.ui import watching
 from looking import LAST, select
 from shared_groups import SharedGroups, is_edited
 from shared_plants import SharedPlants
@@ -33,6 +35,7 @@ def shortcuts(shared_groups):
         (changes, "_remove", shared_groups.remove),
         (growing, "read_planting", plants.analyse),
         (growing, "bind_planting", plants.bind),
+        (bones, "choose_bones", plants.choose_bones),
     ]
 
 
@@ -47,8 +50,15 @@ def empty_file(tmp_path_factory, shared_groups):
     return path
 
 
+@pytest.fixture(scope="module")
+def enabled():
+    growth_addon.register()
+    yield
+    growth_addon.unregister()
+
+
 @pytest.fixture(autouse=True)
-def scene(request, monkeypatch, shortcuts, shared_groups, empty_file):
+def scene(request, monkeypatch, shortcuts, shared_groups, empty_file, enabled):
     """An empty scene, with the add-on enabled."""
     afresh = request.node.get_closest_marker("afresh")
     if not afresh:
@@ -57,11 +67,10 @@ def scene(request, monkeypatch, shortcuts, shared_groups, empty_file):
     if afresh or not shared_groups.empty_all_but_groups():
         bpy.ops.wm.read_homefile(filepath=empty_file)
     bpy.context.scene.frame_end = LAST
-    growth_addon.register()
+    watching.forget()
     changes.notices.clear()
     changes.told.clear()
-    yield bpy.context.scene
-    growth_addon.unregister()
+    return bpy.context.scene
 
 
 @pytest.fixture

@@ -367,7 +367,7 @@ def test_it_grows_in_a_second_scene_too(request, scene, plant):
         other.collection.objects.link(obj)
     finished = rendered(LAST, other)
     api.grow()
-    assert_grows(finished, lambda frame: rendered(frame, other))
+    assert_grows(finished, rendering=other)
 
 
 @pytest.mark.parametrize("mode", ["EDIT", "SCULPT", "WEIGHT_PAINT", "VERTEX_PAINT"])

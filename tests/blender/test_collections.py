@@ -343,12 +343,14 @@ def test_an_instanced_object_that_the_camera_does_not_see_is_in_no_copy(pole, tw
 
 
 @pytest.mark.parametrize("copy", [lambda plant: api.configure(plant, tint=True), COPYING[2]])
-def test_what_is_off_in_a_collection_that_nodes_instance_stays_so(pole, copy):
+@pytest.mark.parametrize("whole", [False, True])
+def test_what_is_off_in_a_collection_that_nodes_instance_stays_so(pole, copy, whole):
     node_leaves(pole)
     objects.paint(helper := objects.add(shapes.ball(4).moved(scale=0.3), "helper"), "b", (0, 0, 1))
-    helper.hide_render, tree = True, pole.modifiers[0].node_group
+    helper.hide_render, tree = not whole, pole.modifiers[0].node_group
     info = tree.nodes.new("GeometryNodeCollectionInfo")
     info.inputs[0].default_value = collection("twig", bpy.data.objects["leaf"], helper)
+    info.inputs[0].default_value.hide_render = whole
     scattering = next(node for node in tree.nodes if node.type == "INSTANCE_ON_POINTS")
     tree.links.new(info.outputs[0], scattering.inputs["Instance"])
     assert "B" not in hues(LAST)
@@ -390,3 +392,30 @@ def test_a_duplicate_of_a_curves_baked_copy_stays_behind():
     bpy.context.view_layer.update()
     assert duplicate not in plant.players
     assert np.allclose(duplicate.matrix_world, before, atol=1e-5)
+
+
+@pytest.mark.parametrize("record", [api.bake_shape_keys, api.make_rig])
+def test_a_curves_recording_that_is_given_a_parent_moves_once(record):
+    record(plant := grown(curve := bezier()))
+    root = objects.link("root", None)
+    curve.parent = (plant.rig or plant.players[0]).parent = root
+    api.refresh()
+    before, root.location.x = rendered(LAST), 1
+    assert same_shape(rendered(LAST), before + np.array([1, 0, 0]), 1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 9])
+def test_a_bake_leaves_out_instances_of_a_collection_that_is_off_in_renders(pole, twig, count):
+    objects.paint(twig, "blue", (0, 0, 1))
+    asset, stems = collection("asset", twig), collection("stems", pole)
+    empties = [instance_of(asset), instance_of(stems)]
+    for step in range(1, count):
+        bpy.context.scene.collection.objects.link(other := empties[1].copy())
+        other.location.y, empties = step / 4, [*empties, other]
+    asset.hide_render = True
+    plant = grown(*empties)
+    assert len(rendered(LAST)) == count * count_triangles(pole)
+    api.bake_shape_keys(plant, max_keys=2)
+    assert len(rendered(LAST)) == count * count_triangles(pole)
+    asset.hide_render = False
+    assert "B" in hues(LAST) or api.status(plant) is not api.Status.BAKED

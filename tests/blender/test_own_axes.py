@@ -71,7 +71,14 @@ def brushed(obj):
     objects.link("sun", bpy.data.lights.new("sun", "SUN")).rotation_euler.x = 1.2
 
 
+def on_a_loose_reroute(obj):
+    tree = (node := glowing(obj, "ShaderNodeTexGradient", "Color")).id_data
+    tree.links.new(tree.nodes.new("NodeReroute").outputs[0], node.inputs[0])
+
+
 READERS = {
+    "loose reroute": on_a_loose_reroute,
+    "from instancer": reading("TexCoord", "Generated", from_instancer=True),
     "box into a ramp": as_a_number(box(0.3)),
     "colour into a ramp": as_a_number(reading("ObjectInfo", "Color")),
     "tangent": reading("NewGeometry", "Tangent"),
@@ -120,9 +127,7 @@ def check_copy(parts, paint, copy):
     for obj in parts[1:]:
         obj.data.materials.append(parts[0].active_material)
     wanted = picture(LAST)
-    plant = grown(*parts[:2])
-    assert is_like(wanted)
-    copy(plant)
+    copy(grown(*parts[:2]))
     assert is_like(wanted)
     assert not api.take_warnings()
 

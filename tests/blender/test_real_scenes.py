@@ -18,6 +18,7 @@ from looking import (
     grown,
     points_of,
     rendered,
+    rendered_on,
     same_shape,
     select,
     snapshot,
@@ -53,14 +54,15 @@ def test_it_grows_bakes_and_is_given_back(pole, scene, name):
         assert bpy.ops.growth.grow() == {"FINISHED"}
         assert api.status() is api.Status.GROWING
     assert same_shape(triangles(LAST), finished)
-    assert_grows(in_render, rendered)
+    assert_grows(in_render, rendering=scene)
     scene.frame_start = LAST - 4  # a bake takes its time by the frame
     api.configure(frame_start=LAST - 4)
     assert bpy.ops.growth.bake_shape_keys() == {"FINISHED"}
     assert api.status() is api.Status.BAKED
     scene.frame_start = FIRST
-    assert area(rendered(FIRST)) < 1e-6
-    assert same_shape(rendered(LAST), in_render)
+    first, last = rendered_on([FIRST, LAST])
+    assert area(first) < 1e-6
+    assert same_shape(last, in_render)
     scene.frame_set(FIRST)
     bpy.ops.growth.remove()
     assert snapshot() == before

@@ -14,6 +14,7 @@ import pytest
 import objects
 import shapes
 from growth_addon import api, errors
+from growth_addon.core.motion import bones
 from growth_addon.scene.blender.changes import transaction, under_way
 from growth_addon.scene.blender.node_builder import Tree
 from growth_addon.scene.playback import groups
@@ -265,7 +266,9 @@ def test_a_failure_anywhere_changes_nothing(
     # The core gives the same result each time, and asks the scene only for the plant's supports.
     in_core += [code for code in functions if Path(code.co_filename).stem == "supports"]
     assert_failures_change_nothing(lambda: act(tmp_path), in_core, tmp_path)
-    for shortcut in (each for each in shortcuts if each[0] is growing or each[1] == "_is_edited"):
+    for shortcut in (
+        each for each in shortcuts if each[0] in (growing, bones) or each[1] == "_is_edited"
+    ):
         monkeypatch.setattr(*shortcut)
     others = [code for code in functions if code not in in_core]
     assert_failures_change_nothing(lambda: act(tmp_path), others, tmp_path)

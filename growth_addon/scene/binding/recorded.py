@@ -63,6 +63,9 @@ class _Motion(Shaping):
         self.note("delay", "", tracking.delay_digest(plant.hosts, settings_of(plant)))
         copied = list(self.hosts - self._in_place)
         self.note_blocks("rendered", hiding.rendered(copied) or copied)
+        self.note_blocks(
+            "instanced off", [o for o in copied if records.get(o, Field.INSTANCED_OFF)]
+        )
         joined = hosts if records.get(plant.lead, Field.RIG) else []
         reshaped = list(filter(is_stretched, copied))
         self.note("held", "", dressing.held_for_materials(joined or reshaped))

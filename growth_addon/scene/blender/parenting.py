@@ -8,6 +8,8 @@ from mathutils import Matrix
 
 from ...core.geometry.arrays import Floats
 
+TIE = "Growth Parent"  # the name of a constraint that stands for a parent
+
 
 def attach(obj: Any, leader: Any, offset: Floats | None = None) -> None:
     """For a new object. Some leaders would instance a child, or put it on their path."""
@@ -15,7 +17,7 @@ def attach(obj: Any, leader: Any, offset: Floats | None = None) -> None:
     if leader and (leader.instance_type in ("VERTS", "FACES") or _is_path(leader)):
         constraint = obj.constraints.new("CHILD_OF")
         constraint.target, constraint.set_inverse_pending = leader, False
-        constraint.inverse_matrix = matrix
+        constraint.name, constraint.inverse_matrix = TIE, matrix
     else:
         obj.parent, obj.matrix_parent_inverse = leader, matrix
 

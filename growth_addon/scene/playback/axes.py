@@ -48,7 +48,10 @@ def pin(shader: Shader, node: Any, generated: Callable[[], Value]) -> None:
     elif node.type == "NEW_GEOMETRY":
         shader.feed(_radial(axes, "Z", generated()), shader.targets_of(node.outputs["Tangent"]))
     elif tangent := default_tangent(node):
-        shader.feed(_radial(axes, "Z", generated()), [tangent])
+        given = shader.given_to(tangent)
+        shader.feed(
+            shader.mix(_radial(axes, "Z", generated()), given, shader.length(given) > 0), [tangent]
+        )
     elif node.type == "TEX_COORD":
         _change_output(shader, node.outputs["Normal"], lambda own: axes.from_copy(own, "NORMAL"))
     elif node.type == "NORMAL_MAP":

@@ -15,13 +15,15 @@ from ..blender.changes import Changes
 from ..blender.fingerprints import Checksums, differ
 from ..blender.node_builder import Build, Tree
 from ..store import records, stack
-from ..store.schema import Field, Group
+from ..store.schema import RECORD, Field, Group, Role
 from .materials import nodes_of
 from .nodes import field, growth, instances, layout, rider, view
 
 _SCENE_TIME = "GeometryNodeInputSceneTime"
 _TYPED_IN = {"VALUE", "INT", "BOOLEAN", "VECTOR", "STRING"}  # sockets
 _PACKAGE = Path(__file__).parents[2]
+_OF_FIELDS = (Role.FIELD, Role.LAYOUT, Role.POSES)
+_PLAYING = (Group.GROWTH, Group.RIDER, Group.FIELD, Group.LAYOUT, Group.POSES)
 _BUILDERS = {
     Group.GROWTH: growth.build,
     Group.RIDER: rider.build,
@@ -125,11 +127,11 @@ def delete_unused(changes: Changes) -> None:
 
 
 def _played(changes: Changes, own: list[Any]) -> set[Any]:
-    """Those that stay in any case, as a plant still grows by them. They have most of the nodes."""
-    hosts = (
-        o for o in bpy.data.objects if records.get(o, Field.TABLE) and not changes.is_doomed(o)
-    )
-    played = {modifier.node_group for modifier in map(stack.modifier_of, hosts) if modifier}
+    """Those that stay in any case, as a plant or a field grows by them. They have most nodes."""
+    kept = (obj for obj in bpy.data.objects if RECORD in obj and not changes.is_doomed(obj))
+    players = (o for o in kept if records.get(o, Field.TABLE) or records.role(o) in _OF_FIELDS)
+    growing = (stack.modifier_of(obj, *_PLAYING) for obj in players)
+    played = {modifier.node_group for modifier in growing if modifier}
     data: Any = bpy.data
     users = data.user_map(subset=own, value_types={"NODETREE"}) if played else {}
     while inner := {group for group, outer in users.items() if outer & played} - played:

@@ -34,7 +34,9 @@ def nodes_of(tree: Any) -> Iterator[Any]:
 
 
 def live_links(socket: Any) -> list[Any]:
-    return [link for link in socket.links if not link.is_muted] if socket.is_linked else []
+    """Not those that are muted, or that come from a reroute with nothing plugged in."""
+    links = (link for link in (socket.links if socket.is_linked else ()) if not link.is_muted)
+    return [k for k in links if k.from_node.type != "REROUTE" or live_links(k.from_node.inputs[0])]
 
 
 def spaces_read(node: Any) -> list[str]:
@@ -43,12 +45,15 @@ def spaces_read(node: Any) -> list[str]:
 
 
 def default_tangent(node: Any) -> Any:
-    """An anisotropic shader's input for it, if that is left to circle the object's Z axis."""
-    amount = node.type.startswith("BSDF") and (
-        node.inputs.get("Anisotropic") or node.inputs.get("Anisotropy")
-    )
-    tangent = amount and (amount.default_value or amount.is_linked) and node.inputs.get("Tangent")
-    return tangent if tangent and not live_links(tangent) else None
+    """An anisotropic shader's input for it, if that may be left to circle the object's Z axis."""
+    inputs = node.inputs if node.type.startswith("BSDF") else {}
+    amount, tangent = inputs.get("Anisotropic") or inputs.get("Anisotropy"), inputs.get("Tangent")
+    if not (amount and tangent):
+        return None
+    keyed = {curve.data_path for curve in versions.all_curves(node.id_data)}
+    used = amount.default_value or amount.is_linked or amount.path_from_id("default_value") in keyed
+    given = any(link.from_node.type != "GROUP_INPUT" for link in live_links(tangent))
+    return tangent if used and not given else None
 
 
 def _reads_axes(node: Any) -> bool:
@@ -68,6 +73,8 @@ def _reads_axes(node: Any) -> bool:
 
 
 def _values_read(node: Any) -> list[str]:
+    if node.type == "TEX_COORD" and node.from_instancer:  # whose Generated ones those are
+        return ["Object"] * bool(live_links(node.outputs["Object"]))
     if node.type in _OUTPUTS:
         return [name for name in _OUTPUTS[node.type] if live_links(node.outputs[name])]
     if node.type == "ATTRIBUTE" and node.attribute_name == "generated":  # Cycles' own name

@@ -83,8 +83,9 @@ def unrendered(host: Any) -> list[Any]:
         inner = (obj.instance_collection for obj in own if obj.instance_type == "COLLECTION")
         return set(own).union(*(rendered(c) for c in inner if c and not c.hide_render))
 
-    instanced = collections(host)
-    on = set[Any]().union(*map(rendered, instanced))
+    # The stand-in of an empty is itself switched off with that one's collection.
+    instanced, own = collections(host), {obj.instance_collection for obj in views.shown_by(host)}
+    on = set[Any]().union(*(rendered(c) for c in instanced if c in own or not c.hide_render))
     return [obj for each in instanced for obj in within(each) if obj not in on]
 
 

@@ -130,7 +130,7 @@ class _Sharing:
         read_off = any(map(self._reads_its_object, materials.materials_of(inside)))
         own = str(likeness.looks_of(obj)) if read_off else ""
         shown = frozenset(self._homes.of(obj).items()), hiding.own_switch(obj)
-        return *shown, own, *likeness.team_key(obj)
+        return *shown, getattr(_instanced(obj), "hide_render", False), own, *likeness.team_key(obj)
 
 
 def renders_alike(team: list[Any]) -> bool:

@@ -92,6 +92,10 @@ def is_off(obj: Any) -> bool:
     return bool(records.get(obj, Field.HIDDEN_BEFORE, [0, obj.hide_render])[1])
 
 
+def stays_off(obj: Any) -> bool:
+    return is_off(obj) and not schedules.of(obj)
+
+
 def switch(changes: Changes, obj: Any, off: bool) -> None:
     """In renders. One that Growth has hidden is so once it is shown again."""
     if before := records.get(obj, Field.HIDDEN_BEFORE):
@@ -135,7 +139,7 @@ def show_again(changes: Changes, objects: list[Any]) -> None:
 def rendered(objects: list[Any]) -> list[Any]:
     """Those that the artist has on in renders at any time, whatever Growth did to their flags."""
     off = visibility.in_unrendered_collections(lambda each: not records.role(each))
-    return [o for o in objects if o not in off and (not is_off(o) or schedules.of(o))]
+    return [obj for obj in objects if obj not in off and not stays_off(obj)]
 
 
 def reveal(changes: Changes, objects: list[Any]) -> None:

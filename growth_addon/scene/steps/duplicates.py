@@ -27,9 +27,21 @@ def free_recordings(changes: Changes) -> None:
             )
             continue
         changes.set_parent(obj, host.parent and _duplicated_with(obj, host.parent, objects))
-        if tie:
+        if tie and changes.is_first(tie):
             changes.on_success(partial(obj.constraints.remove, tie))
         changes.tell(f'"{obj.name}" is a duplicate of a recording, so it is yours and in no plant.')
+
+
+def untie_reparented(changes: Changes) -> None:
+    """A new parent replaces the one that a constraint stood for, or the two would add up."""
+    for obj in (obj for obj in current.scene().objects if len(obj.constraints) and obj.parent):
+        if (
+            (tie := obj.constraints.get(parenting.TIE))
+            and not is_linked(obj)
+            and changes.is_first(tie)
+        ):
+            changes.set(tie, "enabled", False)
+            changes.on_success(partial(obj.constraints.remove, tie))
 
 
 def _is_duplicate(obj: Any) -> bool:
