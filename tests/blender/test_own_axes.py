@@ -179,3 +179,16 @@ def test_keys_on_the_blend_of_a_box_play_on_a_copy(pole):
     bpy.context.scene.frame_set(1)
     as_a_rig(grown(pole))
     assert is_like(wanted)
+
+
+def test_true_displacement_of_flat_faces_holds_in_a_rig(pole, twig):
+    tree = (noise := glowing(pole, "ShaderNodeTexNoise", "Color")).id_data
+    pole.active_material.displacement_method = "BOTH"
+    tree.links.new(noise.outputs[0], (lift := tree.nodes.new("ShaderNodeDisplacement")).inputs[0])
+    tree.links.new(lift.outputs[0], tree.get_output_node("ALL").inputs["Displacement"])
+    twig.data.shade_smooth()
+    pole.data.shade_flat()
+    twig.scale.y, lift.inputs["Scale"].default_value = 2, 2
+    wanted = picture(LAST)
+    as_a_rig(grown(pole, twig))
+    assert is_like(wanted)

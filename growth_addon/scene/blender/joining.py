@@ -56,19 +56,14 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
     defaults = [_default_name(pieces, of_mesh) for of_mesh in (_render_uv, _render_colour)]
     materials = list(dict.fromkeys(material for piece in pieces for material in piece.materials))
     matrices = [into @ np.array(piece.matrices) for piece in pieces]
-    # Unevenly scaled smooth normals are not those that the scaled mesh would get by itself.
-    scales = np.linalg.svd(np.concatenate(matrices)[:, :3, :3], compute_uv=False)
-    custom = (
-        any(p.mesh.has_custom_normals for p in pieces)
-        or (scales[:, 0] > 1.001 * scales[:, 2]).any()
-    )
+    custom = any(map(_needs_normals, pieces, matrices))
     totals: dict[str, int] = dict.fromkeys(("POINT", "EDGE", "FACE", "CORNER"), 0)
     columns: dict[str, tuple[str, str, list[tuple[int, Floats]]]] = {}
     mixed = _mixed_names(pieces)
     paints = {name for piece in pieces for name in piece.mesh.color_attributes.keys()}  # noqa: SIM118
     paints.update(filter(None, defaults[1:]))
     for piece, placed in zip(pieces, matrices, strict=True):
-        layers = _layers(piece, materials, defaults, bool(custom))
+        layers = _layers(piece, materials, defaults, custom)
         layers |= {name: _as_colours(layers, name) for name in mixed & layers.keys()}
         blank = np.broadcast_to(np.float32(piece.unpainted), (len(piece.mesh.loops), 4))
         layers |= dict.fromkeys(sorted(paints - layers.keys()), ("FLOAT_COLOR", "CORNER", blank))
@@ -92,6 +87,13 @@ def join(pieces: list[Piece], joined: Mesh, into: Floats) -> None:
         joined.color_attributes.default_color_name = joined.color_attributes.active_color_name = (
             defaults[1]
         )
+
+
+def _needs_normals(piece: Piece, placed: Floats) -> bool:
+    """Unevenly scaled smooth normals are not those that the scaled mesh would get by itself."""
+    scales = np.linalg.svd(placed[:, :3, :3], compute_uv=False)
+    uneven = (scales[:, 0] > 1.001 * scales[:, 2]).any()
+    return piece.mesh.has_custom_normals or bool(uneven and piece.mesh.normals_domain != "FACE")
 
 
 def _mixed_names(pieces: list[Piece]) -> set[str]:

@@ -121,9 +121,19 @@ def reads_particles(material: Any) -> bool:
     return any(socket.name != "Random" and live_links(socket) for socket in outputs)
 
 
+def needs_own_object(material: Any) -> bool:
+    """Whether a renderer treats it by the whole mesh, which no attribute can make up for."""
+    displaces = getattr(material, "displacement_method", "BUMP") != "BUMP"
+    return any(
+        getattr(node, "only_local", False)
+        or (displaces and node.type == "OUTPUT_MATERIAL" and node.inputs["Displacement"].is_linked)
+        for node in nodes_of(material and material.node_tree)
+    )
+
+
 def reads_its_object(material: Any) -> bool:
     """Whether a material would look different if its mesh were joined to others."""
-    return any(
+    return needs_own_object(material) or any(
         spaces_read(node)
         or node.type in ("OBJECT_INFO", "PARTICLE_INFO", "VECT_TRANSFORM")
         or getattr(node, "attribute_type", "") in ("OBJECT", "INSTANCER")

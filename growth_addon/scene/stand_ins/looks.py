@@ -6,12 +6,12 @@ Only what changes is passed on, so a setting that the artist has made on the pla
 from __future__ import annotations
 
 import json
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from ..blender import current, drivers, versions
 from ..blender.changes import Changes
-from ..playback import selections
+from ..playback import materials, selections
 from ..store import derived, records
 from ..store.plants import Hosts
 from ..store.schema import Field, Role
@@ -78,10 +78,12 @@ def take_on(changes: Changes, host_of_copy: dict[Any, Any]) -> None:
 def grouped(hosts: list[Any]) -> list[list[Any]]:
     """Those that one object can show, with attributes for the values that differ."""
     homes, groups = Collections(), dict[Any, list[Any]]()
+    needs_own_object = cache(materials.needs_own_object)
     for obj in hosts:
         keyed = _keyed(obj) & likeness.looks_of(obj).keys()
+        alone = any(needs_own_object(slot.material) for slot in obj.material_slots)
         shown = frozenset(homes.of(obj).items()), schedules.of(obj)
-        key = *likeness.rays_of(obj), *shown, (keyed and obj) or None
+        key = *likeness.rays_of(obj), *shown, obj if keyed or alone else None
         groups.setdefault(key, []).append(obj)
     return list(groups.values())
 
