@@ -3,14 +3,14 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 import objects
 import shapes
 from copying import COPYING, grown, in_a_field, is_like
 from growth_addon import api
 from looking import LAST, rendered, same_shape
-from scenes import node_leaves
+from scenes import node_leaves, with_nodes
 from shading import glowing, hues, picture
 
 pytestmark = pytest.mark.usefixtures("brief", "few_poses")
@@ -419,3 +419,21 @@ def test_a_bake_leaves_out_instances_of_a_collection_that_is_off_in_renders(pole
     assert len(rendered(LAST)) == count * count_triangles(pole)
     asset.hide_render = False
     assert "B" in hues(LAST) or api.status(plant) is not api.Status.BAKED
+
+
+def test_a_large_stretched_instance_keeps_its_custom_normals(pole):
+    def with_crown(tree, mesh):
+        inputs = {"Points": mesh, "Selection": tree.index().equals(300), "Scale": (1, 1, 0.25)}
+        inputs |= {"Instance": tree.geometry_of(crown)}
+        return tree.joined(mesh, tree.node("GeometryNodeInstanceOnPoints", inputs)[0])
+
+    (crown := objects.add(shapes.ball(8).moved(scale=2), "crown")).hide_render = True
+    crown.data.shade_smooth()
+    crown.data.normals_split_custom_set_from_vertices(
+        [(each.normal + Vector((0.8, 0, 0.8))).normalized() for each in crown.data.vertices]
+    )
+    glowing(crown, "ShaderNodeNewGeometry", "Normal")
+    with_nodes(pole, with_crown)
+    wanted = picture(LAST)
+    api.bind(grown(pole))
+    assert is_like(wanted)

@@ -54,6 +54,13 @@ def test_a_field_keeps_a_plant_that_gets_a_new_lead(pole, twig):
     assert api.status(field) is api.Status.GROWING
 
 
+def test_a_growth_instances_node_is_named_when_its_plant_gets_a_new_lead(pole, twig):
+    lead = (plant := grown(pole, twig)).lead
+    api.add_instances_node(bpy.data.node_groups.new("forest", "GeometryNodeTree"), plant)
+    api.grow(twig if lead == pole else pole)
+    assert any("Growth Instances node" in each for each in api.take_warnings())
+
+
 def sort(shown):
     bpy.context.scene.collection.children.link(new := bpy.data.collections.new("asset"))
     for obj in shown:
@@ -251,6 +258,8 @@ def test_nodes_that_select_by_a_material_still_find_it_on_a_tinted_field(pole):
     with_nodes(flakes := objects.link("snow", bpy.data.meshes.new("snow")), snow)
     api.refresh()
     assert len(evaluated(flakes, LAST).data.polygons) == len(pole.data.polygons)
+    api.refresh()
+    assert ['"bark" gets no tint' in each for each in api.take_warnings()] == [True]
 
 
 def test_a_rig_warns_of_nodes_that_read_its_collection(pole):

@@ -13,12 +13,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CHUNK = 1 << 16  # rows whose temporaries stay in the processor's cache
-_MOST_THREADS = 4  # more would mostly wait for the lock, between numpy's calls
+_THREADS = min(os.cpu_count() or 1, 4)  # more would mostly wait for the lock, between numpy's calls
 
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """No thread outlives the call, as Blender requires."""
-    threads = min(len(items), os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(len(items), _THREADS)
     if threads < 2:
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:

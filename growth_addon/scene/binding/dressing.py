@@ -220,16 +220,28 @@ def dress(changes: Changes, objects: list[Any]) -> None:
         if records.role(obj) == Role.VIEW:
             slots.mirror(changes, obj)
         swaps = _swaps_for(obj, worn := worn_by(obj), wardrobe, tinted)
-        for material in (each for each in worn if tinted and not wardrobe.takes_tint(each)):
-            changes.tell_once(
-                f'"{material.name}" gets no tint. Give it its colour through a Principled, '
-                "Diffuse or Emission shader."
-            )
+        _tell_of_plain(
+            changes, obj, swaps, [m for m in worn if tinted and not wardrobe.takes_tint(m)]
+        )
         if not _is_dressed(obj, swaps, worn):
             _put_on(changes, obj, swaps, built)
             changed = True
     if changed:
         material_copies.delete_unused(changes)
+
+
+def _tell_of_plain(changes: Changes, obj: Any, swaps: Swaps, untinted: list[Any]) -> None:
+    """Of the materials that are not as the plant's settings would have them."""
+    for material in swaps.left:
+        changes.tell_once(
+            f'"{material.name}" gets no tint on "{obj.name}", and its textures may slide, since '
+            "your nodes select by it. Have them select by a vertex group."
+        )
+    for material in untinted:
+        changes.tell_once(
+            f'"{material.name}" gets no tint. Give it its colour through a Principled, '
+            "Diffuse or Emission shader."
+        )
 
 
 def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -> None:
@@ -242,11 +254,6 @@ def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -
         changes.tell(
             f'The instances on "{obj.name}" get no tint, or "{name}" would lose its own materials '
             "or visibility. Link its materials to its data, and let all rays see it."
-        )
-    for material in swaps.left:
-        changes.tell(
-            f'"{material.name}" gets no tint on "{obj.name}", and its textures may slide, since '
-            "your nodes select by it. Have them select by a vertex group."
         )
     if swaps not in built:
         built[swaps] = groups.new(changes, Group.MATERIALS, partial(swap.build, swaps))

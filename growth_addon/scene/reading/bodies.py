@@ -11,12 +11,12 @@ from ...core.geometry.arrays import Floats, Ints, Mask, group_size
 from ...core.geometry.paint import Paint
 from ...core.geometry.surface import Surface
 from ...errors import GrowthError, check_vertex_count
-from ..blender import attributes, joining
+from ..blender import attributes, current, joining
 from ..blender.changes import Changes, temporarily
 from ..playback import materials, probes
 from ..playback.nodes.source import INSTANCE
 from ..playback.probes import Detail
-from ..stand_ins import hiding, views
+from ..stand_ins import hiding, likeness, views
 from ..store import schema, stack
 from ..store.schema import Input
 from . import copied_instances, inner_objects, instance_bindings, rendering
@@ -212,7 +212,21 @@ def _large_instances(bodies: dict[Any, Body], watching: probes.Probes) -> dict[A
         large[instances[particular[later]]] = False
         if 0 < large.sum() <= _MOST_UNPACKED:
             found[obj] = large
-    return found
+    return {obj: large for obj, large in found.items() if not _would_bend_normals(obj)}
+
+
+def _would_bend_normals(host: Any) -> bool:
+    """Whether it has a stretched instance with custom normals, which keep their angles if real."""
+    with temporarily() as looking:
+        hiding.reveal(looking, [host])
+        if modifier := stack.modifier_of(host):
+            looking.set(modifier, "show_viewport", False)
+        into = host.matrix_world.inverted_safe()
+        return any(
+            any(likeness.is_stretched(into @ each) for each in piece.matrices)
+            and likeness.has_own_normals(piece.mesh)
+            for piece in joining.pieces_of(current.graph(), [host])
+        )
 
 
 @dataclass(frozen=True)

@@ -99,8 +99,12 @@ def can_join(obj: Any, reads_its_object: Callable[[Any], bool]) -> bool:
 
 def keeps_custom_normals(placement: Any) -> bool:
     """Whether they come through Realize Instances. They are stored as angles to the faces."""
+    return versions.REALIZES_CUSTOM_NORMALS and not is_stretched(placement)
+
+
+def is_stretched(placement: Any) -> bool:
     sizes = [abs(each) for each in placement.to_scale()]
-    return versions.REALIZES_CUSTOM_NORMALS and max(sizes) <= _STRETCHED * min(sizes)
+    return max(sizes) > _STRETCHED * min(sizes)
 
 
 def has_own_normals(mesh: Any) -> bool:

@@ -15,7 +15,6 @@ Pairs = tuple[tuple[Any, Any], ...]
 YOUNG = 0.25  # of its greatest age: the middle one of the moments in `AGEING`
 _LONGEST_LABEL = 63  # that Blender keeps
 _SPARED = "instances as they are"
-_LEFT = "left as it is"
 _CHOICE = Attribute("growth_choice", "INT")
 
 
@@ -36,7 +35,7 @@ class Swaps:
     left: tuple[Any, ...] = ()  # materials that keep their place, since nodes select by them
 
     def __bool__(self) -> bool:
-        return bool(self.chosen or self.copies or self.slots or self.left)
+        return bool(self.chosen or self.copies or self.slots)
 
     def are_made_by(self, group: Any, worn: list[Any]) -> bool:
         """A group may also replace materials that the object does not wear."""
@@ -50,7 +49,6 @@ class Swaps:
                 steps.setdefault(node.label, []).extend(own)
         wanted = {f"chosen {place}": set(pair) for place, pair in enumerate(self.chosen)}
         wanted |= {f"slot {place}": {copy} for place, copy in self.slots}
-        wanted |= {_LEFT: set(self.left)} if self.left else {}
         same = all(copies.get(material) == dict(self.copies).get(material) for material in worn)
         values = {schema.RANDOM: self.random, schema.SHIFT: self.box, schema.GENERATED: self.middle}
         same &= any(node.label == _SPARED for node in group.nodes) == self.spares_instances
@@ -127,8 +125,6 @@ def build(swaps: Swaps, tree: Tree) -> None:
         known = tree.exists(schema.UNDEFORMED)
         stored = tree.store(geometry, schema.GENERATED, own, selection=known)
         geometry = _labelled(stored, _label(schema.GENERATED, swaps.middle))
-    for material in swaps.left:  # only noted, so that the artist is told once
-        _labelled(tree.node("GeometryNodeMaterialSelection", {0: material})[0], _LEFT)
     copied = _with_copies(tree, geometry, swaps)
     if swaps.tinted:
         # With Growth's modifier switched off there is no age, and all would be fresh green.
