@@ -30,6 +30,7 @@ _LOOKS = np.linspace(0, 1, 5) ** 1.3
 _MOST_KEYS = 8  # frames with keys that are looked at too
 _STILL = 1e-5  # of an object's size
 _MOST_NAMED = 3
+_COMPUTED = ("VALTORGB", "OBJECT_INFO", "PARTICLE_INFO", "NEW_GEOMETRY")  # types of shader node
 
 
 def dropped_motion(
@@ -122,7 +123,9 @@ def dropped_shading(plant: Plant, path: Path) -> list[str]:
     warnings = [_of_keys([_names(keyed)], "one frame")] * bool(keyed)
     images = (getattr(node, "image", None) for each in worn for node in nodes_of(each.node_tree))
     if made := [each for each in worn if any(map(_is_procedural, nodes_of(each.node_tree)))]:
-        warnings.append(f"The procedural textures of {_names(made)} are not exported. Bake them.")
+        warnings.append(
+            f"The procedural textures and colours of {_names(made)} are not exported. Bake them."
+        )
     # Blender's FBX writer copies an image's file, where its glTF writer takes the pixels.
     unsaved = list(dict.fromkeys(each for each in images if each and each.is_dirty))
     if unsaved and path.suffix.lower() == ".fbx":
@@ -135,7 +138,7 @@ def _is_procedural(node: Any) -> bool:
     flat_image = node.type == "TEX_IMAGE" and node.projection == "FLAT"
     makes = node.type.startswith("TEX_") and node.type != "TEX_COORD" and not flat_image
     return (
-        (makes or node.type == "VALTORGB") and not node.mute and any(map(live_links, node.outputs))
+        (makes or node.type in _COMPUTED) and not node.mute and any(map(live_links, node.outputs))
     )
 
 

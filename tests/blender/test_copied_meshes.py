@@ -137,7 +137,7 @@ def test_an_attribute_node_may_name_generated_coordinates(pole):
 
 
 def test_a_node_that_no_copy_can_serve_is_said_when_it_comes_later(pole, twig):
-    (node := glowing(twig, "ShaderNodeParticleInfo", "Size")).mute = True
+    (node := glowing(twig, "ShaderNodeParticleInfo", "Age")).mute = True
     api.make_rig(plant := grown(pole, twig), max_bones=4)
     in_a_field(plant)
     api.take_warnings()
@@ -268,4 +268,4 @@ def test_moving_a_keyed_recording_against_what_shapes_it_outdates_it(pole, shape
 def test_an_export_warns_of_a_procedural_texture(pole, tmp_path):
     glowing(pole, "ShaderNodeTexNoise", "Color")
     (warning,) = api.export(tmp_path / "plant.glb", grown(pole), rig=True).warnings
-    assert 'procedural textures of "glow"' in warning
+    assert 'procedural textures and colours of "glow"' in warning

@@ -76,7 +76,14 @@ def on_a_loose_reroute(obj):
     tree.links.new(tree.nodes.new("NodeReroute").outputs[0], node.inputs[0])
 
 
+def on_a_muted_node(obj):
+    tree = (node := glowing(obj, "ShaderNodeTexGradient", "Color")).id_data
+    tree.links.new((mapping := tree.nodes.new("ShaderNodeMapping")).outputs[0], node.inputs[0])
+    mapping.mute = True
+
+
 READERS = {
+    "muted node": on_a_muted_node,
     "loose reroute": on_a_loose_reroute,
     "from instancer": reading("TexCoord", "Generated", from_instancer=True),
     "box into a ramp": as_a_number(box(0.3)),

@@ -14,7 +14,7 @@ from ..playback import groups, material_copies, materials, modifiers
 from ..playback.material_copies import Wardrobe
 from ..playback.nodes import swap
 from ..playback.nodes.swap import Swaps
-from ..reading import inner_objects
+from ..reading import copied_instances, inner_objects
 from ..stand_ins import choosing, slots, views
 from ..store import controls, records, stack, stored_settings
 from ..store.plants import is_lead, lead_of
@@ -101,6 +101,13 @@ def _grows(obj: Any) -> bool:
     return bool(bound and stack.modifier_of(obj, Group.GROWTH, Group.RIDER, Group.MATERIALS))
 
 
+def _inherited_spaces(host: Any) -> tuple[str, ...]:
+    if Input.SOURCES not in records.get(host, Field.HELPERS, {}):
+        return ()
+    redrawn = any(map(copied_instances.on_geometry, views.shown_by(host)))
+    return (materials.INSTANCER, "Random") if redrawn else (materials.INSTANCER,)
+
+
 def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> Swaps:
     detached = records.role(obj) in _DETACHED
     chosen = tuple(slots.chosen_on(obj).items()) if records.role(obj) == Role.VIEW else ()
@@ -111,6 +118,9 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
     random = None
     if records.get(obj, Field.ORIGINAL) and _reads(worn, "Random"):
         spaces, random = (*spaces, "Random"), random_shown(obj)
+    # Nodes show instances of their own in place of those on particles, vertices and faces.
+    inherited = _inherited_spaces(obj) if not detached else ()
+    spaces, always = (*spaces, *inherited), any(_reads(worn, each) for each in inherited)
     box = middle = None
     # Blender's own are right under shape keys, which is all that moves a plant baked in place.
     plays = getattr(stack.modifier_of(obj), "show_render", False)
@@ -132,7 +142,17 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
     )
     spared = bool(by_material and not detached and inner_objects.with_own_looks(obj))
     return Swaps(
-        chosen, by_material, by_slot, bare, tinted, detached, random, box, middle, spared, left
+        chosen,
+        by_material,
+        by_slot,
+        bare,
+        tinted,
+        detached or (always and not tinted),
+        random,
+        box,
+        middle,
+        spared,
+        left,
     )
 
 
@@ -223,11 +243,21 @@ def dress(changes: Changes, objects: list[Any]) -> None:
         _tell_of_plain(
             changes, obj, swaps, [m for m in worn if tinted and not wardrobe.takes_tint(m)]
         )
+        for warning in particles_lost(worn) if _inherited_spaces(obj) else ():
+            changes.tell_once(warning)
         if not _is_dressed(obj, swaps, worn):
             _put_on(changes, obj, swaps, built)
             changed = True
     if changed:
         material_copies.delete_unused(changes)
+
+
+def particles_lost(worn: list[Any]) -> list[str]:
+    return [
+        f'In "{material.name}", Particle Info gives only Index, Size and Random on a plant that '
+        "grows. Have it read Object Info, or the attribute growth_age."
+        for material in filter(materials.reads_particles, worn)
+    ]
 
 
 def _tell_of_plain(changes: Changes, obj: Any, swaps: Swaps, untinted: list[Any]) -> None:

@@ -14,7 +14,7 @@ from ..playback import materials
 from ..playback.nodes.source import INSTANCE
 from ..store import schema
 from . import placements
-from .dressing import random_shown, texture_space, worn_by
+from .dressing import particles_lost, random_shown, texture_space, worn_by
 
 _NOT_ZERO = 1e-9  # a material takes zero to mean that the attribute is missing
 
@@ -70,6 +70,9 @@ def vertex_values(
     instances = attributes.read_or_zeros(mesh, INSTANCE, len(mesh.vertices)).astype(np.int64)
     randoms, inside = np.tile((random_shown(host), 1, 0), (len(instances), 1)), instances > 0
     meshes, randoms[inside, 0] = _meshes(instances, known)
+    if schema.RANDOM in mesh.attributes:  # Bind has stored those of the instances that it copied
+        stored = attributes.read(mesh, schema.RANDOM)
+        randoms = np.where((inside & (stored[:, 1] > 0.5))[:, None], stored, randoms)
     values: dict[str, Floats] = {
         schema.GENERATED: _generated(host, mesh, known.undeformed, meshes, inside),
         schema.RANDOM: randoms,
@@ -128,9 +131,4 @@ def _generated(
 
 def warnings(hosts: list[Any]) -> list[str]:
     """Of what a copy cannot hold."""
-    worn = dict.fromkeys(material for obj in hosts for material in worn_by(obj))
-    return [
-        f'In "{material.name}", Particle Info gives only Random, since a copy has no particles. '
-        "Have it read Object Info instead."
-        for material in filter(materials.reads_particles, worn)
-    ]
+    return particles_lost(list(dict.fromkeys(each for obj in hosts for each in worn_by(obj))))

@@ -16,6 +16,7 @@ from ..stand_ins import choosing, snapshots, views
 from ..store import digests, marks, records, schema, stack, stored_settings
 from ..store.plants import Hosts, Plant
 from ..store.schema import Field, Input, Role
+from . import dressing
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,13 @@ def _prototypes(host: Any, originals: list[Any]) -> str | None:
     return json.dumps(stances) if stances else None
 
 
+def _instance_names(host: Any) -> str | None:
+    """Blender takes the random numbers that Bind has stored from these."""
+    instancers = list(filter(copied_instances.has_any, views.shown_by(host)))
+    shown = (each for obj in instancers for each in copied_instances.prototypes_of(obj))
+    return json.dumps(sorted(obj.name for obj in (*instancers, *shown))) if instancers else None
+
+
 def all_shown(hosts: Hosts) -> list[Any]:
     """The hosts, what they are views of, and what Bind has copied instances of."""
     shown = _shown(hosts)
@@ -137,6 +145,7 @@ def remember_binding(changes: Changes, plant: Plant, hosts: Hosts, values: Value
             Field.PROTOTYPES: _prototypes(obj, hosts[obj]),
             Field.PARTICULAR: inner_objects.count_particular(obj) if _is_unpacked(obj) else None,
             Field.SIMPLIFIED: _simplified(obj),
+            Field.INSTANCE_NAMES: _instance_names(obj),
             Field.BOUND_SETTINGS: json.dumps(settings) if settings else None,
         }
         records.update(changes, obj, fields)
@@ -174,6 +183,9 @@ def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> 
     if (before := records.get(obj, Field.PROTOTYPES)) and before != _prototypes(obj, originals):
         return True
     if (before := records.get(obj, Field.SIMPLIFIED)) and before != _simplified(obj):
+        return True
+    named = records.get(obj, Field.INSTANCE_NAMES)
+    if named and named != _instance_names(obj) and dressing.reading_random([obj]):
         return True
     known = records.get(obj, Field.PARTICULAR)
     if known is not None and inner_objects.count_particular(obj) > known:

@@ -37,6 +37,10 @@ def _of_name(obj: Any) -> int:
     return reduce(lambda total, byte: total * 37 + byte, obj.name.encode(), 0)
 
 
+def of_particles(numbers: Ints) -> Floats:
+    return share_of(_mixed(numbers.astype(np.uint64), 0))
+
+
 def of_islands(roots: Ints) -> Floats:
     """Random Per Island, from the number that each island's root has in its own mesh."""
     start = _SEED + 4
@@ -64,7 +68,7 @@ def island_roots(count: int, edges: Ints) -> Ints:
     return roots
 
 
-def _mixed(first: int, second: int) -> int:
+def _mixed(first: Any, second: int) -> Any:
     start = _SEED + 8
     return _last_mix(start, (start + first) % _WORD, (start + second) % _WORD)
 

@@ -8,7 +8,17 @@ from ..blender import drivers
 from ..blender.node_builder import Value
 from ..store import schema
 from . import axes
-from .materials import AXES, ISLAND, PLACE, attribute_for, attribute_for_output
+from .materials import (
+    AXES,
+    INSTANCER,
+    ISLAND,
+    PARTICLE,
+    PLACE,
+    attribute_for,
+    attribute_for_output,
+    given_by_instancer,
+    of_instancer,
+)
 from .shaders import Shader
 
 _COORDINATES = {"Object": schema.REST, "Generated": schema.GENERATED}
@@ -19,6 +29,10 @@ def pin(shader: Shader, node: Any, spaces: list[str]) -> None:
     for space in spaces:
         if space == AXES:
             axes.pin(shader, node, lambda: _generated(shader))
+        elif space == INSTANCER:
+            for own in given_by_instancer(node):
+                if targets := shader.targets_of(own):
+                    shader.feed(_from_instancer(shader, Value(shader, own)), targets)
         elif node.type.startswith("TEX_") and node.type != "TEX_COORD":
             shader.feed(_generated(shader), [node.inputs["Vector"]])
         else:
@@ -32,12 +46,19 @@ def _generated(shader: Shader) -> Value:
     return _pinned(shader, shader.named("ShaderNodeTexCoord", "Generated", {}), "Generated")
 
 
+def _from_instancer(shader: Shader, own: Value) -> Value:
+    name = own.socket.name
+    stored = shader.inherited(of_instancer("Particle" if name in PARTICLE else name))
+    value = shader.components(stored)[PARTICLE.index(name)] if name in PARTICLE else stored
+    return _unless_missing(shader, stored, value, own)
+
+
 def _pinned(shader: Shader, own: Value, space: str) -> Value:
     """What takes the place of one output of a node."""
     node, output = own.socket.node, own.socket.name
     if space == "Random":
         # Where the attribute is missing it reads zero, and this gives the wearer's own number.
-        number, alone, _ = shader.components(shader.stored(schema.RANDOM))
+        number, alone, _ = shader.components(shader.inherited(schema.RANDOM))
         return shader.math("FRACT", own * ~alone + number)
     if space == "Property":
         name, alpha = node.attribute_name, output == "Alpha"

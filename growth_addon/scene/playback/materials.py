@@ -9,19 +9,23 @@ from typing import Any
 from bpy.types import Material
 
 from ..blender import versions, wiring
+from ..blender.attributes import Attribute
 from ..store import schema, stack
 
 COORDINATES = ("Object", "Generated")  # these follow the moving vertices
 AXES, ISLAND = "Axes", "Random Per Island"
+INSTANCER = (
+    "Instancer"  # what an instance has from its particle, vertex or face, and a node's lacks
+)
+PARTICLE = ("Index", "Size", "Random")  # the outputs of Particle Info that are stored
 _OBJECT_INFO = ("Color", "Random", "Location", "Alpha", "Object Index")
 RARELY_READ = (*_OBJECT_INFO[2:], AXES, ISLAND)  # a copy holds these only if they are
 PLACE = "Place"  # a vertex's own in a copy, from which the coordinates of another object follow
 # These are lost in a copy of its mesh, as its coordinates are.
-OWN_SPACES = (*COORDINATES, *_OBJECT_INFO, "Property", AXES, ISLAND)
+OWN_SPACES = (*COORDINATES, *_OBJECT_INFO, "Property", AXES, ISLAND, INSTANCER)
 _OUTPUTS = {
     "TEX_COORD": COORDINATES,
     "OBJECT_INFO": _OBJECT_INFO,
-    "PARTICLE_INFO": ("Random",),
     "NEW_GEOMETRY": (ISLAND,),
 }
 
@@ -34,9 +38,16 @@ def nodes_of(tree: Any) -> Iterator[Any]:
 
 
 def live_links(socket: Any) -> list[Any]:
-    """Not those that are muted, or that come from a reroute with nothing plugged in."""
+    """Not those that are muted, or come from a reroute or a muted node with nothing to pass."""
     links = (link for link in (socket.links if socket.is_linked else ()) if not link.is_muted)
-    return [k for k in links if k.from_node.type != "REROUTE" or live_links(k.from_node.inputs[0])]
+    return [link for link in links if _gives(link.from_socket)]
+
+
+def _gives(output: Any) -> bool:
+    if (node := output.node).type == "REROUTE":
+        return bool(live_links(node.inputs[0]))
+    passed = (link.from_socket for link in node.internal_links if link.to_socket == output)
+    return not node.mute or any(map(live_links, passed))
 
 
 def spaces_read(node: Any) -> list[str]:
@@ -72,9 +83,16 @@ def _reads_axes(node: Any) -> bool:
     return reads and any(map(live_links, node.outputs))
 
 
+def given_by_instancer(node: Any) -> list[Any]:
+    """The outputs of Particle Info, or of a node that is set to From Instancer."""
+    names = PARTICLE if node.type == "PARTICLE_INFO" else ("UV", "Generated")
+    return [socket for socket in node.outputs if socket.name in names]
+
+
 def _values_read(node: Any) -> list[str]:
-    if node.type == "TEX_COORD" and node.from_instancer:  # whose Generated ones those are
-        return ["Object"] * bool(live_links(node.outputs["Object"]))
+    if node.type == "PARTICLE_INFO" or getattr(node, "from_instancer", False):
+        own = node.type == "TEX_COORD" and live_links(node.outputs["Object"])
+        return ["Object"] * bool(own) + [INSTANCER] * any(map(live_links, given_by_instancer(node)))
     if node.type in _OUTPUTS:
         return [name for name in _OUTPUTS[node.type] if live_links(node.outputs[name])]
     if node.type == "ATTRIBUTE" and node.attribute_name == "generated":  # Cycles' own name
@@ -110,15 +128,19 @@ def attribute_for_output(name: str) -> str:
     return schema.COLOUR if name == "Color" else attribute_for(f"Object Info {name}")
 
 
+def of_instancer(name: str) -> Attribute:
+    return Attribute(attribute_for_output(f"{INSTANCER} {name}"), "FLOAT_VECTOR")
+
+
 def attribute_for_axis(index: int) -> str:
     return attribute_for_output(f"Axis {'XYZ'[index]}")
 
 
 def reads_particles(material: Any) -> bool:
-    """Whether it reads more of them than the random number, which is all that a copy holds."""
+    """Whether it reads more of them than is stored."""
     nodes = (n for n in nodes_of(material and material.node_tree) if n.type == "PARTICLE_INFO")
     outputs = (socket for node in nodes if not node.mute for socket in node.outputs)
-    return any(socket.name != "Random" and live_links(socket) for socket in outputs)
+    return any(socket.name not in PARTICLE and live_links(socket) for socket in outputs)
 
 
 def needs_own_object(material: Any) -> bool:

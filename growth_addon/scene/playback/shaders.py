@@ -34,6 +34,11 @@ class Shader(Nodes):
         """Zero on geometry that lacks the attribute."""
         return self.named("ShaderNodeAttribute", output, {}, attribute_name=name)
 
+    def inherited(self, name: str) -> Value:
+        """On an instance, or on the vertices of one that was made real."""
+        by_instance = {"attribute_name": name, "attribute_type": "INSTANCER"}
+        return self.named("ShaderNodeAttribute", "Vector", {}, **by_instance) + self.stored(name)
+
     def length(self, vector: Value) -> Value:
         return self.vector_math("LENGTH", vector)
 

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...core.geometry.arrays import Floats, Ints
-from ..blender import current
-from ..store import records, stack
+from ..blender import current, randoms
+from ..blender.attributes import Attribute
+from ..playback import materials
+from ..store import records, schema, stack
 
 _NO_LEVEL = 2**31 - 1  # ends an instance's `persistent_id`
 
@@ -20,6 +22,7 @@ class Copied:
     matrices: Floats  # (n, 4, 4) in the instancer's space
     identities: Ints  # (n,)
     as_geometry: bool
+    shading: dict[Attribute, Floats]  # each (n, 3): what materials read of them
 
 
 def still_systems(obj: Any) -> list[Any]:
@@ -43,7 +46,9 @@ def has_any(obj: Any) -> bool:
 def read(instancers: list[Any]) -> dict[Any, Copied]:
     """The instancers must show, without their growth."""
     names = {obj: {system.name for system in still_systems(obj)} for obj in instancers}
-    found: dict[Any, list[tuple[Any, Any, int]]] = {obj: [] for obj in instancers}
+    found: dict[Any, list[tuple[Any, Any, int, tuple[float, ...]]]] = {
+        obj: [] for obj in instancers
+    }
     depths: dict[Any, int] = {}
     for item in current.graph().object_instances if instancers else ():
         if item.is_instance and (owner := item.parent.original) in found:
@@ -53,18 +58,39 @@ def read(instancers: list[Any]) -> dict[Any, Copied]:
             # What an instanced object instances in turn comes after it, and comes along with it.
             depth = sum(level != _NO_LEVEL for level in item.persistent_id)
             if ours and depth == depths.setdefault((owner, system and system.name), depth):
-                found[owner].append((source, item.matrix_world.copy(), item.persistent_id[0]))
-    return {
-        obj: Copied(
-            [source for source, _, _ in items],
-            np.linalg.inv(np.array(obj.matrix_world))
-            @ np.array([matrix for _, matrix, _ in items]),
-            np.array([identity for _, _, identity in items], np.int64),
-            on_geometry(obj),
-        )
-        for obj, items in found.items()
-        if items
+                own = item.random_id, *item.uv, *item.orco
+                found[owner].append(
+                    (source, item.matrix_world.copy(), item.persistent_id[0], own + _particle(item))
+                )
+    return {obj: _copied(obj, *zip(*items, strict=True)) for obj, items in found.items() if items}
+
+
+def _particle(item: Any) -> tuple[float, float]:
+    """Its number and its size. Cycles gives a child particle zeros."""
+    system, index = item.particle_system, item.persistent_id[0]
+    own = system and index < len(system.particles)
+    return (index, system.particles[index].size) if own else (0, 0)
+
+
+def _copied(obj: Any, sources: Any, matrices: Any, identities: Any, read: Any) -> Copied:
+    words, uvs, generated, numbers, sizes = np.split(np.array(read, float), [1, 3, 6, 7], axis=1)
+    # An object that instances others in turn has a random number for each of those.
+    plain = {each: not each.is_instancer and each.type != "EMPTY" for each in set(sources)}
+    alone, zeros = np.array([[plain[each]] for each in sources]), np.zeros_like(words)
+    particles = [numbers, sizes, randoms.of_particles(numbers.astype(np.int64))]
+    shading = {
+        schema.RANDOM: np.hstack([randoms.share_of(words) * alone, alone, zeros]),
+        materials.of_instancer("UV"): np.hstack([uvs, zeros]),
+        materials.of_instancer("Generated"): 0.5 * generated - 0.5,
+        materials.of_instancer("Particle"): np.hstack(particles) * (not on_geometry(obj)),
     }
+    return Copied(
+        list(sources),
+        np.linalg.inv(np.array(obj.matrix_world)) @ np.array(matrices),
+        np.array(identities, np.int64),
+        on_geometry(obj),
+        {name: values for name, values in shading.items() if values.any()},
+    )
 
 
 def prototypes_of(obj: Any) -> list[Any]:

@@ -32,6 +32,7 @@ def source_columns(
         corners = pin(matrices[:, :3, 3], carrier, carrier.triangles)[0]
         matrices = np.linalg.pinv(pin_frames(carrier, corners)) @ matrices
         columns |= dict(zip(schema.PINS, corners, strict=False))
+    columns |= copied.shading
     return columns | {
         schema.SOURCE: np.array([places[obj] for obj in copied.sources]),
         schema.PLACEMENT: matrices,

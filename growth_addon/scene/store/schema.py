@@ -259,6 +259,7 @@ class Field(StrEnum):
     MIRRORED_LOOKS = "mirrored_looks"
     MIRRORED_SCHEDULE = "mirrored_schedule"
     SIMPLIFIED = "simplified"
+    INSTANCE_NAMES = "instance_names"
     PARTICULAR = "particular"
     INSTANCED_OFF = "instanced_off"
     MIRRORED_SLOTS = "mirrored_slots"

@@ -1,0 +1,94 @@
+"""A leaf's material goes on reading its particle, or the face that it stands on."""
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+
+import objects
+import shapes
+from copying import COPYING, is_like
+from growth_addon import api
+from looking import LAST
+from scenes import particle_leaves
+from shading import glowing, picture
+
+pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+
+
+def on_particles(pole):
+    particle_leaves(pole)
+    settings = pole.particle_systems[0].settings
+    settings.size_random = 0.6
+    return pole, settings.instance_object
+
+
+def on_faces(pole):
+    carrier = objects.add(shapes.leaves([shapes.rod((0, 0, 0), (0, 0, 4), 0.2)], 4, 0.6), "carrier")
+    (leaf := objects.add(shapes.sheet(1).moved(scale=0.15), "leaf")).parent = carrier
+    carrier.instance_type = "FACES"
+    return carrier, leaf
+
+
+def painted(pole, scatter, kind, output):
+    carrier, leaf = scatter(pole)
+    leaf.data.transform(Matrix.Rotation(1.2, 4, "X") @ Matrix.Scale(2, 4))
+    uvs = carrier.data.uv_layers.new().uv
+    uvs.foreach_set("vector", np.random.default_rng(0).random(2 * len(uvs)))
+    node = glowing(leaf, f"ShaderNode{kind}", output)
+    if hasattr(node, "from_instancer"):
+        node.from_instancer = True
+    if output == "Generated":  # Cycles gives these from -1 to 0
+        (size := node.id_data.nodes.new("ShaderNodeVectorMath")).operation = "ABSOLUTE"
+        target = node.outputs[output].links[0].to_socket
+        node.id_data.links.new(node.outputs[output], size.inputs[0])
+        node.id_data.links.new(size.outputs[0], target)
+    return leaf
+
+
+def swaying(**settings):
+    """In a breath of wind, so that the nodes' own instances show on the last frame too."""
+    shown = [obj for obj in bpy.context.scene.objects if obj.name in ("pole", "carrier")]
+    return api.grow(shown, frame_end=9, wind_strength=1e-5, **settings)
+
+
+@pytest.mark.parametrize(
+    ("scatter", "kind", "output", "copy"),
+    [
+        (on_particles, "ParticleInfo", "Random", COPYING[2]),
+        (on_particles, "ParticleInfo", "Size", COPYING[1]),
+        (on_particles, "TexCoord", "UV", COPYING[2]),
+        (on_particles, "TexCoord", "Generated", COPYING[1]),
+        (on_faces, "ObjectInfo", "Random", COPYING[2]),
+        (on_faces, "UVMap", "UV", COPYING[1]),
+    ],
+)
+def test_it_does_on_the_growing_plant_and_in_a_copy(pole, scatter, kind, output, copy):
+    painted(pole, scatter, kind, output)
+    wanted = picture(LAST)
+    plant = swaying()
+    assert is_like(wanted)
+    copy(plant)
+    assert is_like(wanted)
+
+
+def test_tint_leaves_each_particle_its_random_number(pole):
+    painted(pole, on_particles, "ObjectInfo", "Random")
+    wanted = picture(LAST)
+    swaying(tint=True)
+    assert is_like(wanted)
+
+
+def test_a_new_name_that_draws_the_numbers_anew_asks_for_bind(pole):
+    leaf = painted(pole, on_faces, "ObjectInfo", "Random")
+    plant = swaying()
+    leaf.name = "blade"
+    assert api.status(plant) is api.Status.MESH_CHANGED
+    leaf.active_material.node_tree.nodes["Object Info"].mute = True
+    assert api.status(api.refresh() or plant) is api.Status.GROWING
+
+
+def test_what_is_not_stored_of_a_particle_is_said(pole):
+    painted(pole, on_particles, "ParticleInfo", "Age")
+    swaying()
+    assert any("Particle Info" in each for each in api.take_warnings())
