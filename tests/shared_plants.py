@@ -11,6 +11,7 @@ import pickle
 from dataclasses import replace
 
 from growth_addon.core.bind.plantings import bind_planting
+from growth_addon.core.geometry import cells
 from growth_addon.core.motion.bones import choose_bones
 from growth_addon.core.planting import read_planting
 
@@ -57,7 +58,7 @@ class SharedPlants:
         """In the place of `read_planting`."""
         if len(mesh.points) > _MOST_VERTICES:
             return read_planting(mesh, hints)
-        key = _digest(mesh, replace(hints, surroundings=None))
+        key = _digest(mesh, replace(hints, surroundings=None), cells._FEWEST_CELLS)
         # What stands near the plant is read from the scene on demand, so it is asked for again.
         answers = list(map(hints.surroundings, self._asked.get(key, ())))
         whole = _digest(key, _shapes(answers))

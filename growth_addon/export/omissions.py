@@ -137,6 +137,7 @@ def _is_procedural(node: Any) -> bool:
     """Whether it makes a pattern that no model file can hold."""
     flat_image = node.type == "TEX_IMAGE" and node.projection == "FLAT"
     makes = node.type.startswith("TEX_") and node.type != "TEX_COORD" and not flat_image
+    makes |= getattr(node, "from_instancer", False)
     return (
         (makes or node.type in _COMPUTED) and not node.mute and any(map(live_links, node.outputs))
     )

@@ -7,6 +7,7 @@ import awkward
 import growth_addon
 import objects
 import shapes
+from growth_addon.core.geometry import cells
 from growth_addon.core.motion import bones
 from growth_addon.export.engines import encoding
 from growth_addon.scene.blender import changes
@@ -77,6 +78,12 @@ def scene(request, monkeypatch, shortcuts, shared_groups, empty_file, enabled):
 def brief(scene):
     """A scene of nine frames, since a bake plays every frame that there is."""
     scene.frame_end = 9
+
+
+@pytest.fixture
+def coarse(monkeypatch):
+    """Even a pole is traced in thousands of cells, and many tests are not about its skeleton."""
+    monkeypatch.setattr(cells, "_FEWEST_CELLS", 2000)
 
 
 @pytest.fixture

@@ -15,6 +15,8 @@ from growth_addon.batch import main
 from looking import FIRST, LAST, assert_grows, grown, triangles
 from truth import area
 
+pytestmark = pytest.mark.usefixtures("coarse")
+
 WRITERS = {
     "blend": lambda path: bpy.ops.wm.save_as_mainfile(filepath=path, copy=True),
     "glb": lambda path: bpy.ops.export_scene.gltf(filepath=path),

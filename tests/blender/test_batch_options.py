@@ -15,7 +15,7 @@ from growth_addon.batch import main
 from looking import grown, points_of, triangles
 from truth import area
 
-pytestmark = pytest.mark.usefixtures("few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "few_poses")
 
 END = 9
 FIELD = ["--scatter", "Ground", "--count", 200]

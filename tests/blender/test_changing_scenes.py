@@ -27,6 +27,8 @@ from looking import (
 from scenes import particle_leaves, wind
 from truth import area
 
+pytestmark = pytest.mark.usefixtures("coarse")
+
 
 @pytest.fixture
 def arrayed(pole):

@@ -13,7 +13,7 @@ from looking import LAST, rendered, same_shape
 from scenes import node_leaves, with_nodes
 from shading import glowing, hues, picture
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 
 
 def collection(name, *members):

@@ -15,7 +15,7 @@ from scenes import collection_leaves, node_leaves, particle_leaves, with_nodes
 from shading import glowing, hues, picture
 from truth import area
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 WELL = (api.Status.GROWING, api.Status.RIGGED)
 
 

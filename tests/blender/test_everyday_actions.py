@@ -18,7 +18,7 @@ from looking import FIRST, LAST, same_shape, select, snapshot, triangles
 from shading import ramped
 from truth import area
 
-pytestmark = pytest.mark.usefixtures("few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "few_poses")
 
 STEPS = 9
 

@@ -11,7 +11,7 @@ from growth_addon.scene.blender import versions
 from looking import LAST, rendered
 from truth import area
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 
 
 def test_a_field_says_that_its_plant_has_stopped_growing(pole):

@@ -14,7 +14,7 @@ from growth_addon.scene.blender.node_builder import Tree, Value
 from looking import FIRST, LAST, MIDDLE, points_of, rendered, same_shape, select, triangles
 from shading import worn
 
-pytestmark = pytest.mark.usefixtures("few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "few_poses")
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ import objects
 import shapes
 from copying import COPYING, is_like
 from growth_addon import api
-from looking import LAST
+from looking import LAST, select
 from scenes import particle_leaves
 from shading import glowing, picture
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 
 
 def on_particles(pole):
@@ -23,9 +23,17 @@ def on_particles(pole):
     return pole, settings.instance_object
 
 
+def on_two_systems(pole):
+    leaf = on_particles(pole)[1]
+    second = pole.modifiers.new("more", "PARTICLE_SYSTEM").particle_system
+    second.settings, second.seed = pole.particle_systems[0].settings.copy(), 5
+    return pole, leaf
+
+
 def on_faces(pole):
-    carrier = objects.add(shapes.leaves([shapes.rod((0, 0, 0), (0, 0, 4), 0.2)], 4, 0.6), "carrier")
-    (leaf := objects.add(shapes.sheet(1).moved(scale=0.15), "leaf")).parent = carrier
+    bpy.data.objects.remove(pole)
+    carrier = objects.add(shapes.tube(shapes.rod((0, 0, 0), (0, 0, 4), 0.8, 3)), "carrier")
+    (leaf := objects.add(shapes.sheet(1).moved(scale=0.1), "leaf")).parent = carrier
     carrier.instance_type = "FACES"
     return carrier, leaf
 
@@ -36,6 +44,7 @@ def painted(pole, scatter, kind, output):
     uvs = carrier.data.uv_layers.new().uv
     uvs.foreach_set("vector", np.random.default_rng(0).random(2 * len(uvs)))
     node = glowing(leaf, f"ShaderNode{kind}", output)
+    leaf.active_material.cycles.emission_sampling = "NONE"  # or the noise goes by the faces' order
     if hasattr(node, "from_instancer"):
         node.from_instancer = True
     if output == "Generated":  # Cycles gives these from -1 to 0
@@ -59,6 +68,7 @@ def swaying(**settings):
         (on_particles, "ParticleInfo", "Size", COPYING[1]),
         (on_particles, "TexCoord", "UV", COPYING[2]),
         (on_particles, "TexCoord", "Generated", COPYING[1]),
+        (on_two_systems, "ObjectInfo", "Random", COPYING[1]),
         (on_faces, "ObjectInfo", "Random", COPYING[2]),
         (on_faces, "UVMap", "UV", COPYING[1]),
     ],
@@ -92,3 +102,45 @@ def test_what_is_not_stored_of_a_particle_is_said(pole):
     painted(pole, on_particles, "ParticleInfo", "Age")
     swaying()
     assert any("Particle Info" in each for each in api.take_warnings())
+
+
+@pytest.mark.parametrize("scatter", [on_particles, on_faces])
+def test_a_leaf_keeps_its_custom_property(pole, scatter):
+    leaf = painted(pole, scatter, "Attribute", "Color")
+    node, leaf["mine"] = leaf.active_material.node_tree.nodes["Attribute"], (1.0, 0.5, 0.0)
+    node.attribute_type, node.attribute_name = "OBJECT", "mine"
+    wanted = picture(LAST)
+    plant = swaying()
+    assert is_like(wanted)
+    COPYING[2](plant)
+    assert is_like(wanted)
+    leaf["mine"] = (0.0, 0.0, 1.0)
+    assert api.status(plant) is api.Status.MESH_CHANGED
+
+
+@pytest.mark.parametrize("scatter", [on_particles, on_faces])
+def test_a_material_that_is_linked_to_the_leafs_object_holds_or_is_said(pole, scatter):
+    leaf = painted(pole, scatter, "RGB", "Color")
+    glow, leaf.data.materials[0] = leaf.active_material, None
+    leaf.material_slots[0].link = "OBJECT"
+    leaf.active_material, glow.node_tree.nodes[-1].outputs[0].default_value = glow, (0, 0, 1, 1)
+    wanted = picture(LAST)
+    plant = swaying(tint=True)
+    said = " ".join(api.take_warnings())
+    assert is_like(wanted) if scatter is on_particles else '"leaf" is instanced on' in said
+    COPYING[2](plant)
+    assert is_like(wanted)
+
+
+def test_a_duplicate_with_one_particle_system_needs_no_bind(pole):
+    painted(pole, on_particles, "ObjectInfo", "Random")
+    swaying()
+    select(pole)
+    bpy.ops.object.duplicate()
+    assert api.status(bpy.context.object) is api.Status.GROWING
+
+
+def test_an_export_warns_of_uvs_from_an_instancer(pole, tmp_path):
+    painted(pole, on_particles, "TexCoord", "UV")
+    exported = api.export(tmp_path / "plant.glb", swaying(), rig=True)
+    assert any('"glow"' in each for each in exported.warnings)

@@ -16,7 +16,7 @@ from looking import rendered, same_shape, snapshot, triangles
 from shading import glowing, hues
 from truth import area
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 RECORDING = COPYING[1:]
 WELL = (api.Status.BAKED, api.Status.RIGGED)
 

@@ -7,7 +7,7 @@ import objects
 import shapes
 from growth_addon import api
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 
 
 def save_as_asset(path, name):

@@ -377,8 +377,9 @@ def test_a_seedling_is_an_even_hooked_shoot_with_a_few_large_leaves(scene, seed)
     top = height(200)
 
     def bark(frame, faces=None):
-        shown = evaluated(wood, frame).data.polygons[:faces]
-        return np.array([face.center for face in shown if face.area > 1e-9]).reshape(-1, 3)
+        shown = evaluated(wood, frame).data.polygons
+        centres = attributes.read_property(shown, "center", 3)[:faces]
+        return centres[attributes.read_property(shown, "area")[:faces] > 1e-9]
 
     def when(share):
         return next(f for f in range(FIRST, 200) if bark(f)[:, 2].max(initial=0) > share * top)

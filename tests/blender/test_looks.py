@@ -16,7 +16,7 @@ from growth_addon.scene.stand_ins import views
 from looking import LAST, same_shape, select, snapshot, triangles, view_of
 from shading import glowing, hues, picture
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 RECORDING = COPYING[1:]
 
 

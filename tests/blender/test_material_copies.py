@@ -12,7 +12,7 @@ from growth_addon.scene.blender import versions
 from looking import LAST, select
 from shading import glowing, hues, picture, ramped, turn_blue, worn
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 
 
 @pytest.mark.parametrize("copy", [as_it_is, COPYING[2]])

@@ -14,7 +14,7 @@ from growth_addon.scene.blender.node_builder import Tree
 from looking import EXTEND, LAST, MIDDLE, select, snapshot
 from shading import glowing, hues, picture, ramped, turn_blue, worn
 
-pytestmark = pytest.mark.usefixtures("few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "few_poses")
 
 
 def filled(colour):

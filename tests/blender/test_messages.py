@@ -11,7 +11,7 @@ from growth_addon.batch import main
 from growth_addon.ui import export_operators, operators, watching
 from looking import select, snapshot
 
-pytestmark = pytest.mark.usefixtures("few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "few_poses")
 
 PLACE = (0, 0, 2)
 

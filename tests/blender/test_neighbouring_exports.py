@@ -6,7 +6,7 @@ import objects
 import shapes
 from growth_addon import api
 
-pytestmark = pytest.mark.usefixtures("few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "few_poses")
 
 ENDINGS = [(".glb", ".fbx"), (".fbx", ".glb")]
 

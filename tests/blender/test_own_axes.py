@@ -14,7 +14,7 @@ from looking import LAST
 from scenes import with_nodes
 from shading import glowing, picture
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 as_a_rig = COPYING[2]
 
 

@@ -10,6 +10,8 @@ from growth_addon.ui import properties
 from growth_addon.ui.panels.main import GROWTH_PT_main
 from looking import select
 
+pytestmark = pytest.mark.usefixtures("coarse")
+
 
 class Sketch:
     """Stands for the panel and its layout, which Blender makes only in a window."""

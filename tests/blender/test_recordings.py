@@ -27,6 +27,8 @@ from looking import (
 from shading import worn
 from truth import area
 
+pytestmark = pytest.mark.usefixtures("coarse")
+
 WELL = (api.Status.GROWING, api.Status.BAKED, api.Status.RIGGED)
 
 

@@ -12,6 +12,8 @@ from growth_addon.scene.blender import attributes
 from looking import EXTEND, LAST, MIDDLE, snapshot, triangles
 from shading import glowing
 
+pytestmark = pytest.mark.usefixtures("coarse")
+
 
 def read_by_another(pole):
     reader = objects.add(shapes.ball(3).moved((0, 0, 1), 0.01), "reader")

@@ -15,7 +15,7 @@ from looking import LAST, evaluated, rendered, select
 from scenes import with_nodes
 from shading import glowing
 
-pytestmark = pytest.mark.usefixtures("brief", "few_poses")
+pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 
 
 def played(plant, follower):

@@ -10,6 +10,8 @@ from growth_addon.scene.blender import versions
 from looking import FIRST, LAST, MIDDLE, same_shape, select, snapshot, triangles
 from truth import area
 
+pytestmark = pytest.mark.usefixtures("coarse")
+
 
 def duplicated(*chosen, linked=False):
     select(*chosen)

@@ -104,8 +104,17 @@ def _grows(obj: Any) -> bool:
 def _inherited_spaces(host: Any) -> tuple[str, ...]:
     if Input.SOURCES not in records.get(host, Field.HELPERS, {}):
         return ()
-    redrawn = any(map(copied_instances.on_geometry, views.shown_by(host)))
-    return (materials.INSTANCER, "Random") if redrawn else (materials.INSTANCER,)
+    shown = views.shown_by(host)
+    redrawn = not all(map(copied_instances.keeps_randoms, shown))
+    own = any(map(copied_instances.properties, shown))
+    return (materials.INSTANCER, *["Random"] * redrawn, *["Property"] * own)
+
+
+def reads_stored_randoms(host: Any) -> bool:
+    """Whether its copied instances go by the numbers that Bind has stored."""
+    spaces = (*materials.COORDINATES, *_inherited_spaces(host))
+    reading = (each for each in worn_by(host) if materials.reads_any(each, ("Random",)))
+    return any(material_copies.needs_copy(each, is_tinted(host), spaces) for each in reading)
 
 
 def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> Swaps:
@@ -262,6 +271,20 @@ def particles_lost(worn: list[Any]) -> list[str]:
 
 def _tell_of_plain(changes: Changes, obj: Any, swaps: Swaps, untinted: list[Any]) -> None:
     """Of the materials that are not as the plant's settings would have them."""
+    remedy = "Link its materials to its data, and let all rays see it."
+    if swaps.spares_instances and (swaps.tinted or swaps.always):
+        lack = "get no tint" if swaps.tinted else "may read other values than their instancer's"
+        name = inner_objects.with_own_looks(obj)[0].name
+        changes.tell_once(
+            f'The instances on "{obj.name}" {lack}, or "{name}" would lose its own materials or '
+            f"visibility. {remedy}"
+        )
+    if _inherited_spaces(obj) and any(map(copied_instances.on_geometry, views.shown_by(obj))):
+        for each in inner_objects.with_own_looks(obj)[:1]:
+            changes.tell_once(
+                f'"{each.name}" is instanced on "{obj.name}" without its own materials or '
+                f"visibility while the plant moves. {remedy}"
+            )
     for material in swaps.left:
         changes.tell_once(
             f'"{material.name}" gets no tint on "{obj.name}", and its textures may slide, since '
@@ -279,12 +302,6 @@ def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -
     if modifier and not swaps and not has_ages(obj):
         modifiers.remove(changes, obj, modifier)
         return
-    if swaps.spares_instances and swaps.tinted:
-        name = inner_objects.with_own_looks(obj)[0].name
-        changes.tell(
-            f'The instances on "{obj.name}" get no tint, or "{name}" would lose its own materials '
-            "or visibility. Link its materials to its data, and let all rays see it."
-        )
     if swaps not in built:
         built[swaps] = groups.new(changes, Group.MATERIALS, partial(swap.build, swaps))
     if modifier:

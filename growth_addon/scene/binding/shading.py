@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +14,6 @@ from ..playback.nodes.source import INSTANCE
 from ..store import schema
 from . import placements
 from .dressing import particles_lost, random_shown, texture_space, worn_by
-
-_NOT_ZERO = 1e-9  # a material takes zero to mean that the attribute is missing
 
 
 class Instance(NamedTuple):
@@ -42,22 +39,12 @@ def object_values(shown: list[Any], worn: list[Any]) -> dict[str, Floats]:
     read = outputs.keys() & {"Color", *materials.rarely_read(worn)}
     values: dict[str, Any] = {materials.attribute_for_output(name): outputs[name] for name in read}
     for name in materials.properties_read(worn):
-        own = [_as_colour(obj, name) for obj in shown]
+        own = [materials.property_of(obj, name) for obj in shown]
         if any(own):  # else it is something of the instances, which the material still reads
             colours = np.array([each or (0, 0, 0, 0) for each in own])
             values[materials.attribute_for(name)] = colours[:, :3]
             values[materials.attribute_for(name, alpha=True)] = colours[:, [3, 3, 3]]
-    return {name: np.array(each, float) + _NOT_ZERO for name, each in values.items()}
-
-
-def _as_colour(obj: Any, name: str) -> list[float]:
-    """As an Attribute node finds it: a property or a data path, of the object or its data."""
-    for owner in (obj, obj.original.data):
-        with suppress(ValueError, TypeError):
-            numbers = np.array(owner[name] if name in owner else owner.path_resolve(name), float)
-            own = [float(numbers)] * 3 if numbers.ndim == 0 else numbers.ravel().tolist()
-            return [*own, *[0, 0, 0, 1][len(own) :]][:4]
-    return []
+    return {name: np.array(each, float) + materials.NOT_ZERO for name, each in values.items()}
 
 
 def vertex_values(
@@ -80,7 +67,7 @@ def vertex_values(
     read = materials.rarely_read(worn)
     if materials.PLACE in read:
         places = attributes.transformed(attributes.positions(mesh), placed)
-        values[materials.attribute_for_output(materials.PLACE)] = places + _NOT_ZERO
+        values[materials.attribute_for_output(materials.PLACE)] = places + materials.NOT_ZERO
     if read & {"Location", materials.AXES, materials.ISLAND}:
         edges = attributes.read(mesh, ".edge_verts").astype(np.int64)
         roots = island_roots(len(instances), edges)
@@ -90,7 +77,7 @@ def vertex_values(
             values[materials.attribute_for_axis(index)] = own[:, :3, index] - unit
         if materials.ISLAND in read:
             firsts = np.unique(meshes, return_index=True)[1]
-            numbers = of_islands(roots - firsts[meshes]) + _NOT_ZERO
+            numbers = of_islands(roots - firsts[meshes]) + materials.NOT_ZERO
             values[materials.attribute_for_output(materials.ISLAND)] = np.tile(numbers, (3, 1)).T
     return values
 

@@ -185,7 +185,7 @@ def _host_has_changed(obj: Any, originals: list[Any], lead: Any, graph: Any) -> 
     if (before := records.get(obj, Field.SIMPLIFIED)) and before != _simplified(obj):
         return True
     named = records.get(obj, Field.INSTANCE_NAMES)
-    if named and named != _instance_names(obj) and dressing.reading_random([obj]):
+    if named and named != _instance_names(obj) and dressing.reads_stored_randoms(obj):
         return True
     known = records.get(obj, Field.PARTICULAR)
     if known is not None and inner_objects.count_particular(obj) > known:

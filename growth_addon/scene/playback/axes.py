@@ -10,8 +10,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ..blender.node_builder import Value
-from .materials import attribute_for_axis, attribute_for_output, default_tangent
-from .shaders import Shader, source_of
+from .materials import attribute_for_axis, attribute_for_output, default_tangent, live_links
+from .shaders import Shader
 
 _UNITS = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 _SHARPEST = 1e-8  # blend between the sides of a box
@@ -91,9 +91,13 @@ def _radial(axes: _Axes, axis: str, generated: Value) -> Value:
 
 def _project_on_box(axes: _Axes, node: Any) -> None:
     """As three flat projections, since the node takes no normal."""
-    shader, place = axes.shader, source_of(node.inputs["Vector"])
+    shader, links = axes.shader, live_links(node.inputs["Vector"])
     normal = axes.from_copy(shader.named("ShaderNodeTexCoord", "Normal", {}), "NORMAL")
-    place = Value(shader, place) if place else shader.named("ShaderNodeTexCoord", "UV", {})
+    place = (
+        Value(shader, links[0].from_socket)
+        if links
+        else shader.named("ShaderNodeTexCoord", "UV", {})
+    )
     mapping = node.texture_mapping
     moves = {1: mapping.translation[:], 2: mapping.rotation[:], 3: mapping.scale[:]}
     place = shader.node("ShaderNodeMapping", {0: place} | moves, vector_type=mapping.vector_type)[0]

@@ -65,7 +65,7 @@ def _pinned(shader: Shader, own: Value, space: str) -> Value:
         # An instance that was made real has passed its attributes on to its vertices.
         if node.attribute_type == "INSTANCER" and not alpha:
             own = _unless_missing(shader, own, own, shader.stored(name, output))
-        value = shader.stored(attribute_for(name, alpha))
+        value = shader.inherited(attribute_for(name, alpha))
         return _unless_missing(shader, value, value, own)
     place = value = shader.stored(_COORDINATES.get(space) or attribute_for_output(space))
     if space == "Location":  # where it is missing, that is the wearer's own origin

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from bpy.types import Material
 
 from ..blender import versions, wiring
 from ..blender.attributes import Attribute
 from ..store import schema, stack
 
+NOT_ZERO = 1e-9  # a material takes zero to mean that an attribute is missing
 COORDINATES = ("Object", "Generated")  # these follow the moving vertices
 AXES, ISLAND = "Axes", "Random Per Island"
 INSTANCER = (
@@ -109,6 +112,16 @@ def _values_read(node: Any) -> list[str]:
 def attribute_for(property_name: str, alpha: bool = False) -> str:
     """The attribute in which a copy of a mesh holds a custom property of its object."""
     return f"{schema.PROPERTY_PREFIX}{zlib.crc32(property_name.encode()):x}{'_alpha' * alpha}"
+
+
+def property_of(obj: Any, name: str) -> list[float]:
+    """As an Attribute node finds it: a property or a data path, of the object or its data."""
+    for owner in filter(None, (obj, getattr(obj.original, "data", None))):
+        with suppress(ValueError, TypeError):
+            numbers = np.array(owner[name] if name in owner else owner.path_resolve(name), float)
+            own = [float(numbers)] * 3 if numbers.ndim == 0 else numbers.ravel().tolist()
+            return [*own, *[0, 0, 0, 1][len(own) :]][:4]
+    return []
 
 
 def properties_read(materials: list[Any]) -> set[str]:

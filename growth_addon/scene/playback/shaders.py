@@ -10,7 +10,7 @@ from .materials import live_links
 
 def source_of(socket: Any) -> Any:
     """The output that an input is linked to, if any."""
-    return next((link.from_socket for link in live_links(socket)), None)
+    return next((link.from_socket for link in socket.links if not link.is_muted), None)
 
 
 class Shader(Nodes):

@@ -84,6 +84,12 @@ def _copied(obj: Any, sources: Any, matrices: Any, identities: Any, read: Any) -
         materials.of_instancer("Generated"): 0.5 * generated - 0.5,
         materials.of_instancer("Particle"): np.hstack(particles) * (not on_geometry(obj)),
     }
+    own = properties(obj)
+    for name in {name for each in own.values() for name in each}:
+        colours = np.array([own.get(each, {}).get(name, [0] * 4) for each in sources])
+        for alpha, columns in ((False, [0, 1, 2]), (True, [3, 3, 3])):
+            layer = Attribute(materials.attribute_for(name, alpha), "FLOAT_VECTOR")
+            shading[layer] = colours[:, columns]
     return Copied(
         list(sources),
         np.linalg.inv(np.array(obj.matrix_world)) @ np.array(matrices),
@@ -104,8 +110,25 @@ def prototypes_of(obj: Any) -> list[Any]:
     return found
 
 
+def properties(obj: Any) -> dict[Any, dict[str, list[float]]]:
+    """For each prototype, the custom properties that it reads of itself or its particles."""
+    settings, found = [system.settings for system in still_systems(obj)], dict[Any, Any]()
+    for each in prototypes_of(obj):
+        for name in sorted(materials.properties_read(materials.materials_of([each]))):
+            given = (materials.property_of(owner, name) for owner in (each, *settings))
+            if value := next(filter(None, given), None):
+                found.setdefault(each, {})[name] = [n + materials.NOT_ZERO for n in value]
+    return found
+
+
+def keeps_randoms(obj: Any) -> bool:
+    """Whether Blender draws the same numbers for the copies as for its own instances."""
+    systems = [system.settings for system in still_systems(obj)]
+    return len(systems) == 1 and not (on_geometry(obj) or systems[0].use_whole_collection)
+
+
 def stances(obj: Any) -> list[list[float]]:
-    """How its prototypes stand, which goes into the matrices that Bind copies. In any order."""
+    """How its prototypes stand and what they read of themselves, as Bind copies that. Unordered."""
     found = []
     for each in prototypes_of(obj):
         matrix = each.matrix_parent_inverse @ each.matrix_basis
@@ -113,4 +136,4 @@ def stances(obj: Any) -> list[list[float]]:
         found.append(
             [] if stack.mover(each) == each else np.ravel(own).astype(float).round(4).tolist()
         )
-    return sorted(found)
+    return sorted(found) + sorted(v for own in properties(obj).values() for v in own.values())

@@ -1,4 +1,4 @@
-"""The objects that reach a host as instances, through its nodes or within nested collections.
+"""The objects that reach a host as instances, by its nodes, particles or nested collections.
 
 A node that works on an instance turns it into plain geometry, which loses what its object had of
 its own: materials that are linked to the object, and visibility. Lights are lost altogether.
@@ -12,6 +12,7 @@ from ..blender.visibility import is_switched, rendered_within
 from ..playback import materials
 from ..stand_ins import likeness, views
 from ..store import records
+from . import copied_instances
 
 LIGHTS = ("LIGHT", "LIGHT_PROBE")
 
@@ -61,7 +62,9 @@ def with_own_looks(host: Any) -> list[Any]:
 
 
 def every(host: Any) -> list[Any]:
-    return _by_empties(host) + _by_nodes(host)
+    instancers = filter(copied_instances.has_any, views.shown_by(host))
+    copied = [each for obj in instancers for each in copied_instances.prototypes_of(obj)]
+    return _by_empties(host) + _by_nodes(host) + copied
 
 
 def collections(host: Any) -> list[Any]:
