@@ -11,7 +11,7 @@ from copying import COPYING, is_like
 from growth_addon import api
 from looking import LAST, select
 from scenes import particle_leaves
-from shading import glowing, picture
+from shading import glowing, hues, picture
 
 pytestmark = pytest.mark.usefixtures("coarse", "brief", "few_poses")
 
@@ -124,12 +124,11 @@ def test_a_material_that_is_linked_to_the_leafs_object_holds_or_is_said(pole, sc
     glow, leaf.data.materials[0] = leaf.active_material, None
     leaf.material_slots[0].link = "OBJECT"
     leaf.active_material, glow.node_tree.nodes[-1].outputs[0].default_value = glow, (0, 0, 1, 1)
-    wanted = picture(LAST)
     plant = swaying(tint=True)
     said = " ".join(api.take_warnings())
-    assert is_like(wanted) if scatter is on_particles else '"leaf" is instanced on' in said
+    assert hues(LAST) == {"B"} if scatter is on_particles else '"leaf" is instanced on' in said
     COPYING[2](plant)
-    assert is_like(wanted)
+    assert hues(LAST) == {"B"}
 
 
 def test_a_duplicate_with_one_particle_system_needs_no_bind(pole):
@@ -144,3 +143,10 @@ def test_an_export_warns_of_uvs_from_an_instancer(pole, tmp_path):
     painted(pole, on_particles, "TexCoord", "UV")
     exported = api.export(tmp_path / "plant.glb", swaying(), rig=True)
     assert any('"glow"' in each for each in exported.warnings)
+
+
+def test_new_uvs_on_the_instancer_ask_for_bind(pole):
+    painted(pole, on_particles, "TexCoord", "UV")
+    plant = swaying()
+    pole.data.uv_layers[0].uv[0].vector.x += 0.5
+    assert api.status(plant) is api.Status.MESH_CHANGED

@@ -19,6 +19,7 @@ from ..stand_ins import choosing, slots, views
 from ..store import controls, records, stack, stored_settings
 from ..store.plants import is_lead, lead_of
 from ..store.schema import AGE, RECORD, REST, Field, Group, Input, Role
+from . import shortfalls
 
 # These hold a copy of the plant's mesh, whose own coordinates are no longer the plant's.
 _DETACHED = (Role.BAKED, Role.POSES)
@@ -129,7 +130,8 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
         spaces, random = (*spaces, "Random"), random_shown(obj)
     # Nodes show instances of their own in place of those on particles, vertices and faces.
     inherited = _inherited_spaces(obj) if not detached else ()
-    spaces, always = (*spaces, *inherited), any(_reads(worn, each) for each in inherited)
+    spaces = (*spaces, *inherited)
+    always = detached or (not tinted and any(_reads(worn, each) for each in inherited))
     box = middle = None
     # Blender's own are right under shape keys, which is all that moves a plant baked in place.
     plays = getattr(stack.modifier_of(obj), "show_render", False)
@@ -151,17 +153,7 @@ def _swaps_for(obj: Any, worn: list[Any], wardrobe: Wardrobe, tinted: bool) -> S
     )
     spared = bool(by_material and not detached and inner_objects.with_own_looks(obj))
     return Swaps(
-        chosen,
-        by_material,
-        by_slot,
-        bare,
-        tinted,
-        detached or (always and not tinted),
-        random,
-        box,
-        middle,
-        spared,
-        left,
+        chosen, by_material, by_slot, bare, tinted, always, random, box, middle, spared, left
     )
 
 
@@ -249,52 +241,13 @@ def dress(changes: Changes, objects: list[Any]) -> None:
         if records.role(obj) == Role.VIEW:
             slots.mirror(changes, obj)
         swaps = _swaps_for(obj, worn := worn_by(obj), wardrobe, tinted)
-        _tell_of_plain(
-            changes, obj, swaps, [m for m in worn if tinted and not wardrobe.takes_tint(m)]
-        )
-        for warning in particles_lost(worn) if _inherited_spaces(obj) else ():
+        for warning in shortfalls.of_swaps(obj, swaps, worn, wardrobe):
             changes.tell_once(warning)
         if not _is_dressed(obj, swaps, worn):
             _put_on(changes, obj, swaps, built)
             changed = True
     if changed:
         material_copies.delete_unused(changes)
-
-
-def particles_lost(worn: list[Any]) -> list[str]:
-    return [
-        f'In "{material.name}", Particle Info gives only Index, Size and Random on a plant that '
-        "grows. Have it read Object Info, or the attribute growth_age."
-        for material in filter(materials.reads_particles, worn)
-    ]
-
-
-def _tell_of_plain(changes: Changes, obj: Any, swaps: Swaps, untinted: list[Any]) -> None:
-    """Of the materials that are not as the plant's settings would have them."""
-    remedy = "Link its materials to its data, and let all rays see it."
-    if swaps.spares_instances and (swaps.tinted or swaps.always):
-        lack = "get no tint" if swaps.tinted else "may read other values than their instancer's"
-        name = inner_objects.with_own_looks(obj)[0].name
-        changes.tell_once(
-            f'The instances on "{obj.name}" {lack}, or "{name}" would lose its own materials or '
-            f"visibility. {remedy}"
-        )
-    if _inherited_spaces(obj) and any(map(copied_instances.on_geometry, views.shown_by(obj))):
-        for each in inner_objects.with_own_looks(obj)[:1]:
-            changes.tell_once(
-                f'"{each.name}" is instanced on "{obj.name}" without its own materials or '
-                f"visibility while the plant moves. {remedy}"
-            )
-    for material in swaps.left:
-        changes.tell_once(
-            f'"{material.name}" gets no tint on "{obj.name}", and its textures may slide, since '
-            "your nodes select by it. Have them select by a vertex group."
-        )
-    for material in untinted:
-        changes.tell_once(
-            f'"{material.name}" gets no tint. Give it its colour through a Principled, '
-            "Diffuse or Emission shader."
-        )
 
 
 def _put_on(changes: Changes, obj: Any, swaps: Swaps, built: dict[Swaps, Any]) -> None:

@@ -12,8 +12,8 @@ from ..blender.randoms import island_roots, of_islands, share_of
 from ..playback import materials
 from ..playback.nodes.source import INSTANCE
 from ..store import schema
-from . import placements
-from .dressing import particles_lost, random_shown, texture_space, worn_by
+from . import placements, shortfalls
+from .dressing import random_shown, texture_space, worn_by
 
 
 class Instance(NamedTuple):
@@ -118,4 +118,6 @@ def _generated(
 
 def warnings(hosts: list[Any]) -> list[str]:
     """Of what a copy cannot hold."""
-    return particles_lost(list(dict.fromkeys(each for obj in hosts for each in worn_by(obj))))
+    return shortfalls.of_particles(
+        list(dict.fromkeys(each for obj in hosts for each in worn_by(obj)))
+    )

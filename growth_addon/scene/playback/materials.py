@@ -26,6 +26,11 @@ RARELY_READ = (*_OBJECT_INFO[2:], AXES, ISLAND)  # a copy holds these only if th
 PLACE = "Place"  # a vertex's own in a copy, from which the coordinates of another object follow
 # These are lost in a copy of its mesh, as its coordinates are.
 OWN_SPACES = (*COORDINATES, *_OBJECT_INFO, "Property", AXES, ISLAND, INSTANCER)
+_MEASURED_IN_A_SPACE = (
+    "ShaderNodeNormalMap",
+    "ShaderNodeDisplacement",
+    "ShaderNodeVectorDisplacement",
+)
 _OUTPUTS = {
     "TEX_COORD": COORDINATES,
     "OBJECT_INFO": _OBJECT_INFO,
@@ -75,7 +80,7 @@ def _reads_axes(node: Any) -> bool:
         return bool(live_links(node.outputs["Normal" if node.type == "TEX_COORD" else "Tangent"]))
     if node.type == "VECT_TRANSFORM":
         reads = (node.convert_from == "OBJECT") != (node.convert_to == "OBJECT")
-    elif node.type in ("NORMAL_MAP", "DISPLACEMENT", "VECTOR_DISPLACEMENT"):
+    elif node.bl_idname in _MEASURED_IN_A_SPACE:
         reads = node.space in ("OBJECT", "BLENDER_OBJECT")
     elif node.type == "TANGENT":
         reads = node.direction_type == "RADIAL"

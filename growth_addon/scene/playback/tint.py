@@ -22,7 +22,7 @@ _TINTED = "Growth Tinted"  # how the names of the nodes that lead to the rendere
 _PLAIN = "Only for exporters"
 _LIT = ("BSDF_PRINCIPLED", "BSDF_DIFFUSE", "BSDF_TRANSLUCENT", "BSDF_TOON", "SUBSURFACE_SCATTERING",
         "EEVEE_SPECULAR")  # fmt: skip
-_UNLIT = ("EMISSION", "BACKGROUND")
+_UNLIT = ("EMISSION",)
 
 
 def shaders_in(material: Any) -> tuple[str, ...]:

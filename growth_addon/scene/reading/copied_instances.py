@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...core.geometry.arrays import Floats, Ints
-from ..blender import current, randoms
+from ..blender import attributes, current, randoms
 from ..blender.attributes import Attribute
 from ..playback import materials
 from ..store import records, schema, stack
@@ -136,4 +137,15 @@ def stances(obj: Any) -> list[list[float]]:
         found.append(
             [] if stack.mover(each) == each else np.ravel(own).astype(float).round(4).tolist()
         )
-    return sorted(found) + sorted(v for own in properties(obj).values() for v in own.values())
+    values = sorted(value for own in properties(obj).values() for value in own.values())
+    return sorted(found) + values + _uvs_read(obj)
+
+
+def _uvs_read(obj: Any) -> list[list[float]]:
+    """A checksum of each of its UV sets, if its instances read those."""
+    worn = materials.materials_of(prototypes_of(obj))
+    nodes = (node for each in worn for node in materials.nodes_of(each.node_tree))
+    if obj.type != "MESH" or not any(getattr(node, "from_instancer", False) for node in nodes):
+        return []
+    layers = (attributes.read_property(each.uv, "vector", 2) for each in obj.data.uv_layers)
+    return [[zlib.crc32(each.tobytes())] for each in layers]
