@@ -79,8 +79,9 @@ def make_rig(changes: Changes, plant: Plant, values: Values) -> Work[Rigged]:
         records.stamp(obj, Role.BAKED, {Field.TINTED: values["tint"]})
         likeness.copy_looks(level[0], obj)
         own = shading.object_values([obj], obj.data.materials)
-        for name, each in shading.object_values(live.evaluated(level), obj.data.materials).items():
-            if name in own and np.allclose(each, own[name]):  # the artist can change the skin's own
+        for name in own.keys() & set(obj.data.attributes.keys()):
+            # Without the attribute, the artist can change the skin's own.
+            if np.allclose(attributes.read(obj.data, name), own[name], atol=1e-6):
                 attributes.remove(obj.data, name)
         obj.hide_render = all(map(hiding.stays_off, level))
         if ages:

@@ -9,7 +9,7 @@ import objects
 import shapes
 from copying import COPYING, is_like
 from growth_addon import api
-from looking import LAST, select
+from looking import LAST, rendered, select
 from scenes import particle_leaves
 from shading import glowing, hues, picture
 
@@ -150,3 +150,48 @@ def test_new_uvs_on_the_instancer_ask_for_bind(pole):
     plant = swaying()
     pole.data.uv_layers[0].uv[0].vector.x += 0.5
     assert api.status(plant) is api.Status.MESH_CHANGED
+
+
+@pytest.mark.parametrize("scatter", [on_particles, on_faces])
+def test_an_instancers_property_overrules_the_leafs(pole, scatter):
+    leaf = painted(pole, scatter, "Attribute", "Color")
+    node, leaf["mine"] = leaf.active_material.node_tree.nodes["Attribute"], (0.0, 1.0, 0.0)
+    node.attribute_type, node.attribute_name = "INSTANCER", "mine"
+    (leaf.parent or pole)["mine"] = (1.0, 0.0, 0.0)
+    assert hues(LAST) == {"R"}
+    swaying()
+    assert hues(LAST) == {"R"}
+
+
+def test_a_leaf_on_faces_keeps_its_index(pole):
+    painted(pole, on_faces, "ObjectInfo", "Object Index").pass_index = 1
+    wanted = picture(LAST)
+    plant = swaying()
+    assert is_like(wanted)
+    COPYING[2](plant)
+    assert is_like(wanted)
+
+
+def test_a_leaf_on_faces_that_is_off_in_renders_stays_so(pole):
+    carrier, leaf = on_faces(pole)
+    plant, leaf.hide_render = swaying(), True
+    assert api.status(plant) is api.Status.MESH_CHANGED
+    api.bind(plant)
+    assert len(rendered(5)) == len(carrier.data.loop_triangles)
+
+
+@pytest.mark.parametrize("keyed", ["size", "property"])
+def test_keys_that_the_copies_do_not_play_are_said(pole, scene, keyed):
+    leaf = painted(pole, on_particles, "Attribute", "Color")
+    node, settings = (
+        leaf.active_material.node_tree.nodes["Attribute"],
+        pole.particle_systems[0].settings,
+    )
+    node.attribute_type, node.attribute_name = "OBJECT", "mine"
+    for frame, leaf["mine"] in ((9, 1.0), (1, 0.0)):
+        owner, path = (settings, "particle_size") if keyed == "size" else (leaf, '["mine"]')
+        owner.keyframe_insert(path, frame=frame)
+    plant = swaying()
+    assert any("do not reach its instances" in each for each in api.take_warnings())
+    scene.frame_set(7)
+    assert api.status(plant) is api.Status.GROWING

@@ -107,8 +107,8 @@ def _inherited_spaces(host: Any) -> tuple[str, ...]:
         return ()
     shown = views.shown_by(host)
     redrawn = not all(map(copied_instances.keeps_randoms, shown))
-    own = any(map(copied_instances.properties, shown))
-    return (materials.INSTANCER, *["Random"] * redrawn, *["Property"] * own)
+    own = any(map(copied_instances.values_read, shown))
+    return (materials.INSTANCER, *["Random"] * redrawn, *["Property", "Object Index"] * own)
 
 
 def reads_stored_randoms(host: Any) -> bool:

@@ -152,7 +152,11 @@ def merged_copy(changes: Changes, hosts: list[Any], into: Floats) -> Any:
         attributes.write(mesh, name, np.concatenate([each[name] for each in own]), "FLOAT_VECTOR")
     counts = [len(each[schema.RANDOM]) for each in own]
     for name, values in shading.object_values(evaluated(hosts), worn).items():
-        attributes.write(mesh, name, values.repeat(counts, axis=0), "FLOAT_VECTOR")
+        values = values.repeat(counts, axis=0)
+        if name in mesh.attributes:  # Bind has stored those of the instances that it copied
+            stored = attributes.read(mesh, name)
+            values = np.where(stored.any(axis=1, keepdims=True), stored, values)
+        attributes.write(mesh, name, values, "FLOAT_VECTOR")
     # A plant that is all instances has only rows and kinds.
     for name in (name for name in schema.VERTEX if name not in mesh.attributes):
         zeros = np.zeros((len(mesh.vertices), 3 if name == schema.DISPLACEMENT else 1))

@@ -1,4 +1,4 @@
-"""Warnings of materials that do not show on a growing plant as they do on the model."""
+"""Warnings of materials and instances that differ between a growing plant and its model."""
 
 from __future__ import annotations
 
@@ -32,6 +32,11 @@ def of_swaps(obj: Any, swaps: Swaps, worn: list[Any], wardrobe: Wardrobe) -> Ite
         )
     instancers = list(filter(copied_instances.has_any, views.shown_by(obj)))
     yield from of_particles(worn) if instancers else ()
+    for each in (each for shown in instancers for each in copied_instances.animated(shown)):
+        yield (
+            f'The keys on "{each.name}" do not reach its instances on "{obj.name}", which stay as '
+            "they were at Bind. Use Leaf Progress, or instance them by geometry nodes."
+        )
     if any(map(copied_instances.on_geometry, instancers)):
         for each in inner_objects.with_own_looks(obj)[:1]:
             yield (

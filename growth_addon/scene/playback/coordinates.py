@@ -67,7 +67,8 @@ def _pinned(shader: Shader, own: Value, space: str) -> Value:
             own = _unless_missing(shader, own, own, shader.stored(name, output))
         value = shader.inherited(attribute_for(name, alpha))
         return _unless_missing(shader, value, value, own)
-    place = value = shader.stored(_COORDINATES.get(space) or attribute_for_output(space))
+    read = shader.inherited if space == "Object Index" else shader.stored
+    place = value = read(_COORDINATES.get(space) or attribute_for_output(space))
     if space == "Location":  # where it is missing, that is the wearer's own origin
         return shader.to_world(value)
     if space == ISLAND:  # EEVEE has no such numbers, and gives zero

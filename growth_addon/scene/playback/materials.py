@@ -129,9 +129,13 @@ def property_of(obj: Any, name: str) -> list[float]:
     return []
 
 
-def properties_read(materials: list[Any]) -> set[str]:
+def property_nodes(materials: list[Any]) -> list[Any]:
     nodes = (node for each in materials for node in nodes_of(each and each.node_tree))
-    return {node.attribute_name for node in nodes if "Property" in spaces_read(node)}
+    return [node for node in nodes if "Property" in spaces_read(node)]
+
+
+def properties_read(materials: list[Any]) -> set[str]:
+    return {node.attribute_name for node in property_nodes(materials)}
 
 
 def rarely_read(materials: list[Any]) -> set[str]:

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...core.geometry.arrays import Floats, Ints
-from ..blender import attributes, current, randoms
+from ..blender import attributes, current, randoms, versions
 from ..blender.attributes import Attribute
+from ..blender.visibility import is_switched
 from ..playback import materials
 from ..store import records, schema, stack
 
@@ -56,6 +57,7 @@ def read(instancers: list[Any]) -> dict[Any, Copied]:
             source, system = item.instance_object.original, item.particle_system
             ours = system.name in names[owner] if system else source.parent == owner
             ours &= not records.role(source)  # the skeleton may have become such a child
+            ours &= not _is_off(source, owner)
             # What an instanced object instances in turn comes after it, and comes along with it.
             depth = sum(level != _NO_LEVEL for level in item.persistent_id)
             if ours and depth == depths.setdefault((owner, system and system.name), depth):
@@ -64,6 +66,12 @@ def read(instancers: list[Any]) -> dict[Any, Copied]:
                     (source, item.matrix_world.copy(), item.persistent_id[0], own + _particle(item))
                 )
     return {obj: _copied(obj, *zip(*items, strict=True)) for obj, items in found.items() if items}
+
+
+def _is_off(prototype: Any, instancer: Any) -> bool:
+    """Particles show an object that is off in renders, but vertices and faces do not."""
+    child = prototype.parent == instancer and on_geometry(instancer)
+    return child and prototype.hide_render and not is_switched(prototype)
 
 
 def _particle(item: Any) -> tuple[float, float]:
@@ -85,12 +93,10 @@ def _copied(obj: Any, sources: Any, matrices: Any, identities: Any, read: Any) -
         materials.of_instancer("Generated"): 0.5 * generated - 0.5,
         materials.of_instancer("Particle"): np.hstack(particles) * (not on_geometry(obj)),
     }
-    own = properties(obj)
+    own = values_read(obj)
     for name in {name for each in own.values() for name in each}:
-        colours = np.array([own.get(each, {}).get(name, [0] * 4) for each in sources])
-        for alpha, columns in ((False, [0, 1, 2]), (True, [3, 3, 3])):
-            layer = Attribute(materials.attribute_for(name, alpha), "FLOAT_VECTOR")
-            shading[layer] = colours[:, columns]
+        values = [own.get(each, {}).get(name, [0] * 3) for each in sources]
+        shading[Attribute(name, "FLOAT_VECTOR")] = np.array(values)
     return Copied(
         list(sources),
         np.linalg.inv(np.array(obj.matrix_world)) @ np.array(matrices),
@@ -111,14 +117,37 @@ def prototypes_of(obj: Any) -> list[Any]:
     return found
 
 
-def properties(obj: Any) -> dict[Any, dict[str, list[float]]]:
-    """For each prototype, the custom properties that it reads of itself or its particles."""
+def values_read(obj: Any) -> dict[Any, dict[str, list[float]]]:
+    """For each prototype, by attribute: what its materials read and its instancer lacks."""
     settings, found = [system.settings for system in still_systems(obj)], dict[Any, Any]()
     for each in prototypes_of(obj):
-        for name in sorted(materials.properties_read(materials.materials_of([each]))):
-            given = (materials.property_of(owner, name) for owner in (each, *settings))
-            if value := next(filter(None, given), None):
-                found.setdefault(each, {})[name] = [n + materials.NOT_ZERO for n in value]
+        worn, own = materials.materials_of([each]), dict[str, list[float]]()
+        for node in materials.property_nodes(worn):
+            # In the order in which Blender asks them.
+            owners = (*settings, obj, each) if node.attribute_type == "INSTANCER" else (each,)
+            name = node.attribute_name
+            owner = next((o for o in owners if materials.property_of(o, name)), None)
+            if owner != obj and (owner or materials.property_of(obj, name)):
+                *colour, alpha = materials.property_of(owner, name) if owner else [0.0] * 4
+                own[materials.attribute_for(name)] = colour
+                own[materials.attribute_for(name, alpha=True)] = [alpha] * 3
+        if each.pass_index != obj.pass_index and "Object Index" in materials.rarely_read(worn):
+            own[materials.attribute_for_output("Object Index")] = [each.pass_index] * 3
+        found |= (
+            {each: {n: [x + materials.NOT_ZERO for x in v] for n, v in own.items()}} if own else {}
+        )
+    return found
+
+
+def animated(obj: Any) -> list[Any]:
+    """The particle settings and the prototypes whose keys or drivers the copies do not play."""
+    settings, read = [system.settings for system in still_systems(obj)], values_read(obj)
+    found = list(filter(versions.played_curves, settings))
+    for each in prototypes_of(obj):
+        valued = any(
+            c.data_path.startswith(("[", "pass_index")) for c in versions.played_curves(each)
+        )
+        found += [each] * ((valued and each in read) or stack.mover(each) == each)
     return found
 
 
@@ -137,7 +166,9 @@ def stances(obj: Any) -> list[list[float]]:
         found.append(
             [] if stack.mover(each) == each else np.ravel(own).astype(float).round(4).tolist()
         )
-    values = sorted(value for own in properties(obj).values() for value in own.values())
+    keyed, read = animated(obj), values_read(obj)
+    values = sorted(v for each, own in read.items() if each not in keyed for v in own.values())
+    found += [[] for each in prototypes_of(obj) if _is_off(each, obj)]
     return sorted(found) + values + _uvs_read(obj)
 
 
