@@ -11,7 +11,7 @@ import numpy as np
 from ..core.geometry.arrays import Floats
 from ..scene.blender import current
 from ..scene.blender.changes import select_only, temporarily
-from .surfaces import fill_empty_slots, merge_paint
+from .surfaces import fill_empty_slots, link_colour_images, merge_paint
 
 
 def write_model(
@@ -46,6 +46,7 @@ def write_model(
         else:
             for mesh in (mesh for mesh in meshes if any(mesh.materials)):
                 fill_empty_slots(changes, mesh)
+            link_colour_images(changes, meshes)
             bpy.ops.export_scene.fbx(
                 filepath=str(path),
                 use_selection=True,

@@ -17,12 +17,14 @@ from ..scene.fields import handle
 from ..scene.fields.handle import Scattered
 from ..scene.playback.materials import live_links, nodes_of
 from ..scene.reading import inner_objects
+from ..scene.reading.finishes import upstream
 from ..scene.stand_ins import hiding, schedules, views
 from ..scene.store import controls, stack, timelines
 from ..scene.store.plants import Plant
 from ..scene.store.schema import CONTROLS, Output, is_own_attribute
 from ..settings import CLOCKS, Values
 from .sampling import growth_frames
+from .surfaces import base_colours
 
 # Shares of a span on which other motion is looked for. They are unevenly spaced, so that they do
 # not all fall in step with a cycle.
@@ -122,9 +124,14 @@ def dropped_shading(plant: Plant, path: Path) -> list[str]:
     keyed = list(filter(is_animated, worn))
     warnings = [_of_keys([_names(keyed)], "one frame")] * bool(keyed)
     images = (getattr(node, "image", None) for each in worn for node in nodes_of(each.node_tree))
-    if made := [each for each in worn if any(map(_is_procedural, nodes_of(each.node_tree)))]:
+    made = [each for each in worn if any(map(_is_procedural, nodes_of(each.node_tree)))]
+    if made:
         warnings.append(
             f"The procedural textures and colours of {_names(made)} are not exported. Bake them."
+        )
+    if mixed := [each for each in worn if each not in made and _edits_colour(each, path)]:
+        warnings.append(
+            f"What nodes do to the base colour of {_names(mixed)} is not exported. Bake it."
         )
     # Blender's FBX writer copies an image's file, where its glTF writer takes the pixels.
     unsaved = list(dict.fromkeys(each for each in images if each and each.is_dirty))
@@ -141,6 +148,18 @@ def _is_procedural(node: Any) -> bool:
     return (
         (makes or node.type in _COMPUTED) and not node.mute and any(map(live_links, node.outputs))
     )
+
+
+def _edits_colour(material: Any, path: Path) -> bool:
+    """FBX holds an image. A glTF file may also multiply that by a colour and by vertex paint."""
+
+    def is_held(node: Any) -> bool:
+        multiplies = getattr(node, "blend_type", "") == "MULTIPLY"
+        in_gltf = multiplies or node.type in ("RGB", "VERTEX_COLOR", "ATTRIBUTE")
+        passes = node.mute or node.type in ("TEX_IMAGE", "REROUTE")
+        return passes or (in_gltf and path.suffix.lower() == ".glb")
+
+    return not all(is_held(node) for each in base_colours(material) for node in upstream(each))
 
 
 def dropped_of_field(field: Scattered) -> list[str]:

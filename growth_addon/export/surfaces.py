@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -9,7 +10,7 @@ import numpy as np
 
 from ..scene.blender import attributes
 from ..scene.blender.changes import Changes
-from ..scene.playback.materials import nodes_of
+from ..scene.playback.materials import live_links, nodes_of
 from ..scene.reading.finishes import upstream
 
 _PAINT = "Paint"
@@ -22,6 +23,25 @@ def fill_empty_slots(changes: Changes, mesh: Any) -> None:
         mesh.materials.append(None)
     for slot, material in enumerate(mesh.materials):
         mesh.materials[slot] = material or changes.created(bpy.data.materials.new("Default"))
+
+
+def link_colour_images(changes: Changes, meshes: list[Any]) -> None:
+    """The FBX writer takes only an image that is plugged straight in, and else writes white."""
+    for material in {each for mesh in meshes for each in mesh.materials if each}:
+        for colour in base_colours(material):
+            (link,), tree = colour.links, colour.id_data
+            images = (n for n in upstream(colour) if n.type == "TEX_IMAGE" and n.image)
+            image = next((n for n in images if not n.image.colorspace_settings.is_data), None)
+            if image and image != link.from_node:
+                changes.on_failure(partial(tree.links.new, link.from_socket, colour))
+                tree.links.new(image.outputs["Color"], colour)
+
+
+def base_colours(material: Any) -> list[Any]:
+    """The inputs for it that have something plugged in."""
+    nodes = getattr(material.node_tree, "nodes", ())
+    inputs = (node.inputs["Base Color"] for node in nodes if node.type == "BSDF_PRINCIPLED")
+    return list(filter(live_links, inputs))
 
 
 def merge_paint(changes: Changes, meshes: list[Any]) -> None:

@@ -269,3 +269,20 @@ def test_an_export_warns_of_a_procedural_texture(pole, tmp_path):
     glowing(pole, "ShaderNodeTexNoise", "Color")
     (warning,) = api.export(tmp_path / "plant.glb", grown(pole), rig=True).warnings
     assert 'procedural textures and colours of "glow"' in warning
+
+
+@pytest.mark.parametrize("name", ["plant.fbx", "plant.glb"])
+def test_an_export_keeps_an_image_whose_colour_is_edited_and_says_so(pole, tmp_path, name):
+    (image := bpy.data.images.new("furrows", 2, 2)).pack()
+    tree = objects.paint(pole, "bark", (1, 0, 0)).node_tree
+    texture, hue = (tree.nodes.new(f"ShaderNode{kind}") for kind in ("TexImage", "HueSaturation"))
+    texture.image, colour = image, tree.nodes["Principled BSDF"].inputs["Base Color"]
+    tree.links.new(texture.outputs[0], hue.inputs["Color"])
+    tree.links.new(hue.outputs[0], colour)
+    pole.data.uv_layers.new()
+    (warning,) = api.export(tmp_path / name, grown(pole), rig=True).warnings
+    assert 'base colour of "bark"' in warning
+    assert (b"base_color_texture" if "fbx" in name else b"furrows") in (
+        tmp_path / name
+    ).read_bytes()
+    assert colour.links[0].from_node == hue

@@ -172,9 +172,36 @@ def test_a_leaf_on_faces_keeps_its_index(pole):
     assert is_like(wanted)
 
 
-def test_a_leaf_on_faces_that_is_off_in_renders_stays_so(pole):
-    carrier, leaf = on_faces(pole)
-    plant, leaf.hide_render = swaying(), True
+def in_a_collection(leaf):
+    bpy.context.scene.collection.children.link(leaves := bpy.data.collections.new("leaves"))
+    leaf.users_collection[0].objects.unlink(leaf)
+    leaves.objects.link(leaf)
+    return leaves
+
+
+def test_a_leaf_that_is_off_in_viewports_grows_in_a_render(pole):
+    on_faces(pole)[1].hide_viewport = True
+    whole = len(rendered(LAST))
+    swaying()
+    assert len(rendered(5)) == whole
+
+
+def test_another_leaf_that_is_off_in_renders_asks_for_bind(pole):
+    leaf = on_faces(pole)[1]
+    bpy.context.scene.collection.objects.link(other := leaf.copy())
+    leaf.hide_render = True
+    plant, leaf.hide_render, other.hide_render = swaying(), False, True
+    assert api.status(plant) is api.Status.MESH_CHANGED
+
+
+@pytest.mark.parametrize("switched", ["leaf", "collection", "collection of particles"])
+def test_a_leaf_that_is_off_in_renders_stays_so(pole, switched):
+    carrier, leaf = (on_particles if "particles" in switched else on_faces)(pole)
+    leaves, leaf.hide_render = in_a_collection(leaf), False
+    for system in carrier.particle_systems:
+        system.settings.render_type, system.settings.instance_collection = "COLLECTION", leaves
+    plant = swaying()
+    (leaf if switched == "leaf" else leaves).hide_render = True
     assert api.status(plant) is api.Status.MESH_CHANGED
     api.bind(plant)
     assert len(rendered(5)) == len(carrier.data.loop_triangles)

@@ -128,7 +128,9 @@ def _copy_instances(changes: Changes, hosts: list[Any]) -> dict[Any, Copied]:
     shown = {obj: views.shown_by(obj) for obj in hosts}
     instancers = {o: one[0] for o, one in shown.items() if one and copied_instances.has_any(one[0])}
     hiding.reveal(changes, list(instancers.values()))
-    found = copied_instances.read(list(instancers.values()))
+    with temporarily() as looking:
+        copied_instances.show_as_rendered(looking, list(instancers.values()))
+        found = copied_instances.read(list(instancers.values()))
     return {obj: found[instancer] for obj, instancer in instancers.items() if instancer in found}
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ...core.geometry.arrays import Floats, Ints
-from ..blender import attributes, current, randoms, versions
+from ..blender import attributes, current, randoms, versions, visibility
 from ..blender.attributes import Attribute
-from ..blender.visibility import is_switched
+from ..blender.changes import Changes
 from ..playback import materials
 from ..store import records, schema, stack
 
@@ -57,7 +57,6 @@ def read(instancers: list[Any]) -> dict[Any, Copied]:
             source, system = item.instance_object.original, item.particle_system
             ours = system.name in names[owner] if system else source.parent == owner
             ours &= not records.role(source)  # the skeleton may have become such a child
-            ours &= not _is_off(source, owner)
             # What an instanced object instances in turn comes after it, and comes along with it.
             depth = sum(level != _NO_LEVEL for level in item.persistent_id)
             if ours and depth == depths.setdefault((owner, system and system.name), depth):
@@ -68,10 +67,38 @@ def read(instancers: list[Any]) -> dict[Any, Copied]:
     return {obj: _copied(obj, *zip(*items, strict=True)) for obj, items in found.items() if items}
 
 
-def _is_off(prototype: Any, instancer: Any) -> bool:
-    """Particles show an object that is off in renders, but vertices and faces do not."""
-    child = prototype.parent == instancer and on_geometry(instancer)
-    return child and prototype.hide_render and not is_switched(prototype)
+def _switchable(obj: Any) -> dict[Any, bool]:
+    """Whether each prototype renders. Particles that show one object ignore its switches."""
+    children = [each for each in obj.children if not records.role(each)] if on_geometry(obj) else []
+    off = visibility.in_unrendered_collections(lambda c: not records.role(c)) if children else ()
+    found = {c: c not in off and (visibility.is_switched(c) or not c.hide_render) for c in children}
+    for collection in _collections(obj):
+        on = () if collection.hide_render else set(visibility.rendered_within(collection))
+        found |= {each: each in on for each in collection.all_objects}
+    return found
+
+
+def _collections(obj: Any) -> list[Any]:
+    settings = (system.settings for system in still_systems(obj))
+    return [
+        s.instance_collection
+        for s in settings
+        if s.render_type == "COLLECTION" and s.instance_collection
+    ]
+
+
+def show_as_rendered(changes: Changes, instancers: list[Any]) -> None:
+    """Have the viewport instance the prototypes that a render does."""
+    for obj in instancers:
+        switches = _switchable(obj)
+        for outer in _collections(obj):
+            for collection in (outer, *outer.children_recursive):
+                changes.set(collection, "hide_viewport", False)
+        for each, renders in switches.items():
+            changes.set(each, "hide_viewport", not renders)
+        # One that is in no view layer is not instanced in a render either.
+        shown = (each for each, renders in switches.items() if renders and each.parent == obj)
+        visibility.reveal(changes, [each for each in shown if each.name in current.layer().objects])
 
 
 def _particle(item: Any) -> tuple[float, float]:
@@ -158,7 +185,7 @@ def keeps_randoms(obj: Any) -> bool:
 
 
 def stances(obj: Any) -> list[list[float]]:
-    """How its prototypes stand and what they read of themselves, as Bind copies that. Unordered."""
+    """How its prototypes stand, which are off and what they read, as Bind copies all that."""
     found = []
     for each in prototypes_of(obj):
         matrix = each.matrix_parent_inverse @ each.matrix_basis
@@ -167,9 +194,10 @@ def stances(obj: Any) -> list[list[float]]:
             [] if stack.mover(each) == each else np.ravel(own).astype(float).round(4).tolist()
         )
     keyed, read = animated(obj), values_read(obj)
-    values = sorted(v for each, own in read.items() if each not in keyed for v in own.values())
-    found += [[] for each in prototypes_of(obj) if _is_off(each, obj)]
-    return sorted(found) + values + _uvs_read(obj)
+    places, switches = {each: at for at, each in enumerate(prototypes_of(obj))}, _switchable(obj)
+    values = [[places[o], *v] for o, own in read.items() if o not in keyed for v in own.values()]
+    off = [[places[each]] for each, renders in switches.items() if not renders]
+    return sorted(found) + values + off + _uvs_read(obj)
 
 
 def _uvs_read(obj: Any) -> list[list[float]]:
